@@ -1,0 +1,42 @@
+// The layers of docs/architecture.md. Every layer may import `errors`, and itself.
+const MAY_IMPORT = {
+  errors: [],
+  kernel: [],
+  writable: [],
+  fs: [],
+  format: ["kernel", "writable", "fs"],
+  job: ["writable", "fs", "format"],
+  task: ["kernel", "writable", "fs", "format", "job"],
+  "runner/local": ["kernel", "writable", "fs", "format", "job", "task"],
+  "runner/yarn": ["kernel", "writable", "fs", "format", "job", "task"],
+  join: ["kernel", "writable", "fs", "format", "job", "task"],
+  report: ["job", "join"],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([layer, below]) => ({
+      name: `layer-${layer.replace("/", "-")}`,
+      severity: "error",
+      from: { path: `^src/${layer}/` },
+      to: { path: "^src/", pathNot: `^src/(${["errors", layer, ...below].join("|")})/` },
+    })),
+    {
+      name: "examples-use-the-public-entry",
+      severity: "error",
+      from: { path: "^examples/" },
+      to: { path: "^src/", pathNot: "^src/index\\.ts$" },
+    },
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+  },
+};

@@ -1,0 +1,47 @@
+// Compiles the kernel to WebAssembly, then bundles the package into dist/.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import asc from "assemblyscript/asc";
+import binaryen from "assemblyscript/binaryen";
+import { build } from "esbuild";
+
+/** Node 20 does not inline WebAssembly calls, and the kernel's loops are built from small functions. */
+const INLINE_UP_TO_NODES = 160;
+
+async function compileKernel(): Promise<Uint8Array> {
+  let binary: Uint8Array = new Uint8Array();
+  const flags = "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --use abort=";
+  const { error, stderr } = await asc.main(["src/kernel/assembly/index.ts", ...flags.split(" ")], {
+    writeFile: (_name, contents) => {
+      binary = contents as Uint8Array;
+    },
+  });
+  if (error) throw new Error(stderr.toString());
+  const module = binaryen.readBinary(binary);
+  module.setFeatures(binaryen.Features.All);
+  binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
+  module.runPasses(["inlining-optimizing"]);
+  return module.emitBinary();
+}
+
+mkdirSync("build", { recursive: true });
+const kernel = Buffer.from(await compileKernel()).toString("base64");
+writeFileSync("build/kernel-binary.js", `export default "${kernel}";\n`);
+
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(`dist/${name}`);
+await build({
+  entryPoints: {
+    index: "src/index.ts",
+    cli: "src/cli/main.ts",
+    worker: "src/runner/local/worker.ts",
+    "job-program": "src/launch/job-program.ts",
+  },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  alias: { "#kernel-binary": "./build/kernel-binary.js" },
+});

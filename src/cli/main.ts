@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { printable } from "../errors/wording.ts";
+import { exitAfter, USAGE_EXIT } from "./exit.ts";
+import { addRunCommand } from "./run-command.ts";
+
+const program = new Command("mrjoin")
+  .description("MapReduce jobs, and joins of CSV files of any size.")
+  .version(manifest.version)
+  .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "mrjoin:"))) })
+  .exitOverride();
+
+await exitAfter(async (signal) => {
+  addRunCommand(program, signal);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode && USAGE_EXIT;
+  }
+});

@@ -1,0 +1,64 @@
+import type { Command } from "commander";
+import { UsageError } from "../errors/errors.ts";
+import { quote } from "../errors/wording.ts";
+import { Configuration, Setting } from "../job/configuration.ts";
+import type { Job } from "../job/job.ts";
+import { printNote } from "../report/job-summary.ts";
+import { addLimitOptions, repeated } from "./limit-options.ts";
+
+type RunOptions = Partial<Record<keyof typeof Setting, string>> & { D?: string[]; quiet?: boolean };
+
+const EXAMPLES = `Examples:
+  mrjoin run word-count.ts books/ counts
+  mrjoin run scalable-join.ts cities.txt regions.csv out --encoding latin1 --reducers 4 -D cities.strict=true
+`;
+
+/** Each option is short for the setting of its name. */
+function configurationOf(options: RunOptions): Configuration {
+  const conf = new Configuration();
+  for (const definition of options.D ?? []) {
+    const equals = definition.indexOf("=");
+    if (equals < 1) throw new UsageError(`-D takes name=value, not ${quote(definition)}`);
+    conf.set(definition.slice(0, equals), definition.slice(equals + 1));
+  }
+  for (const [option, setting] of Object.entries(Setting)) {
+    const value = options[option as keyof typeof Setting];
+    if (value !== undefined) conf.set(setting, value);
+  }
+  return conf;
+}
+
+async function run(module: string, args: string[], options: RunOptions, signal: AbortSignal): Promise<void> {
+  const conf = configurationOf(options);
+  const { loadJobs } = await import("../launch/load-job.ts");
+  const [jobs, { checkJob, runJob }] = await Promise.all([
+    loadJobs(module, args, conf),
+    import("../launch/run-job.ts"),
+  ]);
+  for (const job of jobs as Job[]) {
+    // A job built on a configuration of its own still obeys the command line.
+    const own = job.getConfiguration();
+    for (const [name, value] of conf) own.set(name, own.get(name, value));
+    const asked = conf.get(Setting.reducers);
+    if (asked !== undefined && Number(asked) !== job.getNumReduceTasks()) {
+      printNote(`the job ${quote(job.getJobName())} sets its own number of reducers, ${job.getNumReduceTasks()}`);
+    }
+    checkJob(job);
+  }
+  for (const job of jobs as Job[]) await runJob(job, { verbose: !options.quiet, signal });
+}
+
+export function addRunCommand(program: Command, signal: AbortSignal): void {
+  const command = program
+    .command("run")
+    .description("run a MapReduce job from a TypeScript or JavaScript module")
+    .argument("<job>", "a module whose default export builds the job from (args, conf)")
+    .argument("[args...]", "the job's arguments, usually its inputs and its output folder")
+    .addHelpText("before", EXAMPLES)
+    .option("-D <name=value>", "set a configuration property (repeatable)", repeated)
+    .option("--reducers <count>", "number of reduce tasks, unless the job sets it (default: 1)")
+    .option("--encoding <name>", "encoding of the inputs (default: utf-8)")
+    .option("--overwrite", "replace an earlier job's output, once this one has succeeded")
+    .option("-q, --quiet", "show no progress and no counters");
+  addLimitOptions(command).action((module, args, options) => run(module, args, options, signal));
+}

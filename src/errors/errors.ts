@@ -1,0 +1,61 @@
+/** The base of every error that mrjoin raises on purpose. Its message names the cause and the remedy. */
+export class MrjoinError extends Error {
+  override name = "MrjoinError";
+}
+
+/** The call is wrong: an unknown option, column or setting. The command exits with 2. */
+export class UsageError extends MrjoinError {
+  override name = "UsageError";
+}
+
+/** A fault in an input. `line` counts physical lines from 1. */
+export class DataError extends MrjoinError {
+  override name = "DataError";
+
+  constructor(
+    readonly file: string,
+    readonly line: number | undefined,
+    problem: string,
+  ) {
+    super(`${file}${line === undefined ? "" : `:${line}`}: ${problem}`);
+  }
+}
+
+/** The machine got in the way: a missing file, a full disk, a lost thread. */
+export class EnvironmentError extends MrjoinError {
+  override name = "EnvironmentError";
+}
+
+/** A job's own code failed or broke a rule of MapReduce. `cause` is what it threw. */
+export class JobError extends MrjoinError {
+  override name = "JobError";
+}
+
+const REMEDIES: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  ENOTDIR: "part of the path is a file, not a folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission denied",
+  EPERM: "permission denied",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full; free some space or choose another place",
+  EDQUOT: "the disk quota is used up; free some space or choose another place",
+  EMFILE: "too many open files; raise the limit (ulimit -n) or lower --threads",
+};
+
+/** Puts a failed system call into words. `action` completes "cannot ...". */
+export function systemError(action: string, cause: unknown): Error {
+  if (cause instanceof MrjoinError) return cause;
+  const { code, message } = cause as NodeJS.ErrnoException;
+  const error = new EnvironmentError(`cannot ${action}: ${REMEDIES[code ?? ""] ?? message}`, { cause });
+  return Object.assign(error, { code });
+}
+
+/** Runs system calls, and puts their failure into words. */
+export function attempt<T>(action: string, call: () => T): T {
+  try {
+    return call();
+  } catch (cause) {
+    throw systemError(action, cause);
+  }
+}

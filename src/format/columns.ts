@@ -1,0 +1,60 @@
+import { closest } from "fastest-levenshtein";
+import { UsageError } from "../errors/errors.ts";
+import { quote, withCommas } from "../errors/wording.ts";
+
+const LISTED_COLUMNS = 20;
+const COMPARED_CHARACTERS = 200;
+
+/** A name without what people do not see as a difference. */
+export function looseName(name: string): string {
+  return name.trim().toLowerCase().normalize();
+}
+
+/** Finds a table's columns by name: exactly, or else ignoring case and outer spaces. */
+export class ColumnFinder {
+  private readonly exact = new Map<string, number[]>();
+  private readonly loose = new Map<string, number[]>();
+
+  /** `table` is what messages call the table. */
+  constructor(
+    readonly table: string,
+    readonly names: readonly string[],
+  ) {
+    const add = (map: Map<string, number[]>, name: string, column: number): unknown =>
+      map.get(name)?.push(column) ?? map.set(name, [column]);
+    names.forEach((name, column) => {
+      add(this.exact, name, column);
+      add(this.loose, looseName(name), column);
+    });
+  }
+
+  /** Every column that the name fits. */
+  matches(name: string): number[] {
+    return this.exact.get(name) ?? this.loose.get(looseName(name)) ?? [];
+  }
+
+  /** The one column that the name fits. `advice` ends the error if there is none. */
+  find(name: string, advice = ""): number {
+    const columns = this.matches(name);
+    if (columns.length === 1) return columns[0];
+    if (columns.length === 0) throw this.unknown(name, advice);
+    const positions = columns.slice(0, LISTED_COLUMNS).map((column) => column + 1);
+    throw new UsageError(
+      `${this.table}: ${quote(name)} fits columns ${positions.join(" and ")}; give the position of one`,
+    );
+  }
+
+  private unknown(name: string, advice: string): UsageError {
+    const cut = (text: string): string => looseName(text).slice(0, COMPARED_CHARACTERS);
+    const candidates = this.names.map(cut);
+    const nearest = this.names[candidates.indexOf(closest(cut(name), candidates))];
+    const guess = nearest === undefined ? "" : `; the nearest is ${quote(nearest)}`;
+    return new UsageError(`${this.table} has no column ${quote(name)}${guess}${advice}\n${this.list()}`);
+  }
+
+  list(): string {
+    const more = this.names.length - LISTED_COLUMNS;
+    const listed = this.names.slice(0, LISTED_COLUMNS).map(quote).join(", ");
+    return `its columns are ${listed || "unnamed"}${more > 0 ? ` and ${withCommas(more)} more` : ""}`;
+  }
+}

@@ -1,0 +1,37 @@
+import { UsageError } from "../errors/errors.ts";
+import { quote } from "../errors/wording.ts";
+import type { NativeEncoding } from "../writable/short-text.ts";
+
+const REPLACEMENT = "\ufffd";
+/** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
+const INVALID_BYTE = 0xff;
+
+export function nativeEncoding(encoding: string): NativeEncoding | undefined {
+  const name = encoding.toLowerCase().replace(/[^a-z0-9]/g, "");
+  if (name === "utf8" || name === "utf8sig") return "utf8";
+  return name === "latin1" || name === "iso88591" ? "latin1" : undefined;
+}
+
+/** Converts a stream of bytes to UTF-8. Chunks that are strings are text already. */
+export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encoding: string): AsyncIterable<Uint8Array> {
+  const { default: iconv } = await import("iconv-lite");
+  if (!iconv.encodingExists(encoding as unknown as string & {})) {
+    throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
+  }
+  const decoder = iconv.getDecoder(encoding);
+  // The decoder puts U+FFFD for bad bytes. Only a Unicode encoding can hold that character itself.
+  const isUnicode = /^(utf|ucs|gb18030)/i.test(encoding);
+  const encode = (text: string): Buffer => {
+    const bytes = Buffer.from(text);
+    const bad = isUnicode && text.isWellFormed() ? -1 : bytes.indexOf(REPLACEMENT);
+    return bad < 0 ? bytes : bytes.fill(INVALID_BYTE, bad, bad + 1);
+  };
+  // A chunk may end between the halves of a surrogate pair.
+  let pending = "";
+  for await (const chunk of chunks) {
+    const text = pending + (typeof chunk === "string" ? chunk : decoder.write(chunk as Buffer));
+    pending = text.slice(-1).isWellFormed() || text.slice(-2).isWellFormed() ? "" : text.slice(-1);
+    yield encode(pending ? text.slice(0, -1) : text);
+  }
+  yield encode(pending + (decoder.end() ?? ""));
+}

@@ -1,0 +1,131 @@
+import { DataError } from "../errors/errors.ts";
+import { plural, quote } from "../errors/wording.ts";
+import type { Source } from "../fs/source.ts";
+import { LongWritable } from "../writable/numbers.ts";
+import { Text } from "../writable/text.ts";
+import { csvLayout } from "./csv-layout.ts";
+import { CsvHeader, CsvRecord } from "./csv-record.ts";
+import type { Layout, Remedies } from "./layout.ts";
+import { lineAt } from "./line-counter.ts";
+import type { RowBatch } from "./row-batch.ts";
+import type { RowReader } from "./row-reader.ts";
+
+export const JOB_REMEDIES: Remedies = {
+  encoding: "--encoding ENCODING",
+  delimiter: "CsvInputFormat's `delimiter`",
+  skip: "CsvInputFormat's `skip`",
+  header: "CsvInputFormat's `header: false`",
+  quotes: "CsvInputFormat's `quotes: false`",
+  shortRow: "mend the row, or fill short ones with CsvInputFormat's `padRows: true`",
+  longRow: "put quotes around a field that holds the delimiter",
+};
+
+/** Makes a mapper's key and value from a row. */
+export interface RecordReader<K, V> {
+  key(batch: RowBatch, row: number): K;
+  value(batch: RowBatch, row: number): V;
+}
+
+export interface InputOptions {
+  /** This input's encoding, where it is not the job's. */
+  encoding?: string;
+}
+
+/** How an input's files are cut into a mapper's keys and values. */
+export abstract class InputFormat<K, V> {
+  declare protected readonly yields: [K, V];
+
+  constructor(readonly options: InputOptions = {}) {}
+
+  /** @internal Refines the file's layout as plain text. */
+  async layout(_reader: RowReader, _source: Source, text: Layout): Promise<Layout> {
+    return text;
+  }
+
+  /** @internal */
+  abstract recordReader(layout: Layout): RecordReader<K, V>;
+}
+
+function offsetKey(batch: RowBatch, row: number): LongWritable {
+  return new LongWritable(batch.offsetOf(row));
+}
+
+/** Every line, keyed by its byte offset. */
+export class TextInputFormat extends InputFormat<LongWritable, Text> {
+  /** @internal */
+  recordReader(): RecordReader<LongWritable, Text> {
+    return { key: offsetKey, value: (batch, row) => new Text(batch.field(row, 0)) };
+  }
+}
+
+/** Every line, cut at its first tab. It reads what `TextOutputFormat` wrote. */
+export class KeyValueTextInputFormat extends InputFormat<Text, Text> {
+  constructor(override readonly options: InputOptions & { separator?: string } = {}) {
+    super(options);
+  }
+
+  /** @internal */
+  recordReader(): RecordReader<Text, Text> {
+    const { separator = "\t" } = this.options;
+    let rest = "";
+    return {
+      key(batch, row) {
+        const line = batch.field(row, 0);
+        const cut = line.indexOf(separator);
+        rest = cut < 0 ? "" : line.slice(cut + separator.length);
+        return new Text(cut < 0 ? line : line.slice(0, cut));
+      },
+      value: () => new Text(rest),
+    };
+  }
+}
+
+export interface CsvInputOptions extends InputOptions {
+  /** The columns' names. A header that holds them is recognised, in any order; without one they apply as given. */
+  columns?: readonly string[];
+  /** Whether the first row is a header. Without `columns`, the default is true. */
+  header?: boolean;
+  /** By default comma, semicolon, tab or bar, found per file. */
+  delimiter?: string;
+  /** False makes quotes plain text. */
+  quotes?: boolean;
+  /** Lines to pass over at the top of each file. */
+  skip?: number;
+  /** Fills short rows with empty fields. */
+  padRows?: boolean;
+}
+
+/** Every row of a CSV file, keyed by its byte offset. */
+export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
+  constructor(override readonly options: CsvInputOptions = {}) {
+    super(options);
+  }
+
+  /** @internal */
+  override async layout(reader: RowReader, source: Source, text: Layout): Promise<Layout> {
+    const { columns, delimiter, skip, quotes = true, padRows = false } = this.options;
+    const header = this.options.header ?? (columns ? "if-named" : true);
+    const layout = await csvLayout(reader, source, text, {
+      delimiter,
+      skip,
+      quotes,
+      padRows,
+      header,
+      named: columns ?? [],
+    });
+    if (!columns || layout.names) return layout;
+    const isEmpty = layout.columns === 0;
+    if (isEmpty || layout.columns === columns.length || (padRows && layout.columns < columns.length)) {
+      return { ...layout, columns: columns.length, names: [...columns] };
+    }
+    const problem = `${plural(layout.columns, "field")} where the job expects ${columns.length}: ${quote(columns.join())}`;
+    const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${text.remedies.skip}`;
+    throw new DataError(source.name, await lineAt(source, layout.start), `${problem}; ${remedy}`);
+  }
+
+  /** @internal */
+  recordReader(layout: Layout): RecordReader<LongWritable, CsvRecord> {
+    const header = new CsvHeader(layout.names ?? []);
+    return { key: offsetKey, value: (batch, row) => new CsvRecord(batch, row, header) };
+  }
+}

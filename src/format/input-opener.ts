@@ -1,0 +1,122 @@
+import { createReadStream, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { untilAborted } from "../errors/abort.ts";
+import { attempt, DataError, systemError } from "../errors/errors.ts";
+import { KB } from "../errors/sizes.ts";
+import { listFiles } from "../fs/list-files.ts";
+import { type FileRef, withSource } from "../fs/source.ts";
+import { TempFile } from "../fs/temp-file.ts";
+import { CR, LF } from "../kernel/layout.ts";
+import type { NativeEncoding } from "../writable/short-text.ts";
+import { nativeEncoding, toUtf8 } from "./encoding.ts";
+import { tooLongFault } from "./faults.ts";
+import type { RecordLimit } from "./layout.ts";
+import { lineAt } from "./line-counter.ts";
+
+const CHUNK_BYTES = 256 * KB;
+
+/** Bytes that can be read once, such as a Node stream. */
+export type ByteStream = AsyncIterable<Uint8Array | string>;
+
+/** A file that threads can read at any position, in an encoding that the scanner knows. */
+export interface OpenedFile {
+  ref: FileRef;
+  encoding: NativeEncoding;
+}
+
+export interface OpenOptions {
+  encoding: string;
+  /** The encodings that the caller reads in place. */
+  native: NativeEncoding[];
+}
+
+function isGzip(name: string): boolean {
+  return /\.gz$/i.test(name);
+}
+
+function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined {
+  return native.find((known) => known === nativeEncoding(encoding));
+}
+
+async function* gunzip(name: string, chunks: ByteStream): AsyncIterable<Buffer> {
+  const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
+  try {
+    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith("Z_")) throw error;
+    throw new DataError(
+      name,
+      undefined,
+      `not a whole gzip file (${message}); get a fresh copy, or drop .gz from its name`,
+    );
+  }
+}
+
+/**
+ * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, gzip, most encodings) is
+ * copied to a temporary file, so that it too has a known size and is split among threads.
+ */
+export class InputOpener {
+  /** One file holds all copies, end to end, so that a thousand inputs need no thousand descriptors. */
+  private copies?: TempFile;
+
+  constructor(
+    private readonly tempDir: string,
+    private readonly limit: RecordLimit,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** Opens a file, a folder, a glob, or `-` for standard input. */
+  async open(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
+    if (pattern === "-") return [await this.openStream("standard input", process.stdin, options)];
+    const files: OpenedFile[] = [];
+    for (const name of await listFiles(pattern)) files.push(await this.openFile(name, options));
+    return files;
+  }
+
+  async openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
+    const native = inPlace(options);
+    const bytes = isGzip(name) ? gunzip(name, stream) : stream;
+    const ref = await untilAborted(this.copy(name, native ? bytes : toUtf8(bytes, options.encoding)), this.signal);
+    return { ref, encoding: native ?? "utf8" };
+  }
+
+  close(): void {
+    this.copies?.close();
+  }
+
+  private async openFile(name: string, options: OpenOptions): Promise<OpenedFile> {
+    const stats = attempt(`read ${name}`, () => statSync(name));
+    const encoding = inPlace(options);
+    if (stats.isFile() && encoding && !isGzip(name)) {
+      return { ref: { name, size: stats.size, path: resolve(name), modified: stats.mtimeMs }, encoding };
+    }
+    return this.openStream(name, createReadStream(name, { highWaterMark: CHUNK_BYTES }), options);
+  }
+
+  private async copy(name: string, chunks: ByteStream): Promise<FileRef> {
+    this.copies ??= new TempFile(this.tempDir);
+    const { copies, signal } = this;
+    const start = copies.size;
+    const ref = (): FileRef => ({ name, size: copies.size - start, fd: copies.id, start });
+    let lineStart = start;
+    try {
+      for await (const chunk of chunks) {
+        signal?.throwIfAborted();
+        const bytes: Uint8Array = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+        const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
+        if (lastBreak >= 0) lineStart = copies.size + lastBreak + 1;
+        copies.append(bytes);
+        // An endless line would otherwise fill the disk before any row is read.
+        if (copies.size - lineStart > this.limit.bytes) {
+          const line = await withSource(ref(), (source) => lineAt(source, lineStart - start));
+          throw new DataError(name, line, tooLongFault(this.limit));
+        }
+      }
+    } catch (error) {
+      throw systemError(`read ${name}`, error);
+    }
+    return ref();
+  }
+}

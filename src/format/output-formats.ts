@@ -1,0 +1,91 @@
+import { LF } from "../kernel/layout.ts";
+import { ArrayWritable } from "../writable/array-writable.ts";
+import type { DataOutput } from "../writable/data-output.ts";
+import { NullWritable } from "../writable/null-writable.ts";
+import { Text } from "../writable/text.ts";
+import { parseDelimiter } from "./csv-layout.ts";
+import { csvLine } from "./csv-line.ts";
+import { CsvRecord } from "./csv-record.ts";
+
+function isAbsent(item: unknown): boolean {
+  return item === null || item instanceof NullWritable;
+}
+
+function textOf(item: unknown): string {
+  const text = item instanceof Text ? item.get() : item;
+  if (typeof text === "string") return text;
+  if (text === undefined) throw new TypeError("undefined was written; for nothing, write NullWritable.get()");
+  if (item instanceof Object && item.toString === Object.prototype.toString) {
+    throw new TypeError(`${item.constructor.name} has no toString(), so it cannot be written as text; add one`);
+  }
+  return String(text);
+}
+
+/** How a job's final keys and values become bytes. Output is UTF-8 with LF. */
+export abstract class OutputFormat {
+  /** @internal What each part file starts with. */
+  preamble(): string {
+    return "";
+  }
+
+  /** @internal */
+  abstract write(key: unknown, value: unknown, output: DataOutput): void;
+}
+
+/** A line for each record: the key, a tab and the value, each as its `toString()`. */
+export class TextOutputFormat extends OutputFormat {
+  private readonly separator: string;
+
+  constructor({ separator = "\t" }: { separator?: string } = {}) {
+    super();
+    this.separator = separator;
+  }
+
+  /** @internal */
+  write(key: unknown, value: unknown, output: DataOutput): void {
+    const hasKey = !isAbsent(key);
+    const hasValue = !isAbsent(value);
+    // Both texts first: if either throws and the job goes on, no half line is left.
+    const keyText = hasKey ? textOf(key) : "";
+    const valueText = hasValue ? textOf(value) : "";
+    output.writeChars(keyText);
+    if (hasKey && hasValue) output.writeChars(this.separator);
+    output.writeChars(valueText);
+    if (hasKey || hasValue) output.writeByte(LF);
+  }
+}
+
+function fieldsOf(item: unknown): string[] {
+  if (isAbsent(item)) return [];
+  if (item instanceof CsvRecord) return item.toArray();
+  const list = item instanceof ArrayWritable ? item.get() : item;
+  return Array.isArray(list) ? list.map((field) => (isAbsent(field) ? "" : textOf(field))) : [textOf(item)];
+}
+
+/** A CSV row for each record: the key's fields, then the value's. An array or a `CsvRecord` gives several. */
+export class CsvOutputFormat extends OutputFormat {
+  private readonly delimiter: string;
+  private readonly header?: readonly string[];
+
+  /** With `header`, every part file starts with those names. */
+  constructor({ delimiter = ",", header }: { delimiter?: string; header?: readonly string[] } = {}) {
+    super();
+    this.delimiter = String.fromCharCode(parseDelimiter(delimiter, "CsvOutputFormat's `delimiter`"));
+    this.header = header;
+  }
+
+  /** @internal */
+  override preamble(): string {
+    return this.header ? `${csvLine(this.header, this.delimiter)}\n` : "";
+  }
+
+  /** @internal */
+  write(key: unknown, value: unknown, output: DataOutput): void {
+    const fields = fieldsOf(key).concat(fieldsOf(value));
+    if (this.header && fields.length !== this.header.length) {
+      throw new RangeError(`a row of ${fields.length} fields was written under a header of ${this.header.length}`);
+    }
+    output.writeChars(csvLine(fields, this.delimiter));
+    output.writeByte(LF);
+  }
+}

@@ -1,0 +1,44 @@
+import { ADDRESS_MASK, ROW_BEFORE, ROW_ENDS } from "../kernel/layout.ts";
+import { decodeText, type NativeEncoding } from "../writable/short-text.ts";
+
+/** Rows copied out of kernel memory with their index. A field becomes a string only when it is asked for. */
+export class RowBatch {
+  private readonly stride: number;
+  private readonly address: number;
+  private readonly offset: number;
+
+  /** `place` is where `bytes` start: in the file, and in the memory that the index points into. */
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly index: Int32Array,
+    readonly rows: number,
+    readonly columns: number,
+    place: { offset: number; address: number },
+    private readonly encoding: NativeEncoding,
+  ) {
+    this.stride = ROW_ENDS + columns;
+    this.address = place.address;
+    this.offset = place.offset;
+  }
+
+  /** Where the row starts in its file. */
+  offsetOf(row: number): number {
+    return this.offset + this.index[row * this.stride + ROW_BEFORE] + 1 - this.address;
+  }
+
+  field(row: number, column: number): string {
+    const word = row * this.stride + ROW_ENDS + column;
+    const end = (this.index[word] & ADDRESS_MASK) - this.address;
+    // A field that pads a short row ends before it starts.
+    const start = Math.min(end, (this.index[word - 1] & ADDRESS_MASK) + 1 - this.address);
+    const text = decodeText(this.bytes, start, end, this.encoding);
+    const isQuoted = this.index[word] < 0;
+    return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
+  }
+
+  fields(row: number): string[] {
+    const fields: string[] = [];
+    for (let column = 0; column < this.columns; column++) fields.push(this.field(row, column));
+    return fields;
+  }
+}

@@ -1,0 +1,88 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { attempt, EnvironmentError, UsageError } from "../errors/errors.ts";
+import { quote } from "../errors/wording.ts";
+import { uniqueSuffix } from "./temp-file.ts";
+
+export const SUCCESS = "_SUCCESS";
+/** What a job leaves in its folder, Hadoop's checksum files included. */
+const JOB_FILE = /^\.?(_SUCCESS|[A-Za-z0-9]+-[mr]-\d{5,})(\.crc)?$/;
+
+/** Where a path leads once links are followed. It need not exist. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  if (existsSync(absolute) || dirname(absolute) === absolute) return realpathSync(absolute);
+  return join(realPath(dirname(absolute)), basename(absolute));
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(realPath(folder), realPath(path));
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** A hidden name beside `path`, from which a rename to `path` is atomic. */
+export function siblingOf(path: string): string {
+  return join(dirname(path), `.${basename(path).slice(0, 64)}.${uniqueSuffix()}.tmp`);
+}
+
+/** Refuses to replace a folder that holds `names` unless a job wrote all of them. */
+export function assertJobOutput(folder: string, names: string[]): void {
+  const foreign = names.find((name) => !JOB_FILE.test(name));
+  if (foreign === undefined && (names.length === 0 || names.includes(SUCCESS))) return;
+  const reason = foreign === undefined ? `it has no ${SUCCESS}` : `it holds ${quote(foreign)}`;
+  throw new UsageError(
+    `${folder} is not an earlier job's output (${reason}), so it is not replaced; choose another folder`,
+  );
+}
+
+/** Refuses an output folder that a job may not write. */
+export function assertWritableFolder(path: string, overwrite: boolean): void {
+  if (!existsSync(path)) return;
+  if (!statSync(path).isDirectory()) throw new UsageError(`${path} is a file; choose a new folder for the output`);
+  if (!overwrite) throw new UsageError(`${path} already exists; choose a new folder, or replace it with --overwrite`);
+  assertJobOutput(
+    path,
+    attempt(`read ${path}`, () => readdirSync(path)),
+  );
+}
+
+/** An output folder that is filled under a hidden name, and appears whole or not at all. */
+export class OutputFolder {
+  readonly staging: string;
+  private readonly target: string;
+
+  constructor(
+    private readonly path: string,
+    private readonly overwrite: boolean,
+  ) {
+    assertWritableFolder(path, overwrite);
+    this.target = realPath(path);
+    this.staging = siblingOf(this.target);
+    // The new folder is no more open to others than the one that it replaces.
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+    attempt(`create ${path}`, () => mkdirSync(this.staging, { recursive: true, mode }));
+  }
+
+  commit(): void {
+    if (existsSync(this.path) && !this.overwrite) {
+      throw new EnvironmentError(`${this.path} appeared while the job ran, and was left alone; choose another folder`);
+    }
+    assertWritableFolder(this.path, this.overwrite);
+    attempt(`write ${this.path}`, () => {
+      writeFileSync(join(this.staging, SUCCESS), "");
+      const earlier = siblingOf(this.target);
+      if (existsSync(this.target)) renameSync(this.target, earlier);
+      renameSync(this.staging, this.target);
+      rmSync(earlier, { recursive: true, force: true });
+    });
+  }
+
+  /** Does nothing after a commit. */
+  discard(): void {
+    rmSync(this.staging, { recursive: true, force: true });
+  }
+}
+
+export function partName(output: string, isMap: boolean, task: number): string {
+  return `${output}-${isMap ? "m" : "r"}-${String(task).padStart(5, "0")}`;
+}

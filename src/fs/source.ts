@@ -1,0 +1,68 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { attempt, DataError } from "../errors/errors.ts";
+
+/** A file that any thread of the process can open. `name` is what messages call it. */
+export type FileRef = { name: string; size: number } & (
+  | { path: string; modified: number }
+  | { fd: number; start: number }
+  | { bytes: Uint8Array }
+);
+
+/** A file that is read at any position. */
+export interface Source {
+  readonly name: string;
+  readonly size: number;
+  /** Fills all of `into`, which must lie within the file. */
+  read(into: Uint8Array, position: number): void | Promise<void>;
+  close(): void;
+}
+
+function changedError(name: string): DataError {
+  return new DataError(name, undefined, "changed while it was being read; run again when nothing writes to it");
+}
+
+export function readFully(name: string, fd: number, into: Uint8Array, position: number): void {
+  for (let done = 0; done < into.length; ) {
+    const count = attempt(`read ${name}`, () => readSync(fd, into, done, into.length - done, position + done));
+    if (count === 0) throw changedError(name);
+    done += count;
+  }
+}
+
+export function openSource(file: FileRef): Source {
+  const { name, size } = file;
+  if ("bytes" in file) {
+    return { name, size, read: (into, at) => into.set(file.bytes.subarray(at, at + into.length)), close() {} };
+  }
+  const fd = "fd" in file ? file.fd : attempt(`read ${name}`, () => openSync(file.path, "r"));
+  const start = "fd" in file ? file.start : 0;
+  return {
+    name,
+    size,
+    read: (into, position) => readFully(name, fd, into, start + position),
+    close: () => "path" in file && closeSync(fd),
+  };
+}
+
+export async function withSource<T>(file: FileRef, use: (source: Source) => Promise<T>): Promise<T> {
+  const source = openSource(file);
+  try {
+    return await use(source);
+  } finally {
+    source.close();
+  }
+}
+
+/** Up to `count` bytes from `position`. */
+export async function readSome(source: Source, position: number, count: number): Promise<Buffer> {
+  const bytes = Buffer.allocUnsafe(Math.min(count, source.size - position));
+  await source.read(bytes, position);
+  return bytes;
+}
+
+/** A result made from a file that changed meanwhile would match neither version. */
+export function assertUnchanged(file: FileRef): void {
+  if (!("path" in file)) return;
+  const now = statSync(file.path, { throwIfNoEntry: false });
+  if (now?.size !== file.size || now.mtimeMs !== file.modified) throw changedError(file.name);
+}

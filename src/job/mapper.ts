@@ -1,0 +1,16 @@
+import type { MapContext } from "./context.ts";
+
+/** Turns each input record into any number of records. One instance serves one split. */
+export class Mapper<KIn, VIn, KOut, VOut> {
+  /** Makes the compiler hold a subclass to its four types. */
+  declare protected readonly types: (key: KIn, value: VIn) => [KOut, VOut];
+
+  setup(_context: MapContext<KOut, VOut>): void | Promise<void> {}
+
+  /** Unless overridden, passes the record on. */
+  map(key: KIn, value: VIn, context: MapContext<KOut, VOut>): void | Promise<void> {
+    context.write(key as unknown as KOut, value as unknown as VOut);
+  }
+
+  cleanup(_context: MapContext<KOut, VOut>): void | Promise<void> {}
+}

@@ -1,0 +1,121 @@
+// The contract between runners and tasks. A user's job and the join are both programs.
+import type { InputFile, RecordLimit } from "../format/layout.ts";
+import type { RowReader } from "../format/row-reader.ts";
+import type { Tally } from "./tally.ts";
+
+/** Bytes that one task wrote to a spill file, cut by partition. task/runs.ts has the layout. */
+export interface Run {
+  file: number;
+  /** Where the run's index starts. */
+  index: number;
+}
+
+/** One partition's share of a run. */
+export interface Segment {
+  file: number;
+  start: number;
+  end: number;
+}
+
+/** A file that one thread appends to and every thread reads. */
+export interface SpillFile {
+  readonly id: number;
+  readonly size: number;
+  append(bytes: Uint8Array): void;
+  close(): void;
+}
+
+/** What a runner gives each of its threads. */
+export interface Workspace {
+  readonly reader: RowReader;
+  readonly tally: Tally;
+  /** Lives until the job ends. */
+  readonly spill: SpillFile;
+  /** One more spill file, for the caller to close. */
+  createSpill(): SpillFile;
+  readSpill(file: number, into: Uint8Array, position: number): void;
+  /** Hands a run to the later stage that reads `channel`. */
+  send(channel: string, run: Run): void;
+  /** Where user code is. It is kept where the runner can still read it after the thread has died. */
+  readonly trail: Trail;
+}
+
+export interface Trail {
+  /** Of the record being mapped, or -1. */
+  setOffset(offset: number): void;
+  /** The written form of the key being reduced. */
+  setKey(bytes: Uint8Array, start: number, end: number): void;
+}
+
+/** What a trail says about a task that died. */
+export interface LastSeen {
+  file?: InputFile;
+  offset?: number;
+  key?: Uint8Array;
+}
+
+/** The rows of one file that start in [start, end). Both are true row starts. */
+export interface Split {
+  file: InputFile;
+  start: number;
+  end: number;
+}
+
+export interface Task {
+  /** The split's number in the first stage, and the partition's in a later one. */
+  readonly number: number;
+  /** In the first stage. The workspace's reader is open on it. */
+  readonly split?: Split;
+  /** This partition's share of what was sent on `channel`, in the order of the tasks that sent it. */
+  segments(channel: string): Segment[];
+  /**
+   * Appends to a named output. Part files are written at once; a shared output may make the task wait for those
+   * before it. `last` promises that the task writes nothing more, so that those after it need not wait.
+   */
+  write(output: string, bytes: Uint8Array, last?: boolean): void | Promise<void>;
+  /** Call between batches. Lets the runner attend to signals, and throws if the task is no longer wanted. */
+  pause(): void | Promise<void>;
+}
+
+/** One thread's code for one stage. */
+export interface Stage {
+  /** Runs once in each thread, before and after its tasks. */
+  setup?(): void | Promise<void>;
+  run(task: Task): Promise<void>;
+  cleanup?(): void | Promise<void>;
+}
+
+export interface Program {
+  /** The stage that the schedule calls `name`. */
+  stage(name: string, workspace: Workspace): Stage;
+  /** The error for a task whose thread ran out of heap. */
+  outOfMemory?(seen: LastSeen): Promise<Error>;
+}
+
+/** A module that exports `createProgram`, and the JSON to call it with. */
+export interface Recipe {
+  module: string;
+  data: unknown;
+}
+
+export async function loadProgram({ module, data }: Recipe): Promise<Program> {
+  return (await import(module)).createProgram(data);
+}
+
+/** A stage after the first: a task for each partition of its channels. */
+export interface ReduceStage {
+  name: string;
+  partitions: number;
+  channels: string[];
+}
+
+/** The part of a job that every thread needs. It is JSON, or as good as. */
+export interface Schedule {
+  files: InputFile[];
+  splitBytes: number;
+  recordLimit: RecordLimit;
+  /** The stages after the one named "map". */
+  stages: ReduceStage[];
+}
+
+export const MAP_STAGE = "map";

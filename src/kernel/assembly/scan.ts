@@ -1,0 +1,207 @@
+// Finds the rows and fields of CSV text. This is the one place that knows the rules of quoting.
+import {
+  ADDRESS_MASK,
+  ANY_COLUMNS,
+  AT_END_OF_FILE,
+  CR,
+  LF,
+  MAX_COLUMNS,
+  PAD_SHORT,
+  QUOTE,
+  READ_QUOTES,
+  RESULT_AFTER,
+  RESULT_BLANK,
+  RESULT_FIELDS,
+  RESULT_NEXT,
+  RESULT_QUOTE,
+  RESULT_ROWS,
+  ROW_BEFORE,
+  ROW_ENDS,
+  ROW_FLAGS,
+  ROW_IRREGULAR,
+  SKIP_BLANK,
+  SPACE,
+  STOP_DONE,
+  STOP_INCOMPLETE,
+  STOP_RAGGED,
+  STOP_TEXT_AFTER_QUOTE,
+  STOP_TOO_LONG,
+  STOP_TOO_WIDE,
+  STOP_UNCLOSED_QUOTE,
+  TAB,
+} from "../layout";
+import { anyOf, bits64, byteAt, dropSpaces, setResult, setWord, skipSpaces, splat, WORD } from "./bytes";
+
+const BLOCK: usize = 64;
+const QUOTED_FIELD: usize = ~usize(ADDRESS_MASK);
+const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
+const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
+
+/** The first quote from `at` that is not doubled, or an address from `end` on if there is none. */
+function closingQuote(at: usize, end: usize): usize {
+  const quote = splat(QUOTE);
+  while (at < end) {
+    let quotes = bits64(
+      i8x16.eq(v128.load(at), quote),
+      i8x16.eq(v128.load(at, 16), quote),
+      i8x16.eq(v128.load(at, 32), quote),
+      i8x16.eq(v128.load(at, 48), quote),
+    );
+    let step = BLOCK;
+    while (quotes) {
+      const offset = usize(ctz(quotes));
+      if (byteAt(at + offset + 1) !== QUOTE) return at + offset;
+      if (offset === BLOCK - 1) step++; // The pair straddles two blocks.
+      quotes &= quotes - 1;
+      quotes &= quotes - 1;
+    }
+    at += step;
+  }
+  return at;
+}
+
+function endsField(byte: i32, delimiter: i32): bool {
+  return byte === delimiter || byte === LF || byte === CR;
+}
+
+function holdsSeparator(from: usize, to: usize, delimiter: i32): bool {
+  while (from < to && !endsField(byteAt(from), delimiter)) from++;
+  return from < to;
+}
+
+function isBlank(from: usize, to: usize, delimiter: i32): bool {
+  for (; from < to; from++) {
+    const byte = byteAt(from);
+    if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;
+  }
+  return true;
+}
+
+/**
+ * Indexes the rows that start in [row, limit), until the index passes `indexLimit` or a row needs the caller.
+ * The text ends at `end`, which is overwritten with a line feed so that no loop needs a bound of its own.
+ * Returns a STOP_ code and sets the RESULT_ words. A ragged row's fields follow the other rows in the index.
+ */
+export function scan(
+  row: usize,
+  limit: usize,
+  end: usize,
+  index: usize,
+  indexLimit: usize,
+  delimiter: i32,
+  columns: i32,
+  longestRow: usize,
+  options: i32,
+): i32 {
+  store<u8>(end, LF);
+  setResult(RESULT_QUOTE, 0);
+  const delimiters = splat(delimiter);
+  const lineFeeds = splat(LF);
+  const returns = splat(CR);
+  const quotes = splat(options & READ_QUOTES ? QUOTE : LF);
+  const rowSize = ENDS_OFFSET + usize(columns) * WORD;
+  let rows = 0;
+  let blank = 0;
+  let stop = STOP_DONE;
+
+  while (row < limit && index < indexLimit) {
+    setWord(index, ROW_BEFORE, row - 1);
+    let out = index + ENDS_OFFSET;
+    let at = row;
+    let flags = 0;
+    let lastField: usize = 0; // QUOTED_FIELD if the row's last field is quoted.
+
+    // Each round indexes the delimiters up to the next quote or line break, then deals with that.
+    while (true) {
+      if (out - index > WIDEST_ROW) {
+        stop = STOP_TOO_WIDE;
+        break;
+      }
+      if (byteAt(at) !== QUOTE || !(options & READ_QUOTES)) {
+        const a = v128.load(at);
+        const b = v128.load(at, 16);
+        const c = v128.load(at, 32);
+        const d = v128.load(at, 48);
+        const halts = bits64(
+          anyOf(a, lineFeeds, returns, quotes),
+          anyOf(b, lineFeeds, returns, quotes),
+          anyOf(c, lineFeeds, returns, quotes),
+          anyOf(d, lineFeeds, returns, quotes),
+        );
+        let ends = bits64(
+          i8x16.eq(a, delimiters),
+          i8x16.eq(b, delimiters),
+          i8x16.eq(c, delimiters),
+          i8x16.eq(d, delimiters),
+        );
+        for (ends &= ~halts & (halts - 1); ends; ends &= ends - 1) {
+          store<u32>(out, u32(at + usize(ctz(ends))));
+          out += WORD;
+        }
+        at += usize(ctz(halts));
+        if (!halts) continue;
+        if (byteAt(at) !== QUOTE) break;
+      }
+
+      flags = ROW_IRREGULAR;
+      const opening = at++;
+      const fieldStart = usize(load<u32>(out - WORD) & ADDRESS_MASK) + 1;
+      if (dropSpaces(fieldStart, opening) !== fieldStart) continue; // Inside a field, a quote is a character.
+
+      const closing = closingQuote(at, end);
+      if (closing >= end) {
+        setResult(RESULT_QUOTE, opening);
+        if (options & AT_END_OF_FILE) stop = STOP_UNCLOSED_QUOTE;
+        at = end;
+        break;
+      }
+      at = delimiter === SPACE ? closing + 1 : skipSpaces(closing + 1);
+      const after = byteAt(at);
+      if (after === delimiter) {
+        store<u32>(out, u32(at++ | QUOTED_FIELD));
+        out += WORD;
+      } else if (after === LF || after === CR) {
+        lastField = QUOTED_FIELD;
+        break;
+      } else if (holdsSeparator(opening, closing, delimiter)) {
+        setResult(RESULT_QUOTE, opening);
+        stop = STOP_TEXT_AFTER_QUOTE;
+        break;
+      }
+    }
+    if (stop !== STOP_DONE) break;
+
+    store<u32>(out, u32(at | lastField));
+    out += WORD;
+    let next = at + 1;
+    if (byteAt(at) === CR && byteAt(next) === LF) next++;
+    if (at - row > longestRow) stop = STOP_TOO_LONG;
+    else if (next > end && !(options & AT_END_OF_FILE)) stop = STOP_INCOMPLETE;
+    else if (out - index > WIDEST_ROW) stop = STOP_TOO_WIDE;
+    if (stop !== STOP_DONE) break;
+    next = min(next, end);
+
+    if (options & SKIP_BLANK && isBlank(row, at, delimiter)) blank++;
+    else if (columns !== ANY_COLUMNS) {
+      for (; options & PAD_SHORT && out - index < rowSize; out += WORD) {
+        store<u32>(out, u32(at));
+        flags = ROW_IRREGULAR;
+      }
+      setWord(index, ROW_FLAGS, flags);
+      if (out - index !== rowSize) {
+        setResult(RESULT_FIELDS, (out - index - ENDS_OFFSET) / WORD);
+        setResult(RESULT_AFTER, next);
+        stop = STOP_RAGGED;
+        break;
+      }
+      index = out;
+      rows++;
+    }
+    row = next;
+  }
+
+  setResult(RESULT_NEXT, row);
+  setResult(RESULT_ROWS, rows);
+  setResult(RESULT_BLANK, blank);
+  return stop;
+}

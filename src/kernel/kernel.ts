@@ -1,0 +1,102 @@
+import binary from "#kernel-binary";
+import { EnvironmentError } from "../errors/errors.ts";
+import { FIRST_FREE_ADDRESS, SLACK } from "./layout.ts";
+
+/** The kernel's loops. Each is described where it is written, in assembly/. */
+export interface Loops {
+  scan(
+    row: number,
+    limit: number,
+    end: number,
+    index: number,
+    indexLimit: number,
+    delimiter: number,
+    columns: number,
+    longestRow: number,
+    options: number,
+  ): number;
+}
+
+// Node's types leave WebAssembly to the DOM library, which does not belong in this project.
+interface Memory {
+  buffer: ArrayBuffer;
+  grow(pages: number): void;
+}
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Memory: new (limits: { initial: number; maximum: number }) => Memory;
+  Instance: new (module: object, imports: object) => { exports: Loops };
+};
+
+const PAGE = 65536;
+/** Pages cost nothing until they are touched, while growing slows every typed array in the thread a little. */
+const INITIAL_PAGES = 128;
+/** Addresses keep their top bit free. */
+const LARGEST_MEMORY = 2 ** 31 - PAGE;
+const ALIGNMENT = 64;
+
+let compiled: object | undefined;
+
+/** One thread's instance of the byte loops, and the memory that they work on. */
+export class Kernel {
+  readonly loops: Loops;
+  /** Views of the memory. They are replaced when it grows, so do not keep one across an allocation. */
+  bytes!: Buffer;
+  words!: Int32Array;
+  private readonly memory: Memory;
+  private free = FIRST_FREE_ADDRESS;
+
+  /** `largest` bounds the address space that is reserved, which matters where virtual memory is policed. */
+  constructor(largest: number = LARGEST_MEMORY) {
+    compiled ??= new WebAssembly.Module(Buffer.from(binary, "base64"));
+    const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
+    this.memory = new WebAssembly.Memory({ initial: Math.min(INITIAL_PAGES, maximum), maximum });
+    this.loops = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports;
+    this.renewViews();
+  }
+
+  /** The address of `size` zeroed bytes. Memory is never freed: owners reuse what they have. */
+  allocate(size: number): number {
+    const address = this.free;
+    this.free += Math.ceil((size + SLACK) / ALIGNMENT) * ALIGNMENT;
+    if (this.free > this.bytes.length) {
+      try {
+        this.memory.grow(Math.ceil((this.free - this.bytes.length) / PAGE));
+      } catch (cause) {
+        throw new EnvironmentError("a task ran out of memory for its rows; raise --memory", { cause });
+      }
+      this.renewViews();
+    }
+    return address;
+  }
+
+  view(address: number, size: number): Buffer {
+    return this.bytes.subarray(address, address + size);
+  }
+
+  private renewViews(): void {
+    this.bytes = Buffer.from(this.memory.buffer);
+    this.words = new Int32Array(this.memory.buffer);
+  }
+}
+
+/** A buffer in kernel memory that moves when it must grow. */
+export class Region {
+  address: number;
+
+  constructor(
+    private readonly kernel: Kernel,
+    public size: number,
+  ) {
+    this.address = kernel.allocate(size);
+  }
+
+  /** Makes room for `size` bytes, keeping the first `kept`. */
+  ensure(size: number, kept = 0): void {
+    if (size <= this.size) return;
+    const old = this.address;
+    this.size = Math.max(size, 2 * this.size);
+    this.address = this.kernel.allocate(this.size);
+    this.kernel.bytes.copyWithin(this.address, old, old + kept);
+  }
+}

@@ -1,0 +1,55 @@
+// Constants that both sides of the WebAssembly boundary compile.
+
+export const TAB = 9;
+export const LF = 10;
+export const CR = 13;
+export const SPACE = 32;
+export const QUOTE = 34;
+
+/** Loops read and write whole vectors, so every buffer is followed by this many spare bytes. */
+export const SLACK = 128;
+
+// The row index that `scan` writes. Each row takes ROW_ENDS + columns words of 32 bits:
+//
+//   | flags | address of the row, minus 1 | end of field 0 | end of field 1 | ...
+//
+// A field ends at its delimiter or line break, so it starts 1 after the word before it.
+export const ROW_FLAGS = 0;
+export const ROW_BEFORE = 1;
+export const ROW_ENDS = 2;
+/** The row holds a quote or was padded: its bytes are not simply its fields and delimiters. */
+export const ROW_IRREGULAR = 1;
+/** Masks a field's end. The top bit says that the field is in quotes, perhaps with spaces around them. */
+export const ADDRESS_MASK = 0x7fffffff;
+
+export const MAX_COLUMNS = 100000;
+/** As `columns`: find where rows end, and index none. */
+export const ANY_COLUMNS = -1;
+
+// Options of `scan`.
+export const READ_QUOTES = 1;
+export const SKIP_BLANK = 2;
+export const PAD_SHORT = 4;
+export const AT_END_OF_FILE = 8;
+
+// Why `scan` stopped. With any but the first, the row at RESULT_NEXT is the reason.
+export const STOP_DONE = 0;
+export const STOP_INCOMPLETE = 1;
+export const STOP_RAGGED = 2;
+export const STOP_UNCLOSED_QUOTE = 3;
+export const STOP_TEXT_AFTER_QUOTE = 4;
+export const STOP_TOO_LONG = 5;
+export const STOP_TOO_WIDE = 6;
+
+// Words at the start of memory, where a function leaves what it cannot return.
+export const RESULT_NEXT = 0;
+export const RESULT_ROWS = 1;
+export const RESULT_BLANK = 2;
+/** Of a ragged row: how many fields it has, and where the row after it starts. */
+export const RESULT_FIELDS = 3;
+export const RESULT_AFTER = 4;
+/** The opening quote that a stop is about, or 0. */
+export const RESULT_QUOTE = 5;
+
+/** Memory below this address holds the results. */
+export const FIRST_FREE_ADDRESS = 1024;

@@ -1,0 +1,74 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, extname } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { BuildFailure, Loader, Plugin } from "esbuild";
+import { UsageError } from "../errors/errors.ts";
+
+/** The running copy of this package, which a job must share with the engine wherever the job lies. */
+const OWN_ENTRY = new URL("./index.js", import.meta.url).href;
+
+/** Leaves installed packages where they are, so that they find their own files, and points at them by URL. */
+const installedPackages: Plugin = {
+  name: "installed-packages",
+  setup(build) {
+    build.onResolve({ filter: /^mrjoin$/ }, () => ({ path: OWN_ENTRY, external: true }));
+    build.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+      if (pluginData || kind === "entry-point") return undefined;
+      const found = await build.resolve(path, { kind, resolveDir, pluginData: true });
+      if (!/[\\/]node_modules[\\/].*\.[cm]?js$/.test(found.path)) return undefined;
+      return { path: kind === "require-call" ? found.path : pathToFileURL(found.path).href, external: true };
+    });
+  },
+};
+
+/** In a bundle, each file would otherwise take the bundle's place for its own. */
+const ownPlaces: Plugin = {
+  name: "own-places",
+  setup(build) {
+    build.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
+      const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) => JSON.stringify(text));
+      const define = {
+        "import.meta.url": url,
+        "import.meta.filename": file,
+        "import.meta.dirname": folder,
+        __filename: file,
+        __dirname: folder,
+      };
+      const loader = extname(path).slice(-2) as Loader;
+      const { code } = await build.esbuild.transform(source, { define, loader, sourcefile: path, sourcemap: "inline" });
+      return { contents: code, loader: "js" };
+    });
+  },
+};
+
+/** A job module and the files that it imports, as one ES module with a source map. */
+export async function bundleJob(path: string): Promise<string> {
+  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
+  try {
+    const { outputFiles } = await esbuild.build({
+      entryPoints: [path],
+      bundle: true,
+      write: false,
+      format: "esm",
+      platform: "node",
+      target: `node${process.versions.node}`,
+      keepNames: true,
+      // Paths in the source map are then absolute.
+      outdir: "/",
+      sourceRoot: "file:///",
+      sourcemap: "inline",
+      sourcesContent: false,
+      banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(path)});` },
+      plugins: [installedPackages, ownPlaces],
+      logLevel: "silent",
+    });
+    return outputFiles[0].text;
+  } catch (error) {
+    const [first] = (error as BuildFailure).errors ?? [];
+    if (!first) throw error;
+    throw new UsageError(first.location ? `${first.location.file}:${first.location.line}: ${first.text}` : first.text);
+  }
+}

@@ -1,0 +1,87 @@
+import { accessSync } from "node:fs";
+import { resolve } from "node:path";
+import { attempt, UsageError } from "../errors/errors.ts";
+import { InputOpener } from "../format/input-opener.ts";
+import { assertWritableFolder, isInside, realPath } from "../fs/output-folder.ts";
+import { Setting } from "../job/configuration.ts";
+import type { CompletionOptions, Job } from "../job/job.ts";
+import type { RunControl } from "../job/runner.ts";
+import type { Tally } from "../job/tally.ts";
+import { printCounters, printNote, printWarnings } from "../report/job-summary.ts";
+import { withProgressLine } from "../report/progress-line.ts";
+import { LocalRunner } from "../runner/local/local-runner.ts";
+import { RecordProgram } from "../task/records/record-program.ts";
+import { JobBudget } from "./job-budget.ts";
+import { layOutInputs } from "./job-inputs.ts";
+import type { JobRecipe } from "./job-program.ts";
+
+/** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
+const written = new Set<string>();
+
+/** Refuses a job that could not run, before anything is read. Returns its output folder. */
+export function checkJob(job: Job): string {
+  const { inputs, outputPath, cacheFiles } = job.definition;
+  if (inputs.length === 0) throw new UsageError("the job has no input; call FileInputFormat.addInputPath()");
+  if (!outputPath) throw new UsageError("the job has no output; call FileOutputFormat.setOutputPath()");
+  assertOutside(outputPath, [...inputs.map(({ path }) => path), ...cacheFiles]);
+  assertWritableFolder(outputPath, job.getConfiguration().getBoolean(Setting.overwrite, false));
+  return outputPath;
+}
+
+function assertOutside(folder: string, inputs: string[]): void {
+  const inside = inputs.find((path) => path !== "-" && isInside(folder, path));
+  if (inside)
+    throw new UsageError(`the output folder ${folder} would replace the input ${inside}; choose another folder`);
+}
+
+async function execute(job: Job, control: RunControl): Promise<Tally> {
+  const { definition, origin } = job;
+  const conf = job.getConfiguration();
+  const folder = checkJob(job);
+  const budget = new JobBudget(conf);
+  const { sortBytes, mergeWidth, recordLimit, resources } = budget;
+  for (const path of definition.cacheFiles) attempt(`read the cache file ${path}`, () => accessSync(path));
+  const cacheFiles = definition.cacheFiles.map((path) => resolve(path));
+  const settings = { reducers: job.getNumReduceTasks(), cacheFiles, sortBytes, mergeWidth };
+  const program = new RecordProgram({ ...settings, definition, conf });
+  const data: JobRecipe | undefined = origin && { ...settings, origin, conf: [...conf] };
+
+  const opener = new InputOpener(resources.tempDir, recordLimit, control.signal);
+  try {
+    const files = await layOutInputs(definition, recordLimit, (path, ownEncoding) => {
+      const isWritten = [...written].some((earlier) => isInside(earlier, path));
+      const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
+      return opener.open(path, { encoding, native: ["utf8", "latin1"] });
+    });
+    assertOutside(
+      folder,
+      files.flatMap(({ ref }) => ("path" in ref ? ref.path : [])),
+    );
+    const work = {
+      name: job.getJobName(),
+      program,
+      recipe: data && { module: new URL("./job-program.js", import.meta.url).href, data },
+      files,
+      splitBytes: budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0)),
+      recordLimit,
+      stages: program.stages,
+      output: { folder, overwrite: conf.getBoolean(Setting.overwrite, false) },
+      resources,
+    };
+    const tally = await new LocalRunner().run(work, control);
+    written.add(realPath(folder));
+    return tally;
+  } finally {
+    opener.close();
+  }
+}
+
+/** What `job.waitForCompletion` does. */
+export async function runJob(job: Job, { verbose = false, ...control }: CompletionOptions): Promise<Tally> {
+  if (!job.origin)
+    printNote("this job was built inline, so it runs on one thread; load it with loadJob() to use every core");
+  const tally = await withProgressLine(verbose, control, (shown) => execute(job, shown));
+  if (verbose) printCounters(job.getJobName(), tally.counters);
+  printWarnings(tally.warnings);
+  return tally;
+}

@@ -1,0 +1,136 @@
+// What the threads of a run share: which task is next, whose turn it is, and whether to go on.
+
+// 32-bit words, then one for each lane: the task that it holds.
+const NEXT_TASK = 0;
+const FINISHED = 1;
+/** The lowest task that failed. Later ones stop; earlier ones go on, in case they hold an earlier fault. */
+const FIRST_FAILED = 2;
+/** The map task whose start is in NEXT_START. */
+const ALIGNED = 3;
+/** Counts changes, so that there is one word to wait on. */
+const EPOCH = 4;
+const HELD = 5;
+
+// 64-bit floats, each guarded by a turn. After this one: the size of each shared output.
+const NEXT_START = 0;
+const OUTPUT_SIZES = 1;
+const MAX_OUTPUTS = 7;
+
+const NONE = 0x7fffffff;
+/** As a failed task: stop all of them. */
+export const EVERY_TASK = -1;
+/** Turns pass within microseconds, and waking a thread takes longer than this many checks. */
+const SPINS = 20_000;
+
+/** Thrown in a task that is no longer wanted. */
+export class Cancelled extends Error {}
+
+export class Board {
+  private readonly words: Int32Array;
+  private readonly sizes: Float64Array;
+
+  /** `mayBlock` is false on the caller's thread, whose event loop must keep turning. */
+  constructor(
+    readonly memory: SharedArrayBuffer,
+    private readonly mayBlock: boolean,
+  ) {
+    this.sizes = new Float64Array(memory, 0, OUTPUT_SIZES + MAX_OUTPUTS);
+    this.words = new Int32Array(memory, this.sizes.byteLength);
+  }
+
+  static create(lanes: number): Board {
+    const board = new Board(new SharedArrayBuffer(8 * (OUTPUT_SIZES + MAX_OUTPUTS) + 4 * (HELD + lanes)), false);
+    board.words[FIRST_FAILED] = NONE;
+    return board;
+  }
+
+  /** Call while no lane works. */
+  beginStage(): void {
+    for (const word of [NEXT_TASK, FINISHED, ALIGNED]) Atomics.store(this.words, word, 0);
+    this.words.fill(NONE, HELD);
+  }
+
+  get finished(): number {
+    return Atomics.load(this.words, FINISHED);
+  }
+
+  taskOf(lane: number): number | undefined {
+    const task = Atomics.load(this.words, HELD + lane);
+    return task === NONE ? undefined : task;
+  }
+
+  /** The lane's next task, if any of `total` is left. */
+  claim(lane: number, total: number): number | undefined {
+    // Until the claim is known, hold a number no higher, so that no later task takes its turn early.
+    Atomics.store(this.words, HELD + lane, Atomics.load(this.words, NEXT_TASK));
+    const task = Atomics.add(this.words, NEXT_TASK, 1);
+    const isWanted = task < total && task < Atomics.load(this.words, FIRST_FAILED);
+    this.announce(HELD + lane, isWanted ? task : NONE);
+    return isWanted ? task : undefined;
+  }
+
+  finish(): void {
+    Atomics.add(this.words, FINISHED, 1);
+  }
+
+  fail(task: number): void {
+    let known = Atomics.load(this.words, FIRST_FAILED);
+    while (task < known) known = Atomics.compareExchange(this.words, FIRST_FAILED, known, task);
+    this.wake();
+  }
+
+  assertWanted(task: number): void {
+    if (Atomics.load(this.words, FIRST_FAILED) < task) throw new Cancelled();
+  }
+
+  /** Where a map task's rows start. Only the task before it can tell, since quotes may hide line breaks. */
+  async startOf(task: number): Promise<number> {
+    await this.until(task, () => Atomics.load(this.words, ALIGNED) === task);
+    return this.sizes[NEXT_START];
+  }
+
+  publishEnd(task: number, end: number): void {
+    this.sizes[NEXT_START] = end;
+    this.announce(ALIGNED, task + 1);
+  }
+
+  /** Waits until every earlier task has passed its turn at the shared outputs. */
+  turnOf(task: number): Promise<void> {
+    return this.until(task, () => {
+      for (let word = HELD; word < this.words.length; word++) if (Atomics.load(this.words, word) < task) return false;
+      return true;
+    });
+  }
+
+  /** Only in turn. Returns where the bytes go. */
+  reserve(output: number, size: number): number {
+    this.sizes[OUTPUT_SIZES + output] += size;
+    return this.sizes[OUTPUT_SIZES + output] - size;
+  }
+
+  passTurn(lane: number): void {
+    this.announce(HELD + lane, NONE);
+  }
+
+  private announce(word: number, value: number): void {
+    Atomics.store(this.words, word, value);
+    this.wake();
+  }
+
+  private wake(): void {
+    Atomics.add(this.words, EPOCH, 1);
+    Atomics.notify(this.words, EPOCH);
+  }
+
+  private async until(task: number, isReady: () => boolean): Promise<void> {
+    for (;;) {
+      const epoch = Atomics.load(this.words, EPOCH);
+      const ready = isReady();
+      this.assertWanted(task);
+      if (ready) return;
+      for (let spin = 0; spin < SPINS && Atomics.load(this.words, EPOCH) === epoch; spin++);
+      if (this.mayBlock) Atomics.wait(this.words, EPOCH, epoch);
+      else await Atomics.waitAsync(this.words, EPOCH, epoch).value;
+    }
+  }
+}

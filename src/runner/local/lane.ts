@@ -1,0 +1,166 @@
+import { type PackedError, packError } from "../../errors/transport.ts";
+import type { InputFile } from "../../format/layout.ts";
+import { Cuts } from "../../format/splits.ts";
+import { openSource, type Source } from "../../fs/source.ts";
+import {
+  MAP_STAGE,
+  type Program,
+  type Run,
+  type Schedule,
+  type Split,
+  type Stage,
+  type Task,
+} from "../../job/program.ts";
+import type { TallyValues } from "../../job/tally.ts";
+import { Kernel } from "../../kernel/kernel.ts";
+import { RunIndex } from "../../task/runs.ts";
+import { DiskWorkspace } from "../../task/workspace.ts";
+import { type Board, Cancelled, EVERY_TASK } from "./board.ts";
+import { PartFiles, type PartsTarget } from "./part-files.ts";
+import type { SharedTrail } from "./shared-trail.ts";
+
+/** How long the caller's thread works before it attends to signals, timers and messages. */
+const BUSY_MILLISECONDS = 20;
+
+export interface LaneSetup {
+  number: number;
+  schedule: Schedule;
+  target: PartsTarget;
+  tempDir: string;
+}
+
+export interface StageOrder {
+  name: string;
+  tasks: number;
+  /** The runs of each channel that the stage reads. */
+  runs: Record<string, Run[]>;
+}
+
+export interface SentRun extends Run {
+  channel: string;
+  task: number;
+}
+
+export interface StageResult {
+  sent: SentRun[];
+  /** All that the lane has counted so far. */
+  tally: TallyValues;
+  failure?: { task: number; error: PackedError };
+}
+
+/** One thread's share of a run: it claims tasks from the board until none is left. */
+export class Lane {
+  private readonly workspace: DiskWorkspace;
+  private readonly cuts: Cuts;
+  private sent: SentRun[] = [];
+  private task = EVERY_TASK;
+  private open?: { file: InputFile; source: Source };
+  private busySince = performance.now();
+
+  constructor(
+    private readonly setup: LaneSetup,
+    private readonly program: Program,
+    private readonly board: Board,
+    private readonly trail: SharedTrail,
+  ) {
+    const { schedule, tempDir } = setup;
+    this.cuts = new Cuts(schedule.files, schedule.splitBytes);
+    const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
+    this.workspace = new DiskWorkspace(new Kernel(), schedule.recordLimit, tempDir, trail, send);
+  }
+
+  /** Never rejects: a failure is part of the result. */
+  async runStage({ name, tasks, runs }: StageOrder): Promise<StageResult> {
+    const { board, workspace } = this;
+    const indexes = new Map(
+      Object.entries(runs).map(([channel, list]) => [channel, new RunIndex(workspace, list, tasks)]),
+    );
+    let failure: StageResult["failure"];
+    this.sent = [];
+    this.task = EVERY_TASK;
+    try {
+      const stage = this.program.stage(name, workspace);
+      await stage.setup?.();
+      for (
+        let task = board.claim(this.setup.number, tasks);
+        task !== undefined;
+        task = board.claim(this.setup.number, tasks)
+      ) {
+        this.task = task;
+        await this.runTask(stage, name === MAP_STAGE, indexes);
+        board.finish();
+      }
+      await stage.cleanup?.();
+    } catch (error) {
+      board.fail(this.task);
+      if (!(error instanceof Cancelled)) failure = { task: this.task, error: packError(error) };
+    }
+    this.closeSource();
+    return { sent: this.sent, tally: workspace.tally.toJSON(), failure };
+  }
+
+  close(): void {
+    this.workspace.close();
+  }
+
+  private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<void> {
+    const number = this.task;
+    this.trail.clear();
+    const output = new PartFiles(this.setup.target, isMap, number);
+    const task: Task = {
+      number,
+      split: isMap ? await this.openSplit(number) : undefined,
+      segments: (channel) => indexes.get(channel)?.segments(number) ?? [],
+      write: (name, bytes) => output.write(name, bytes),
+      pause: () => this.pause(),
+    };
+    try {
+      await stage.run(task);
+    } finally {
+      output.close();
+    }
+    await this.pause();
+  }
+
+  /** Moves the task's cut to true row starts, and tells the next task where its rows start. */
+  private async openSplit(number: number): Promise<Split> {
+    const { reader } = this.workspace;
+    const cut = this.cuts.at(number);
+    const { file } = cut;
+    const source = this.sourceOf(file);
+    // Reading can begin while the task before is still looking for this one's start.
+    reader.open(source, file.layout, cut.start, cut.end);
+    await reader.fill();
+    const previousEnd = await this.board.startOf(number);
+    const start = cut.start === file.layout.start ? cut.start : previousEnd;
+    reader.open(source, file.layout, start, cut.end);
+    const end = cut.end === source.size ? cut.end : await reader.skipRange();
+    this.board.publishEnd(number, end);
+    reader.open(source, file.layout, start, end);
+    return { file, start, end };
+  }
+
+  private sourceOf(file: InputFile): Source {
+    if (this.open?.file !== file) {
+      this.closeSource();
+      this.open = { file, source: openSource(file.ref) };
+    }
+    return this.open.source;
+  }
+
+  private closeSource(): void {
+    this.open?.source.close();
+    this.open = undefined;
+  }
+
+  private pause(): void | Promise<void> {
+    this.board.assertWanted(this.task);
+    if (performance.now() - this.busySince < BUSY_MILLISECONDS) return;
+    return new Promise((resolve) =>
+      setImmediate(() => {
+        this.busySince = performance.now();
+        resolve();
+      }),
+    );
+  }
+}

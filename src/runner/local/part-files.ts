@@ -1,0 +1,34 @@
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../../errors/errors.ts";
+import { partName } from "../../fs/output-folder.ts";
+import { writeFully } from "../../fs/temp-file.ts";
+
+/** The hidden folder that tasks write to, and the name that messages give it. */
+export interface PartsTarget {
+  staging: string;
+  name: string;
+}
+
+/** One task's files in the output folder. */
+export class PartFiles {
+  private readonly open = new Map<string, number>();
+
+  constructor(
+    private readonly target: PartsTarget,
+    private readonly isMap: boolean,
+    private readonly task: number,
+  ) {}
+
+  write(output: string, bytes: Uint8Array): void {
+    const { staging, name } = this.target;
+    const path = join(staging, partName(output, this.isMap, this.task));
+    const fd = this.open.get(output) ?? attempt(`write ${name}`, () => openSync(path, "wx"));
+    this.open.set(output, fd);
+    writeFully(name, fd, bytes, null);
+  }
+
+  close(): void {
+    for (const fd of this.open.values()) attempt(`write ${this.target.name}`, () => closeSync(fd));
+  }
+}

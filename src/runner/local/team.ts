@@ -1,0 +1,89 @@
+import { untilAborted } from "../../errors/abort.ts";
+import { EnvironmentError, JobError } from "../../errors/errors.ts";
+import { unpackError } from "../../errors/transport.ts";
+import type { Cuts } from "../../format/splits.ts";
+import { MAP_STAGE } from "../../job/program.ts";
+import type { Work } from "../../job/runner.ts";
+import { Board, EVERY_TASK } from "./board.ts";
+import { Lane, type LaneSetup, type StageOrder, type StageResult } from "./lane.ts";
+import type { PartsTarget } from "./part-files.ts";
+import { SharedTrail } from "./shared-trail.ts";
+import { WorkerLane } from "./worker-lane.ts";
+
+/** The lanes of one run: worker threads, and the caller's own thread unless tasks run user code. */
+export class Team {
+  readonly board: Board;
+  private readonly own?: Lane;
+  private readonly workers: WorkerLane[] = [];
+  /** Each rejects if its worker ends, as none does before the team is closed. */
+  private readonly deaths: Promise<never>[] = [];
+  private ownStage?: Promise<StageResult>;
+  private stage = MAP_STAGE;
+  private isClosed = false;
+
+  constructor(
+    private readonly work: Work,
+    private readonly cuts: Cuts,
+    target: PartsTarget,
+  ) {
+    const { files, splitBytes, recordLimit, stages, recipe, resources } = work;
+    const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
+    const lanes = recipe ? Math.min(resources.threads, mostTasks) : 1;
+    const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
+    const schedule = { files, splitBytes, recordLimit, stages };
+    const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
+    this.board = Board.create(lanes);
+    for (let number = 0; recipe && number < workers; number++) {
+      const trail = new SharedTrail();
+      trail.clear();
+      const briefing = { setup: setup(number), recipe, board: this.board.memory, trail: trail.memory };
+      const worker = new WorkerLane(briefing, resources.heapBytes);
+      const death = worker.ended.then((error) => this.mourn(error, number, trail));
+      death.catch(() => {});
+      this.workers.push(worker);
+      this.deaths.push(death);
+    }
+    if (workers < lanes) this.own = new Lane(setup(workers), work.program, this.board, new SharedTrail());
+  }
+
+  /** Runs a stage on all lanes. Of several failures it throws the earliest task's, as one thread would. */
+  async runStage(order: StageOrder, signal?: AbortSignal): Promise<StageResult[]> {
+    this.stage = order.name;
+    this.board.beginStage();
+    const running = this.workers.map((worker) => worker.runStage(order));
+    this.ownStage = this.own?.runStage(order);
+    if (this.ownStage) running.push(this.ownStage);
+    const results = await untilAborted(Promise.race([Promise.all(running), ...this.deaths]), signal);
+    const [first] = results.flatMap(({ failure }) => failure ?? []).sort((a, b) => a.task - b.task);
+    if (first) throw unpackError(first.error);
+    return results;
+  }
+
+  /** Stops whatever still runs, and frees the spill files. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.board.fail(EVERY_TASK);
+    const closing = this.workers.map((worker) => worker.close());
+    await this.ownStage;
+    this.own?.close();
+    await Promise.all(closing);
+  }
+
+  private async mourn(error: unknown, lane: number, trail: SharedTrail): Promise<never> {
+    if (this.isClosed) throw error;
+    const { program, resources } = this.work;
+    const task = this.board.taskOf(lane);
+    if (
+      (error as NodeJS.ErrnoException)?.code === "ERR_WORKER_OUT_OF_MEMORY" &&
+      program.outOfMemory &&
+      task !== undefined
+    ) {
+      throw await program.outOfMemory({
+        ...trail.read(),
+        file: this.stage === MAP_STAGE ? this.cuts.at(task).file : undefined,
+      });
+    }
+    const problem = `a thread of the ${this.stage} stage ended early: ${error ?? "process.exit() was called"}`;
+    throw new (resources.heapBytes ? JobError : EnvironmentError)(problem, { cause: error });
+  }
+}

@@ -1,0 +1,122 @@
+import { JobError } from "../../errors/errors.ts";
+import type { Writable } from "../../writable/writable.ts";
+import type { Codec } from "./codec.ts";
+import { type EntryCursor, HeldKey } from "./entry-cursor.ts";
+import type { KeyOrder } from "./key-order.ts";
+import type { Merge } from "./merge.ts";
+
+/** Whether two different keys, the second next after the first, are in one group. */
+export type Grouping = (previous: HeldKey, next: HeldKey) => boolean;
+
+/** Groups keys that `grouping` finds equal, and checks on the way that `sort` really put them in order. */
+export function groupingOf(sort: KeyOrder, grouping: KeyOrder): Grouping {
+  if (grouping.byBytes) return () => false;
+  return (previous, next) => {
+    if (sort.byBytes) {
+      for (const key of [previous, next]) key.object = sort.codec.read(key.text.bytes, 0, key.text.length);
+      return grouping.compareChecked(previous.object, next.object) === 0;
+    }
+    const order = sort.compareChecked(previous.object, next.object);
+    if (order > 0) throw sort.broken("is not transitive", previous.object, next.object);
+    return (grouping === sort ? order : grouping.compareChecked(previous.object, next.object)) === 0;
+  };
+}
+
+/** The values of one group. They are read as they are asked for. */
+class Values implements IterableIterator<Writable> {
+  private ended = false;
+
+  constructor(
+    private readonly groups: Groups,
+    private readonly group: number,
+  ) {}
+
+  [Symbol.iterator](): this {
+    if (!this.ended) return this;
+    throw new JobError(
+      "a reducer's values are streamed and can be gone through once; to go twice, keep them in an array",
+    );
+  }
+
+  next(): IteratorResult<Writable> {
+    if (this.group !== this.groups.count) {
+      throw new JobError("a reducer's values were read after reduce() returned; to keep them, copy them to an array");
+    }
+    const value = this.groups.nextValue();
+    this.ended = value === undefined;
+    return { done: this.ended, value } as IteratorResult<Writable>;
+  }
+}
+
+/** Cuts merged entries into the groups that a reducer sees. */
+export class Groups {
+  /** Groups and records so far. */
+  count = 0;
+  records = 0;
+  /** The key of the value last taken. */
+  current = new HeldKey();
+  private currentObject?: Writable;
+  /** At `current`'s values, or undefined once the group has ended. */
+  private cursor?: EntryCursor;
+
+  constructor(
+    private readonly entries: Pick<Merge, "top" | "next">,
+    private readonly keyCodec: Codec<Writable>,
+    private readonly valueCodec: Codec<Writable>,
+    private readonly grouping: Grouping,
+  ) {}
+
+  /** Moves to the next group, past any values that were not asked for. */
+  next(): boolean {
+    for (let cursor = this.withValues(); cursor; cursor = this.withValues()) {
+      cursor.takeValue();
+      this.records++;
+    }
+    const { top } = this.entries;
+    if (!top) return false;
+    this.enter(top);
+    this.count++;
+    return true;
+  }
+
+  values(): Iterable<Writable> {
+    return new Values(this, this.count);
+  }
+
+  /** An object of the user's own: changing it does not disturb the grouping. */
+  currentKey(): Writable {
+    const { text } = this.current;
+    this.currentObject ??= this.keyCodec.read(text.bytes, 0, text.length);
+    return this.currentObject;
+  }
+
+  nextValue(): Writable | undefined {
+    const cursor = this.withValues();
+    if (!cursor) return undefined;
+    cursor.takeValue();
+    this.records++;
+    return this.valueCodec.read(cursor.window, cursor.itemStart, cursor.at);
+  }
+
+  private withValues(): EntryCursor | undefined {
+    if (this.cursor?.valueBytes === 0) this.nextEntry();
+    return this.cursor;
+  }
+
+  private nextEntry(): void {
+    this.entries.next();
+    const { top } = this.entries;
+    if (top && this.current.compareBytes(top.key) === 0) this.cursor = top;
+    else if (top && this.grouping(this.current, top.key)) this.enter(top);
+    else this.cursor = undefined;
+  }
+
+  /** Takes the cursor's key, which it no longer needs, and leaves it a buffer for its next. */
+  private enter(cursor: EntryCursor): void {
+    const spare = this.current;
+    this.current = cursor.key;
+    cursor.key = spare;
+    this.currentObject = undefined;
+    this.cursor = cursor;
+  }
+}

@@ -1,0 +1,120 @@
+import { JobError } from "../../errors/errors.ts";
+import { TaskCounter } from "../../job/counters.ts";
+import type { AnyReducer } from "../../job/definition.ts";
+import { HashPartitioner, type Partitioner } from "../../job/partitioner.ts";
+import type { Workspace } from "../../job/program.ts";
+import type { Class, Writable } from "../../writable/writable.ts";
+import { describe } from "./codec.ts";
+import { EntryCursor } from "./entry-cursor.ts";
+import { Groups } from "./groups.ts";
+import { RECORDS, type Shuffle, spillRun } from "./shuffle.ts";
+import { SortBuffer } from "./sort-buffer.ts";
+import { failedAt, type NamedOutputs, type RecordJob, type RecordSink, TaskContext } from "./task-context.ts";
+
+function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
+  const found = item instanceof Object ? `a ${item.constructor.name}` : `the ${typeof item} ${describe(item)}`;
+  const remedy = `write a ${expected.name}, or name the right class with setMapOutput${role}Class()`;
+  return new JobError(`it wrote ${found} as a ${role.toLowerCase()}; ${remedy}`);
+}
+
+function synchronous(result: void | Promise<void>): void {
+  if (!(result instanceof Promise)) return;
+  result.catch(() => {});
+  throw new JobError("a combiner runs inside context.write(), so it cannot be async");
+}
+
+/** Takes what mappers write through the partitioner and the combiner into sorted runs. One serves a thread. */
+export class MapOutput implements RecordSink {
+  /** The current task's, for its combiner. */
+  named!: NamedOutputs;
+  /** Records that mappers wrote. */
+  records = 0;
+  private readonly buffer: SortBuffer;
+  private readonly partitioner: Partitioner<unknown, unknown>;
+
+  constructor(
+    private readonly job: RecordJob,
+    private readonly shuffle: Shuffle,
+    private readonly workspace: Workspace,
+  ) {
+    this.buffer = new SortBuffer(shuffle.sort, shuffle.values, job.reducers);
+    this.partitioner = new (job.definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
+  }
+
+  write(key: unknown, value: unknown): void {
+    this.add(key as Writable, value as Writable);
+    this.records++;
+    if (this.buffer.cost < this.job.sortBytes) return;
+    this.combine();
+    // While the combiner keeps the buffer small, nothing needs the disk.
+    if (this.buffer.cost >= this.job.sortBytes / 2) this.spill();
+  }
+
+  /** Ends a task's output. */
+  flush(): void {
+    if (this.buffer.records === 0) return;
+    this.combine();
+    this.spill();
+  }
+
+  private add(key: Writable, value: Writable): void {
+    const { keys, values } = this.shuffle;
+    // A subclass would come back as its base class, so it is refused too, as in Hadoop.
+    if (key?.constructor !== keys.type) throw wrongClass("Key", key, keys.type);
+    if (value?.constructor !== values.type) throw wrongClass("Value", value, values.type);
+    this.buffer.add(key, value, this.partitionOf(key, value));
+  }
+
+  private partitionOf(key: Writable, value: Writable): number {
+    const { reducers } = this.job;
+    if (reducers === 1) return 0;
+    const partition = this.partitioner.getPartition(key, value, reducers);
+    if (partition >>> 0 === partition && partition < reducers) return partition >>> 0;
+    const hint = partition < 0 ? "; a hash can be negative, so use (hash & 0x7fffffff) % numPartitions" : "";
+    const problem = `${this.partitioner.constructor.name} gave partition ${partition} for the key ${describe(key)}`;
+    throw new JobError(`${problem}, which is not a whole number from 0 to ${reducers - 1}${hint}`);
+  }
+
+  /** Replaces the buffer's records with what the combiner makes of them, so that it may even change their keys. */
+  private combine(): void {
+    const { combiner: Combiner } = this.job.definition;
+    if (!Combiner) return;
+    const { keys, values } = this.shuffle;
+    const cursor = EntryCursor.overBytes(this.buffer.drain(false).bytes);
+    const entries = {
+      top: cursor.nextEntry() ? cursor : undefined,
+      next(): void {
+        if (!cursor.nextEntry()) this.top = undefined;
+      },
+    };
+    const groups = new Groups(entries, keys, values, () => false);
+    const sink = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
+    const context = new TaskContext(this.job, this.workspace.tally, sink, this.named);
+    try {
+      const combiner: AnyReducer = new Combiner();
+      synchronous(combiner.setup(context));
+      context.keys = groups;
+      while (groups.next()) synchronous(combiner.reduce(groups.currentKey(), groups.values(), context));
+      context.keys = undefined;
+      synchronous(combiner.cleanup(context));
+    } catch (cause) {
+      throw failedAt(
+        `${context.keys ? `key ${describe(groups.currentKey())}: ` : ""}the combiner ${Combiner.name}`,
+        cause,
+      );
+    }
+    this.count(TaskCounter.COMBINE_INPUT_RECORDS, groups.records);
+    this.count(TaskCounter.COMBINE_OUTPUT_RECORDS, this.buffer.records);
+  }
+
+  private spill(): void {
+    const laidOut = this.buffer.drain(true);
+    this.workspace.send(RECORDS, spillRun(this.workspace.spill, laidOut));
+    this.count(TaskCounter.SPILLED_RECORDS, laidOut.records);
+    this.count(TaskCounter.SPILLS, 1);
+  }
+
+  private count(counter: TaskCounter, amount: number): void {
+    this.workspace.tally.counters.findCounter(counter).increment(amount);
+  }
+}

@@ -1,0 +1,78 @@
+import type { RecordReader } from "../../format/input-formats.ts";
+import { lineAt } from "../../format/line-counter.ts";
+import type { RowBatch } from "../../format/row-batch.ts";
+import { TaskCounter } from "../../job/counters.ts";
+import type { AnyMapper } from "../../job/definition.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { Split, Stage, Task, Workspace } from "../../job/program.ts";
+import { MapOutput } from "./map-output.ts";
+import type { Shuffle } from "./shuffle.ts";
+import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+
+/** Runs a user's mapper over splits. Without a shuffle, it writes the job's output. */
+export class MapStage implements Stage {
+  private readonly shuffled?: MapOutput;
+  /** The row of the current batch that is mapped next. */
+  private row = 0;
+
+  constructor(
+    private readonly job: RecordJob,
+    shuffle: Shuffle | undefined,
+    private readonly workspace: Workspace,
+  ) {
+    this.shuffled = shuffle && new MapOutput(job, shuffle, workspace);
+  }
+
+  async run(task: Task): Promise<void> {
+    const { definition, conf } = this.job;
+    const { reader, tally, trail } = this.workspace;
+    const { file, start, end } = task.split as Split;
+    const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
+    const records = format.recordReader(file.layout);
+    const named = new NamedOutputs(this.job, task);
+    if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
+    const output = this.shuffled ?? new PartWriter(task, MAIN_OUTPUT, definition.outputFormat, conf);
+    const context = new TaskContext(this.job, tally, output, named);
+    context.split = { path: file.ref.name, start, length: end - start };
+    const who = `${file.ref.name}: ${Mapper.name}`;
+
+    const mapper = await step(`new ${Mapper.name}()`, () => new Mapper());
+    await step(`${who}.setup()`, () => mapper.setup(context));
+    const inputRecords = tally.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
+    while (await reader.next()) {
+      const batch = reader.copyBatch();
+      try {
+        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
+      } catch (cause) {
+        const line = await lineAt(reader.source, batch.offsetOf(this.row));
+        throw failedAt(`${file.ref.name}:${line}: ${Mapper.name}.map()`, cause);
+      }
+      inputRecords.increment(batch.rows);
+      await task.pause();
+    }
+    trail.setOffset(-1);
+    await step(`${who}.cleanup()`, () => mapper.cleanup(context));
+    await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.flush());
+    named.flush();
+
+    const skipped = reader.blankLines + (start === file.layout.start ? file.layout.skippedLines : 0);
+    if (skipped > 0) tally.counters.findCounter(TaskCounter.SKIPPED_LINES).increment(skipped);
+    tally.counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).increment(output.records);
+  }
+
+  /** Maps from `row` to the batch's end, or up to a row for which the mapper returns a promise. */
+  private mapRows(
+    batch: RowBatch,
+    records: RecordReader<unknown, unknown>,
+    mapper: AnyMapper,
+    context: TaskContext,
+  ): void | Promise<void> {
+    const { trail } = this.workspace;
+    for (; this.row < batch.rows; this.row++) {
+      const { row } = this;
+      trail.setOffset(batch.offsetOf(row));
+      const pending = mapper.map(records.key(batch, row), records.value(batch, row), context);
+      if (pending) return pending;
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { TaskCounter } from "../../job/counters.ts";
+import type { AnyReducer } from "../../job/definition.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { Stage, Task, Workspace } from "../../job/program.ts";
+import { sizeOf } from "../runs.ts";
+import { GroupLedger } from "./audit.ts";
+import { describe } from "./codec.ts";
+import { Groups, groupingOf } from "./groups.ts";
+import { mergeSegments } from "./merge.ts";
+import { RECORDS, type Shuffle } from "./shuffle.ts";
+import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+
+const GROUPS_BETWEEN_PAUSES = 4096;
+
+/** Merges a partition's runs, and runs a user's reducer over its groups. */
+export class ReduceStage implements Stage {
+  private readonly ledger?: GroupLedger;
+
+  constructor(
+    private readonly job: RecordJob,
+    private readonly shuffle: Shuffle,
+    private readonly workspace: Workspace,
+  ) {
+    if (shuffle.needsAudit) this.ledger = new GroupLedger(job, shuffle, workspace);
+  }
+
+  async run(task: Task): Promise<void> {
+    const { job, shuffle, workspace } = this;
+    const { reducer: Reducer, outputFormat } = job.definition;
+    const segments = task.segments(RECORDS);
+    const merge = mergeSegments(segments, shuffle.sort, job.mergeWidth, workspace);
+    const groups = new Groups(merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping));
+    const output = new PartWriter(task, MAIN_OUTPUT, outputFormat, job.conf);
+    const named = new NamedOutputs(job, task);
+    const context = new TaskContext(job, workspace.tally, output, named);
+
+    const reducer = await step(`new ${Reducer.name}()`, () => new Reducer());
+    await step(`${Reducer.name}.setup()`, () => reducer.setup(context));
+    context.keys = groups;
+    while (context.keys) {
+      try {
+        await this.reduceGroups(groups, reducer, context, task.number);
+      } catch (cause) {
+        const { text } = groups.current;
+        throw failedAt(
+          `key ${describe(shuffle.keys.read(text.bytes, 0, text.length))}: ${Reducer.name}.reduce()`,
+          cause,
+        );
+      }
+      await task.pause();
+    }
+    await step(`${Reducer.name}.cleanup()`, () => reducer.cleanup(context));
+    output.flush();
+    named.flush();
+    this.ledger?.flush();
+
+    const { counters } = workspace.tally;
+    counters.findCounter(TaskCounter.REDUCE_SHUFFLE_BYTES).increment(sizeOf(segments));
+    counters.findCounter(TaskCounter.REDUCE_INPUT_GROUPS).increment(groups.count);
+    counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).increment(groups.records);
+    counters.findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).increment(output.records);
+  }
+
+  /** Reduces some groups, up to one for which the reducer returns a promise. After the last it clears `context.keys`. */
+  private reduceGroups(
+    groups: Groups,
+    reducer: AnyReducer,
+    context: TaskContext,
+    partition: number,
+  ): void | Promise<void> {
+    for (let left = GROUPS_BETWEEN_PAUSES; left > 0; left--) {
+      if (!groups.next()) {
+        context.keys = undefined;
+        return;
+      }
+      const { text } = groups.current;
+      this.workspace.trail.setKey(text.bytes, 0, text.length);
+      const key = groups.currentKey();
+      this.ledger?.note(key, partition);
+      const pending = reducer.reduce(key, groups.values(), context);
+      if (pending) return pending;
+    }
+  }
+}

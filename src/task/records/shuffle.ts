@@ -1,0 +1,48 @@
+import { UsageError } from "../../errors/errors.ts";
+import type { JobDefinition } from "../../job/definition.ts";
+import type { Run, SpillFile } from "../../job/program.ts";
+import type { Class, Writable } from "../../writable/writable.ts";
+import { finishRun } from "../runs.ts";
+import { type Codec, keyCodec, valueCodec } from "./codec.ts";
+import { KeyOrder } from "./key-order.ts";
+import type { LaidOut } from "./sort-buffer.ts";
+
+/** The channel from mappers to reducers. */
+export const RECORDS = "records";
+
+function writableClass(type: Class<unknown> | undefined, role: "Key" | "Value"): Class<Writable> {
+  if (!type)
+    throw new UsageError(`a job with reducers must call setMapOutput${role}Class() or setOutput${role}Class()`);
+  const missing = ["write", "readFields"].find((method) => typeof type.prototype?.[method] !== "function");
+  if (missing)
+    throw new UsageError(`${type.name} cannot be shuffled: it is not a Writable, since it has no ${missing}()`);
+  return type as Class<Writable>;
+}
+
+/** What a job's records are, and how they are ordered and grouped. */
+export class Shuffle {
+  readonly keys: Codec<Writable>;
+  readonly values: Codec<Writable>;
+  readonly sort: KeyOrder;
+  /** `sort` itself, unless the job has a grouping comparator. */
+  readonly grouping: KeyOrder;
+  /** The job's own code could send one group to two calls of `reduce`. */
+  readonly needsAudit: boolean;
+
+  constructor(job: JobDefinition, partitions: number) {
+    this.keys = keyCodec(writableClass(job.mapOutputKey ?? job.outputKey, "Key"));
+    this.values = valueCodec(writableClass(job.mapOutputValue ?? job.outputValue, "Value"));
+    this.sort = new KeyOrder(this.keys, job.sortComparator);
+    this.grouping = job.groupingComparator ? new KeyOrder(this.keys, job.groupingComparator) : this.sort;
+    this.needsAudit = this.grouping !== this.sort || (partitions > 1 && (!this.sort.byBytes || !!job.partitioner));
+  }
+}
+
+export function spillRun(spill: SpillFile, { bytes, bounds }: LaidOut): Run {
+  const start = spill.size;
+  spill.append(bytes);
+  return finishRun(
+    spill,
+    bounds.map((bound) => start + bound),
+  );
+}

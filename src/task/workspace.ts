@@ -1,0 +1,41 @@
+import type { RecordLimit } from "../format/layout.ts";
+import { RowReader } from "../format/row-reader.ts";
+import { readFully } from "../fs/source.ts";
+import { TempFile } from "../fs/temp-file.ts";
+import type { Run, SpillFile, Trail, Workspace } from "../job/program.ts";
+import { Tally } from "../job/tally.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+
+/** A workspace whose spill files are temporary files, known to other threads by their descriptors. */
+export class DiskWorkspace implements Workspace {
+  readonly reader: RowReader;
+  readonly tally = new Tally();
+  private ownSpill?: SpillFile;
+
+  constructor(
+    kernel: Kernel,
+    limit: RecordLimit,
+    private readonly tempDir: string,
+    readonly trail: Trail,
+    readonly send: (channel: string, run: Run) => void,
+  ) {
+    this.reader = new RowReader(kernel, limit);
+  }
+
+  get spill(): SpillFile {
+    this.ownSpill ??= this.createSpill();
+    return this.ownSpill;
+  }
+
+  createSpill(): SpillFile {
+    return new TempFile(this.tempDir);
+  }
+
+  readSpill(file: number, into: Uint8Array, position: number): void {
+    readFully("a spill file", file, into, position);
+  }
+
+  close(): void {
+    this.ownSpill?.close();
+  }
+}

@@ -1,0 +1,40 @@
+import type { DataInput } from "./data-input.ts";
+import type { DataOutput } from "./data-output.ts";
+import type { Class, Writable } from "./writable.ts";
+
+/**
+ * A list of Writables of one class. To shuffle it, name that class in a subclass, as in Hadoop:
+ * `class Texts extends ArrayWritable<Text> { constructor(texts: Text[] = []) { super(Text, texts); } }`
+ */
+export class ArrayWritable<T extends Writable> implements Writable {
+  constructor(
+    private readonly elementClass: Class<T>,
+    private values: T[] = [],
+  ) {}
+
+  get(): T[] {
+    return this.values;
+  }
+
+  set(values: T[]): void {
+    this.values = values;
+  }
+
+  write(output: DataOutput): void {
+    output.writeInt(this.values.length);
+    for (const value of this.values) value.write(output);
+  }
+
+  readFields(input: DataInput): void {
+    this.values = [];
+    for (let left = input.readInt(); left > 0; left--) {
+      const value = new this.elementClass();
+      value.readFields(input);
+      this.values.push(value);
+    }
+  }
+
+  toString(): string {
+    return this.values.join(",");
+  }
+}

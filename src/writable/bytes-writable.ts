@@ -1,0 +1,33 @@
+import type { DataInput } from "./data-input.ts";
+import type { DataOutput } from "./data-output.ts";
+import type { WritableComparable } from "./writable.ts";
+
+/** Any bytes. They sort as unsigned numbers and print as hex, as in Hadoop. */
+export class BytesWritable implements WritableComparable<BytesWritable> {
+  constructor(private value: Uint8Array = new Uint8Array()) {}
+
+  get(): Uint8Array {
+    return this.value;
+  }
+
+  set(value: Uint8Array): void {
+    this.value = value;
+  }
+
+  write(output: DataOutput): void {
+    output.writeInt(this.value.length);
+    output.write(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readBytes(input.readInt());
+  }
+
+  compareTo(other: BytesWritable): number {
+    return Buffer.compare(this.value, other.value);
+  }
+
+  toString(): string {
+    return Array.from(this.value, (byte) => byte.toString(16).padStart(2, "0")).join(" ");
+  }
+}

@@ -1,0 +1,132 @@
+import { encodeText, MAX_BYTES_PER_UNIT } from "./short-text.ts";
+
+// Hadoop's variable-length integer: -112 to 127 take one byte. Any other starts with a byte that gives its sign
+// and its size n (-112 - n, or -120 - n if negative), followed by n big-endian bytes, inverted if negative.
+export const VINT_POSITIVE = -112;
+export const VINT_NEGATIVE = -120;
+export const LARGEST_ONE_BYTE_VINT = 127;
+export const LONGEST_VINT = 9;
+
+const TWO_TO_32 = 2 ** 32;
+
+function outOfRange(value: unknown, type: string, remedy = ""): RangeError {
+  return new RangeError(`${String(value)} does not fit ${type}${remedy}`);
+}
+
+/** Where a Writable writes itself. Numbers are big-endian; one that does not fit is an error, never wrapped. */
+export class DataOutput {
+  /** @internal */
+  bytes: Buffer;
+  /** @internal */
+  length = 0;
+  private view: DataView;
+
+  constructor(capacity = 256) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity);
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  /** The bytes written so far. */
+  getData(): Uint8Array {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  writeBoolean(value: boolean): void {
+    this.writeByte(value ? 1 : 0);
+  }
+
+  writeByte(value: number): void {
+    if ((value << 24) >> 24 !== value) throw outOfRange(value, "a byte, which is -128 to 127");
+    const at = this.claim(1);
+    this.bytes[at] = value;
+  }
+
+  writeShort(value: number): void {
+    if ((value << 16) >> 16 !== value) throw outOfRange(value, "a 16-bit short");
+    const at = this.claim(2);
+    this.view.setInt16(at, value);
+  }
+
+  writeInt(value: number): void {
+    if ((value | 0) !== value) throw outOfRange(value, "a 32-bit int", "; use a long or a double");
+    const at = this.claim(4);
+    this.view.setInt32(at, value);
+  }
+
+  /** A whole number within ±(2^53 - 1), as 8 bytes. */
+  writeLong(value: number): void {
+    if (!Number.isSafeInteger(value)) throw outOfRange(value, "a long, which is whole and within ±(2^53 - 1)");
+    const at = this.claim(8);
+    this.view.setInt32(at, Math.floor(value / TWO_TO_32));
+    this.view.setUint32(at + 4, value >>> 0);
+  }
+
+  writeFloat(value: number): void {
+    const at = this.claim(4);
+    this.view.setFloat32(at, value);
+  }
+
+  writeDouble(value: number): void {
+    const at = this.claim(8);
+    this.view.setFloat64(at, value);
+  }
+
+  /** A whole number within ±(2^53 - 1), in as few bytes as it needs. */
+  writeVInt(value: number): void {
+    if (!Number.isSafeInteger(value)) throw outOfRange(value, "a vint, which is whole and within ±(2^53 - 1)");
+    const at = this.claim(1);
+    if (value >= VINT_POSITIVE && value <= LARGEST_ONE_BYTE_VINT) this.bytes[at] = value;
+    else this.finishLongVInt(at, value);
+  }
+
+  /** A string of any length: its size as a vint, then UTF-8. */
+  writeUTF(text: string): void {
+    if (typeof text !== "string") throw new TypeError(`text must be a string, not ${String(text)}`);
+    if (text.length * MAX_BYTES_PER_UNIT > LARGEST_ONE_BYTE_VINT) {
+      const size = Buffer.byteLength(text);
+      this.writeVInt(size);
+      const at = this.claim(size);
+      this.bytes.write(text, at);
+    } else {
+      const at = this.claim(1);
+      this.writeChars(text);
+      this.bytes[at] = this.length - at - 1;
+    }
+  }
+
+  /** The bytes alone, without their count. */
+  write(bytes: Uint8Array): void {
+    const at = this.claim(bytes.length);
+    this.bytes.set(bytes, at);
+  }
+
+  /** @internal UTF-8 alone, without its size. */
+  writeChars(text: string): void {
+    const at = this.claim(text.length * MAX_BYTES_PER_UNIT);
+    this.length = encodeText(text, this.bytes, at);
+  }
+
+  /** @internal Adds `count` bytes for the caller to fill, and returns where they start. May replace `bytes`. */
+  claim(count: number): number {
+    const at = this.length;
+    this.length = at + count;
+    if (this.length > this.bytes.length) this.grow(at);
+    return at;
+  }
+
+  private finishLongVInt(at: number, value: number): void {
+    let rest = value < 0 ? -1 - value : value;
+    let size = 1;
+    for (let bound = 256; rest >= bound; bound *= 256) size++;
+    this.claim(size);
+    this.bytes[at] = (value < 0 ? VINT_NEGATIVE : VINT_POSITIVE) - size;
+    for (let i = size; i > 0; i--, rest = Math.floor(rest / 256)) this.bytes[at + i] = rest % 256;
+  }
+
+  private grow(used: number): void {
+    const larger = Buffer.allocUnsafeSlow(Math.max(this.length, 2 * this.bytes.length));
+    this.bytes.copy(larger, 0, 0, used);
+    this.bytes = larger;
+    this.view = new DataView(larger.buffer);
+  }
+}

@@ -1,0 +1,113 @@
+import type { DataInput } from "./data-input.ts";
+import type { DataOutput } from "./data-output.ts";
+import type { WritableComparable } from "./writable.ts";
+
+/** Java's order of doubles, which is total: -0 comes before 0, and NaN after everything. */
+function compareNumbers(a: number, b: number): number {
+  if (a < b) return -1;
+  if (a > b) return 1;
+  if (a === b) return a === 0 ? Number(Object.is(b, -0)) - Number(Object.is(a, -0)) : 0;
+  return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+}
+
+/** What the numeric Writables share. `Kind` keeps them apart for the type checker. */
+export abstract class NumberWritable<Kind extends string> implements WritableComparable<NumberWritable<Kind>> {
+  declare protected readonly kind: Kind;
+  // Declared, not defined: a field that starts as `undefined` would box every number stored in it.
+  declare protected value: number;
+
+  constructor(value = 0) {
+    this.value = value;
+  }
+
+  abstract write(output: DataOutput): void;
+  abstract readFields(input: DataInput): void;
+
+  get(): number {
+    return this.value;
+  }
+
+  set(value: number): void {
+    this.value = value;
+  }
+
+  compareTo(other: NumberWritable<Kind>): number {
+    return compareNumbers(this.value, other.value);
+  }
+
+  equals(other: unknown): boolean {
+    return other instanceof this.constructor && this.compareTo(other as this) === 0;
+  }
+
+  /** As in Hadoop for whole numbers within 32 bits. */
+  hashCode(): number {
+    const fraction = this.value - Math.floor(this.value);
+    return this.value ^ (fraction * 0x7fffffff);
+  }
+
+  toString(): string {
+    return String(this.value);
+  }
+}
+
+export class IntWritable extends NumberWritable<"int"> {
+  write(output: DataOutput): void {
+    output.writeInt(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readInt();
+  }
+}
+
+/** A whole number within ±(2^53 - 1). */
+export class LongWritable extends NumberWritable<"long"> {
+  write(output: DataOutput): void {
+    output.writeLong(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readLong();
+  }
+}
+
+/** A whole number within ±(2^53 - 1) that takes fewer bytes the smaller it is. */
+export class VLongWritable extends NumberWritable<"vlong"> {
+  write(output: DataOutput): void {
+    output.writeVInt(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readVInt();
+  }
+}
+
+export { VLongWritable as VIntWritable };
+
+export class FloatWritable extends NumberWritable<"float"> {
+  constructor(value = 0) {
+    super(Math.fround(value));
+  }
+
+  override set(value: number): void {
+    this.value = Math.fround(value);
+  }
+
+  write(output: DataOutput): void {
+    output.writeFloat(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readFloat();
+  }
+}
+
+export class DoubleWritable extends NumberWritable<"double"> {
+  write(output: DataOutput): void {
+    output.writeDouble(this.value);
+  }
+
+  readFields(input: DataInput): void {
+    this.value = input.readDouble();
+  }
+}
