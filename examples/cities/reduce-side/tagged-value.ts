@@ -1,0 +1,24 @@
+import { type DataInput, type DataOutput, Text, type Writable } from "mrjoin";
+import { DataSet } from "../common/data-sets.ts";
+
+/** A name, tagged with whether it is a city's or a region's. */
+export class TaggedValue implements Writable {
+  constructor(
+    public tag: DataSet = DataSet.REGION,
+    public text: Text = new Text(),
+  ) {}
+
+  write(output: DataOutput): void {
+    output.writeByte(this.tag);
+    this.text.write(output);
+  }
+
+  readFields(input: DataInput): void {
+    this.tag = input.readByte() as DataSet;
+    this.text.readFields(input);
+  }
+
+  toString(): string {
+    return `${this.tag === DataSet.REGION ? "region" : "city"} ${this.text}`;
+  }
+}
