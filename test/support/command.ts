@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { ROOT, readFolder } from "./files.ts";
+
+export const CLI = join(ROOT, "dist/cli.js");
+export const WORD_COUNT = join(ROOT, "examples/word-count/word-count.ts");
+
+export function fixture(name) {
+  return join(ROOT, "test/jobs", `${name}.ts`);
+}
+
+/** Runs a program in `cwd` to its end. `onStart` gets the process. */
+export async function execute(cwd, [program, ...args], { input = "", env = {}, onStart = () => {} } = {}) {
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
+  // A program may end without reading its input.
+  child.stdin.on("error", () => {}).end(input);
+  onStart(child);
+  const [stdout, stderr, [code, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  return { code, signal, stdout, stderr };
+}
+
+/** Runs the built command in `cwd`. */
+export function mrjoin(cwd, args, options) {
+  return execute(cwd, [process.execPath, CLI, ...args], options);
+}
+
+/** `-D` options for each setting. */
+export function defines(settings) {
+  return Object.entries(settings).flatMap(([name, value]) => ["-D", `${name}=${value}`]);
+}
+
+/** Settings under which a few kilobytes make many splits, spills and merge passes. */
+export const CRAMPED = {
+  "mapreduce.input.fileinputformat.split.maxsize": "100K",
+  "mapreduce.task.io.sort.mb": 0.02,
+  "mapreduce.task.io.sort.factor": 3,
+};
+
+/** Runs a job whose last argument is its output, and adds that folder's `files` to the result, if it exists. */
+export async function runJob(cwd, job, inputs, options = []) {
+  const result = await mrjoin(cwd, ["run", job, ...inputs, "out", ...options]);
+  return { ...result, files: existsSync(join(cwd, "out")) ? readFolder(cwd, "out") : undefined };
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/cluster/**"],
+    // Node itself must load the build, so that tests, job modules and worker threads share one copy of it.
+    server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
+    // Only a guard against a hang: no test measures time.
+    testTimeout: 180_000,
+  },
+});
