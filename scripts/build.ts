@@ -9,7 +9,8 @@ const INLINE_UP_TO_NODES = 160;
 
 async function compileKernel(): Promise<Uint8Array> {
   let binary: Uint8Array = new Uint8Array();
-  const flags = "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --use abort=";
+  const flags =
+    "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --use abort= --disableWarning";
   const { error, stderr } = await asc.main(["src/kernel/assembly/index.ts", ...flags.split(" ")], {
     writeFile: (_name, contents) => {
       binary = contents as Uint8Array;
@@ -39,6 +40,8 @@ await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Puts the values of constants into the hot loops that use them.
+  minifySyntax: true,
   format: "esm",
   platform: "node",
   target: "node20",

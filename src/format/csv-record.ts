@@ -5,8 +5,7 @@ import type { RowBatch } from "./row-batch.ts";
 /** A file's column names, with each answer remembered: a mapper asks for the same few on every row. */
 export class CsvHeader {
   private readonly finder: ColumnFinder;
-  private readonly asked: string[] = [];
-  private readonly answers: number[] = [];
+  private readonly asked: { name: string; column: number }[] = [];
 
   constructor(readonly names: readonly string[]) {
     this.finder = new ColumnFinder("the file", names);
@@ -14,10 +13,9 @@ export class CsvHeader {
 
   columnOf(name: string): number {
     const { asked } = this;
-    for (let i = 0; i < asked.length; i++) if (asked[i] === name) return this.answers[i];
+    for (let i = 0; i < asked.length; i++) if (asked[i].name === name) return asked[i].column;
     const column = this.finder.find(name);
-    asked.push(name);
-    this.answers.push(column);
+    asked.push({ name, column });
     return column;
   }
 }

@@ -1,6 +1,6 @@
 import { LF } from "../kernel/layout.ts";
 import { ArrayWritable } from "../writable/array-writable.ts";
-import type { DataOutput } from "../writable/data-output.ts";
+import { DataOutput } from "../writable/data-output.ts";
 import { NullWritable } from "../writable/null-writable.ts";
 import { Text } from "../writable/text.ts";
 import { parseDelimiter } from "./csv-layout.ts";
@@ -34,11 +34,16 @@ export abstract class OutputFormat {
 
 /** A line for each record: the key, a tab and the value, each as its `toString()`. */
 export class TextOutputFormat extends OutputFormat {
-  private readonly separator: string;
+  /** The separator, the last value and the line feed, encoded. Values often repeat from line to line. */
+  private readonly ending = new DataOutput();
+  private readonly separatorBytes: number;
+  private lastValue = "";
 
   constructor({ separator = "\t" }: { separator?: string } = {}) {
     super();
-    this.separator = separator;
+    this.ending.writeChars(separator);
+    this.separatorBytes = this.ending.length;
+    this.encodeEnding("");
   }
 
   /** @internal */
@@ -48,10 +53,21 @@ export class TextOutputFormat extends OutputFormat {
     // Both texts first: if either throws and the job goes on, no half line is left.
     const keyText = hasKey ? textOf(key) : "";
     const valueText = hasValue ? textOf(value) : "";
+    if (!hasKey || !hasValue) {
+      output.writeChars(keyText || valueText);
+      if (hasKey || hasValue) output.writeByte(LF);
+      return;
+    }
+    if (valueText !== this.lastValue) this.encodeEnding(valueText);
     output.writeChars(keyText);
-    if (hasKey && hasValue) output.writeChars(this.separator);
-    output.writeChars(valueText);
-    if (hasKey || hasValue) output.writeByte(LF);
+    output.writeAll(this.ending);
+  }
+
+  private encodeEnding(valueText: string): void {
+    this.lastValue = valueText;
+    this.ending.length = this.separatorBytes;
+    this.ending.writeChars(valueText);
+    this.ending.writeByte(LF);
   }
 }
 

@@ -1,21 +1,24 @@
 import { ADDRESS_MASK, ROW_BEFORE, ROW_ENDS } from "../kernel/layout.ts";
-import { decodeText, type NativeEncoding } from "../writable/short-text.ts";
+import type { NativeEncoding } from "../writable/short-text.ts";
+import { TextSlicer } from "../writable/text-slicer.ts";
 
 /** Rows copied out of kernel memory with their index. A field becomes a string only when it is asked for. */
 export class RowBatch {
+  private readonly slicer: TextSlicer;
   private readonly stride: number;
   private readonly address: number;
   private readonly offset: number;
 
   /** `place` is where `bytes` start: in the file, and in the memory that the index points into. */
   constructor(
-    private readonly bytes: Buffer,
+    bytes: Buffer,
     private readonly index: Int32Array,
     readonly rows: number,
     readonly columns: number,
     place: { offset: number; address: number },
-    private readonly encoding: NativeEncoding,
+    encoding: NativeEncoding,
   ) {
+    this.slicer = new TextSlicer(bytes, encoding);
     this.stride = ROW_ENDS + columns;
     this.address = place.address;
     this.offset = place.offset;
@@ -31,7 +34,7 @@ export class RowBatch {
     const end = (this.index[word] & ADDRESS_MASK) - this.address;
     // A field that pads a short row ends before it starts.
     const start = Math.min(end, (this.index[word - 1] & ADDRESS_MASK) + 1 - this.address);
-    const text = decodeText(this.bytes, start, end, this.encoding);
+    const text = this.slicer.slice(start, end);
     const isQuoted = this.index[word] < 0;
     return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
   }

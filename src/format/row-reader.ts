@@ -145,7 +145,7 @@ export class RowReader {
   }
 
   private addressOf(offset: number): number {
-    return this.window.address + offset - this.windowStart;
+    return (this.window.address + offset - this.windowStart) | 0;
   }
 
   private scan(columns: number): number {

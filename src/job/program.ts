@@ -43,8 +43,8 @@ export interface Workspace {
 export interface Trail {
   /** Of the record being mapped, or -1. */
   setOffset(offset: number): void;
-  /** The written form of the key being reduced. */
-  setKey(bytes: Uint8Array, start: number, end: number): void;
+  /** The written form of the key being reduced, padded to whole words. */
+  setKey(bytes: DataView, size: number): void;
 }
 
 /** What a trail says about a task that died. */
@@ -114,6 +114,8 @@ export interface Schedule {
   files: InputFile[];
   splitBytes: number;
   recordLimit: RecordLimit;
+  /** The kernel memory that a thread will allocate, unless records are very long. */
+  kernelBytes: number;
   /** The stages after the one named "map". */
   stages: ReduceStage[];
 }

@@ -15,6 +15,11 @@ export interface Loops {
     longestRow: number,
     options: number,
   ): number;
+  sortItems(items: number, count: number, spare: number): number;
+  collect(collector: number, record: number, end: number): void;
+  rehash(collector: number): void;
+  listKeys(collector: number, items: number): void;
+  layOut(collector: number, items: number, out: number, ends: number, partitions: number): void;
 }
 
 // Node's types leave WebAssembly to the DOM library, which does not belong in this project.
@@ -29,8 +34,8 @@ declare const WebAssembly: {
 };
 
 const PAGE = 65536;
-/** Pages cost nothing until they are touched, while growing slows every typed array in the thread a little. */
-const INITIAL_PAGES = 128;
+/** Enough for a row reader. */
+const LEAST_MEMORY = 2 * 1024 * 1024;
 /** Addresses keep their top bit free. */
 const LARGEST_MEMORY = 2 ** 31 - PAGE;
 const ALIGNMENT = 64;
@@ -46,11 +51,17 @@ export class Kernel {
   private readonly memory: Memory;
   private free = FIRST_FREE_ADDRESS;
 
-  /** `largest` bounds the address space that is reserved, which matters where virtual memory is policed. */
-  constructor(largest: number = LARGEST_MEMORY) {
+  /**
+   * `expected` bytes are there from the start: pages cost nothing until they are touched, while growing slows every
+   * typed array in the thread. `largest` bounds the address space, which matters where virtual memory is policed.
+   */
+  constructor(expected = 0, largest: number = LARGEST_MEMORY) {
     compiled ??= new WebAssembly.Module(Buffer.from(binary, "base64"));
     const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
-    this.memory = new WebAssembly.Memory({ initial: Math.min(INITIAL_PAGES, maximum), maximum });
+    this.memory = new WebAssembly.Memory({
+      initial: Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum),
+      maximum,
+    });
     this.loops = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports;
     this.renewViews();
   }

@@ -53,3 +53,31 @@ export const RESULT_QUOTE = 5;
 
 /** Memory below this address holds the results. */
 export const FIRST_FREE_ADDRESS = 1024;
+
+// A key, wherever the kernel meets one, is its size in 32 bits and then its bytes. Its address is that of the size.
+export const KEY_BYTES = 4;
+
+// An item of `sortItems`, in words: two for its own use, a key's address, and whatever the caller wants back.
+export const ITEM_KEY = 2;
+export const ITEM_TAG = 3;
+export const ITEM_BYTES = 16;
+
+// A record on its way into a collector, in words. The key's bytes follow, and then the value's.
+export const STAGED_PARTITION = 0;
+export const STAGED_VALUE_SIZE = 1;
+export const STAGED_KEY = 2;
+export const STAGED_HEAD_BYTES = 12;
+
+// A collector's state, in words. assembly/collect.ts has the layouts of its three buffers.
+export const COLLECTOR_KEYS = 0;
+export const COLLECTOR_KEYS_USED = 1;
+export const COLLECTOR_VALUES = 2;
+export const COLLECTOR_VALUES_USED = 3;
+export const COLLECTOR_SLOTS = 4;
+export const COLLECTOR_SLOT_COUNT = 5;
+export const COLLECTOR_KEY_COUNT = 6;
+export const COLLECTOR_SEED = 7;
+export const COLLECTOR_BYTES = 32;
+
+/** A slot of a hash table: a key's hash, then a word that is 0 while the slot is empty. */
+export const SLOT_BYTES = 8;

@@ -4,7 +4,7 @@ import type { RecordLimit } from "../format/layout.ts";
 import { type Configuration, Setting } from "../job/configuration.ts";
 import { Limits } from "../job/limits.ts";
 import type { Resources } from "../job/runner.ts";
-import { MERGE_WINDOW_BYTES } from "../task/records/merge.ts";
+import { CURSOR_WINDOW_BYTES } from "../task/records/entry-cursor.ts";
 
 /** Node itself, and the thread that loads the job and waits. */
 const BASE_BYTES = 64 * MB;
@@ -12,7 +12,7 @@ const BASE_BYTES = 64 * MB;
 const LEAST_SHARE = 64 * MB;
 const LARGEST_SHARE = 512 * MB;
 const THREAD_BYTES = 24 * MB;
-/** The sort buffer, as a part of the share. Its arrays grow by doubling, so it can take twice that. */
+/** The sort buffer, as a part of the share. Its parts peak at different times, so it can take twice that. */
 const SORT_PART = 1 / 8;
 /** A record is held as bytes, as a string, and again on its way through the shuffle. */
 const RECORD_PART = 1 / 8;
@@ -49,7 +49,7 @@ export class JobBudget {
       );
     }
     this.mergeWidth = parseCount(
-      conf.get(Setting.mergeWidth) ?? Math.floor(sortBytes / MERGE_WINDOW_BYTES),
+      conf.get(Setting.mergeWidth) ?? Math.floor(sortBytes / (2 * CURSOR_WINDOW_BYTES)),
       Setting.mergeWidth,
       2,
     );

@@ -14,6 +14,7 @@ import { RecordProgram } from "../task/records/record-program.ts";
 import { JobBudget } from "./job-budget.ts";
 import { layOutInputs } from "./job-inputs.ts";
 import type { JobRecipe } from "./job-program.ts";
+import { JOB_PROGRAM } from "./load-job.ts";
 
 /** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
 const written = new Set<string>();
@@ -60,10 +61,11 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
     const work = {
       name: job.getJobName(),
       program,
-      recipe: data && { module: new URL("./job-program.js", import.meta.url).href, data },
+      recipe: data && { module: JOB_PROGRAM, data },
       files,
       splitBytes: budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0)),
       recordLimit,
+      kernelBytes: program.kernelBytes,
       stages: program.stages,
       output: { folder, overwrite: conf.getBoolean(Setting.overwrite, false) },
       resources,

@@ -48,7 +48,7 @@ export class RunIndex {
     const segments: Segment[] = [];
     this.runs.forEach(({ file }, run) => {
       const entry = (run * CACHED_ENTRIES + within) * 2;
-      const segment = { file, start: this.entries[entry], end: this.entries[entry + 1] };
+      const segment = { file, start: Math.trunc(this.entries[entry]), end: Math.trunc(this.entries[entry + 1]) };
       if (segment.end > segment.start) segments.push(segment);
     });
     return segments;

@@ -7,6 +7,7 @@ import type { Reducer } from "../job/reducer.ts";
 import { Tally, type Warning } from "../job/tally.ts";
 import { valueCodec } from "../task/records/codec.ts";
 import { TaskContext } from "../task/records/task-context.ts";
+import { DataInput } from "../writable/data-input.ts";
 import { DataOutput } from "../writable/data-output.ts";
 import type { Class, Writable } from "../writable/writable.ts";
 
@@ -25,7 +26,7 @@ function snapshot<T>(item: T): T {
   const codec = valueCodec((item as Writable).constructor as Class<Writable>);
   const written = new DataOutput();
   codec.write(item as Writable, written);
-  return codec.read(written.bytes, 0, written.length) as T;
+  return codec.read(new DataInput(written.getData())) as T;
 }
 
 abstract class TaskDriver<KOut, VOut> {

@@ -1,5 +1,6 @@
 import { VINT_NEGATIVE, VINT_POSITIVE } from "./data-output.ts";
 import { decodeText } from "./short-text.ts";
+import type { TextSlicer } from "./text-slicer.ts";
 
 /** `readFields` asked for more bytes than `write` wrote. */
 export class EndOfData extends RangeError {}
@@ -7,23 +8,24 @@ export class EndOfData extends RangeError {}
 /** Where a Writable reads itself from. Each method reads what its namesake in `DataOutput` wrote. */
 export class DataInput {
   /** @internal */
-  bytes!: Buffer;
+  readonly bytes: Buffer;
+  /** @internal */
+  readonly view: DataView;
   /** @internal */
   position = 0;
   /** @internal */
-  end = 0;
-  private view!: DataView;
+  end: number;
+  /** @internal Set by an owner that reads many texts before the bytes change. */
+  slicer: TextSlicer | undefined = undefined;
 
-  constructor(bytes: Uint8Array = new Uint8Array()) {
-    this.reset(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length);
+  constructor(bytes: Uint8Array) {
+    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.end = bytes.length;
   }
 
-  /** @internal */
-  reset(bytes: Buffer, start: number, end: number): this {
-    if (bytes !== this.bytes) {
-      this.bytes = bytes;
-      this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    }
+  /** @internal Limits reading to a part of the bytes. */
+  select(start: number, end: number): this {
     this.position = start;
     this.end = end;
     return this;
@@ -70,8 +72,13 @@ export class DataInput {
   }
 
   readUTF(): string {
-    const start = this.take(this.readVInt());
-    return decodeText(this.bytes, start, this.position, "utf8");
+    return this.readChars(this.readVInt());
+  }
+
+  /** @internal UTF-8 of a known size. */
+  readChars(size: number): string {
+    const start = this.take(size);
+    return this.slicer ? this.slicer.slice(start, start + size) : decodeText(this.bytes, start, start + size, "utf8");
   }
 
   /** A copy of the next `count` bytes. */

@@ -7,7 +7,12 @@ export const VINT_NEGATIVE = -120;
 export const LARGEST_ONE_BYTE_VINT = 127;
 export const LONGEST_VINT = 9;
 
+/** A buffer always has a word to spare, so that its last bytes too can be copied as one. */
+const WORD = 4;
 const TWO_TO_32 = 2 ** 32;
+
+const NO_BYTES = Buffer.alloc(0);
+const NO_VIEW = new DataView(NO_BYTES.buffer);
 
 function outOfRange(value: unknown, type: string, remedy = ""): RangeError {
   return new RangeError(`${String(value)} does not fit ${type}${remedy}`);
@@ -19,11 +24,14 @@ export class DataOutput {
   bytes: Buffer;
   /** @internal */
   length = 0;
-  private view: DataView;
+  /** @internal */
+  view: DataView;
 
   constructor(capacity = 256) {
-    this.bytes = Buffer.allocUnsafeSlow(capacity);
-    this.view = new DataView(this.bytes.buffer);
+    // Growing once now keeps V8 from compiling the buffer in as a constant, only to start over when it grows.
+    this.bytes = NO_BYTES;
+    this.view = NO_VIEW;
+    this.grow(0, capacity);
   }
 
   /** The bytes written so far. */
@@ -100,6 +108,13 @@ export class DataOutput {
     this.bytes.set(bytes, at);
   }
 
+  /** @internal All that `other` holds, copied a word at a time. */
+  writeAll(other: DataOutput): void {
+    const size = other.length;
+    const at = this.claim(size);
+    for (let done = 0; done < size; done += WORD) this.view.setInt32(at + done, other.view.getInt32(done, true), true);
+  }
+
   /** @internal UTF-8 alone, without its size. */
   writeChars(text: string): void {
     const at = this.claim(text.length * MAX_BYTES_PER_UNIT);
@@ -110,7 +125,7 @@ export class DataOutput {
   claim(count: number): number {
     const at = this.length;
     this.length = at + count;
-    if (this.length > this.bytes.length) this.grow(at);
+    if (this.length + WORD > this.bytes.length) this.grow(at, Math.max(this.length + WORD, 2 * this.bytes.length));
     return at;
   }
 
@@ -123,8 +138,8 @@ export class DataOutput {
     for (let i = size; i > 0; i--, rest = Math.floor(rest / 256)) this.bytes[at + i] = rest % 256;
   }
 
-  private grow(used: number): void {
-    const larger = Buffer.allocUnsafeSlow(Math.max(this.length, 2 * this.bytes.length));
+  private grow(used: number, capacity: number): void {
+    const larger = Buffer.allocUnsafeSlow(capacity);
     this.bytes.copy(larger, 0, 0, used);
     this.bytes = larger;
     this.view = new DataView(larger.buffer);

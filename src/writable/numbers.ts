@@ -13,8 +13,7 @@ function compareNumbers(a: number, b: number): number {
 /** What the numeric Writables share. `Kind` keeps them apart for the type checker. */
 export abstract class NumberWritable<Kind extends string> implements WritableComparable<NumberWritable<Kind>> {
   declare protected readonly kind: Kind;
-  // Declared, not defined: a field that starts as `undefined` would box every number stored in it.
-  declare protected value: number;
+  protected value: number;
 
   constructor(value = 0) {
     this.value = value;

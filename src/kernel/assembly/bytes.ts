@@ -45,3 +45,39 @@ export function dropSpaces(start: usize, end: usize): usize {
   while (end > start && byteAt(end - 1) === SPACE) end--;
   return end;
 }
+
+/** Copies in whole vectors, and so may overwrite up to 32 bytes past the end. Returns the end. */
+export function copyWide(to: usize, from: usize, size: usize): usize {
+  let done: usize = 0;
+  do {
+    v128.store(to + done, v128.load(from + done));
+    v128.store(to + done, v128.load(from + done, 16), 16);
+    done += 2 * VECTOR;
+  } while (done < size);
+  return to + size;
+}
+
+/** Marks the first `count` bytes of a vector, for a count up to 16. */
+export function firstBytes(count: usize): v128 {
+  return i8x16.lt_s(i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), splat(i32(count)));
+}
+
+/** Copies without changing a byte past the end. Returns the end. */
+export function copyExact(to: usize, from: usize, size: usize): usize {
+  for (; size > VECTOR; size -= VECTOR) {
+    v128.store(to, v128.load(from));
+    to += VECTOR;
+    from += VECTOR;
+  }
+  v128.store(to, v128.bitselect(v128.load(from), v128.load(to), firstBytes(size)));
+  return to + size;
+}
+
+/** Turns `count` sizes into the addresses at which they start, from `start` on and with `gap` bytes between. */
+export function startsFromSizes(sizes: usize, count: i32, start: usize, gap: usize): void {
+  for (let i = 0; i < count; i++) {
+    const size = wordAt(sizes, i);
+    setWord(sizes, i, start);
+    start += size + gap;
+  }
+}

@@ -25,6 +25,9 @@ const SPINS = 20_000;
 /** Thrown in a task that is no longer wanted. */
 export class Cancelled extends Error {}
 
+/** Left as a float, a position would make V8 recompile every loop that it reaches, for slower arithmetic. */
+const fromFloat = Math.trunc;
+
 export class Board {
   private readonly words: Int32Array;
   private readonly sizes: Float64Array;
@@ -86,7 +89,7 @@ export class Board {
   /** Where a map task's rows start. Only the task before it can tell, since quotes may hide line breaks. */
   async startOf(task: number): Promise<number> {
     await this.until(task, () => Atomics.load(this.words, ALIGNED) === task);
-    return this.sizes[NEXT_START];
+    return fromFloat(this.sizes[NEXT_START]);
   }
 
   publishEnd(task: number, end: number): void {

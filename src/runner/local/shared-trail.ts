@@ -8,11 +8,11 @@ const LONGEST_KEY = 1024;
 /** A trail in shared memory: the offset and the key's size as 64-bit floats, -1 for none, then the key. */
 export class SharedTrail implements Trail {
   private readonly numbers: Float64Array;
-  private readonly key: Uint8Array;
+  private readonly key: DataView;
 
   constructor(readonly memory = new SharedArrayBuffer(KEY_AT + LONGEST_KEY)) {
     this.numbers = new Float64Array(memory, 0, 2);
-    this.key = new Uint8Array(memory, KEY_AT);
+    this.key = new DataView(memory, KEY_AT);
   }
 
   clear(): void {
@@ -23,14 +23,17 @@ export class SharedTrail implements Trail {
     this.numbers[OFFSET] = offset;
   }
 
-  setKey(bytes: Uint8Array, start: number, end: number): void {
-    const size = Math.min(end - start, LONGEST_KEY);
-    for (let i = 0; i < size; i++) this.key[i] = bytes[start + i];
-    this.numbers[KEY_SIZE] = size;
+  setKey(bytes: DataView, size: number): void {
+    const kept = Math.min(size, LONGEST_KEY);
+    for (let at = 0; at < kept; at += 4) this.key.setInt32(at, bytes.getInt32(at));
+    this.numbers[KEY_SIZE] = kept;
   }
 
   read(): LastSeen {
     const [offset, keySize] = this.numbers;
-    return { offset: offset < 0 ? undefined : offset, key: keySize < 0 ? undefined : this.key.slice(0, keySize) };
+    return {
+      offset: offset < 0 ? undefined : offset,
+      key: keySize < 0 ? undefined : new Uint8Array(this.memory, KEY_AT, keySize),
+    };
   }
 }

@@ -26,18 +26,18 @@ export class Team {
     private readonly cuts: Cuts,
     target: PartsTarget,
   ) {
-    const { files, splitBytes, recordLimit, stages, recipe, resources } = work;
+    const { files, splitBytes, recordLimit, kernelBytes, stages, recipe, resources } = work;
     const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
     const lanes = recipe ? Math.min(resources.threads, mostTasks) : 1;
     const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
-    const schedule = { files, splitBytes, recordLimit, stages };
+    const schedule = { files, splitBytes, recordLimit, kernelBytes, stages };
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
     this.board = Board.create(lanes);
     for (let number = 0; recipe && number < workers; number++) {
       const trail = new SharedTrail();
       trail.clear();
       const briefing = { setup: setup(number), recipe, board: this.board.memory, trail: trail.memory };
-      const worker = new WorkerLane(briefing, resources.heapBytes);
+      const worker = WorkerLane.start(briefing, resources.heapBytes);
       const death = worker.ended.then((error) => this.mourn(error, number, trail));
       death.catch(() => {});
       this.workers.push(worker);

@@ -1,7 +1,12 @@
 import { Worker } from "node:worker_threads";
 import { clamp, MB } from "../../errors/sizes.ts";
+import type { Resources } from "../../job/runner.ts";
 import type { StageOrder, StageResult } from "./lane.ts";
 import type { Briefing } from "./worker.ts";
+
+/** Threads started ahead of the run that will use them. */
+const spares: WorkerLane[] = [];
+const MOST_SPARES = 2;
 
 /** A lane on a worker thread, as the caller's thread sees it. */
 export class WorkerLane {
@@ -10,13 +15,19 @@ export class WorkerLane {
   private readonly worker: Worker;
   private isIdle = true;
 
-  /** `heapBytes` covers both of V8's generations. */
-  constructor(briefing: Briefing, heapBytes = 4096 * MB) {
+  /** `heapBytes` covers both of V8's generations. The thread begins by importing `module`. */
+  private constructor(
+    module: string,
+    private readonly heapBytes = 4096 * MB,
+  ) {
     const young = clamp(heapBytes / MB / 4, 6, 24);
     const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: heapBytes / MB - young };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    this.worker = new Worker(new URL("./worker.js", import.meta.url), { resourceLimits, execArgv: [] });
-    this.worker.postMessage(briefing);
+    this.worker = new Worker(new URL("./worker.js", import.meta.url), {
+      resourceLimits,
+      execArgv: [],
+      workerData: module,
+    });
     this.ended = new Promise((resolve) => {
       let failure: unknown;
       this.worker.on("error", (error) => {
@@ -24,6 +35,26 @@ export class WorkerLane {
       });
       this.worker.on("exit", () => resolve(failure));
     });
+  }
+
+  /** Lets threads boot while the caller prepares a run. They keep no process alive. */
+  static warmUp(module: string, { threads, heapBytes }: Resources): void {
+    while (spares.length < Math.min(threads, MOST_SPARES)) {
+      const spare = new WorkerLane(module, heapBytes);
+      spare.worker.unref();
+      spares.push(spare);
+    }
+  }
+
+  static start(briefing: Briefing, heapBytes?: number): WorkerLane {
+    let lane = spares.shift();
+    if (!lane || lane.heapBytes !== heapBytes) {
+      lane?.worker.terminate();
+      lane = new WorkerLane(briefing.recipe.module, heapBytes);
+    }
+    lane.worker.ref();
+    lane.worker.postMessage(briefing);
+    return lane;
   }
 
   /** Stays pending if the thread dies. */

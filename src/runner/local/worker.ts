@@ -1,5 +1,5 @@
 // The entry point of a worker thread. It is sent a Briefing, then a StageOrder for each stage, then "close".
-import { type MessagePort, parentPort } from "node:worker_threads";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { packError } from "../../errors/transport.ts";
 import { loadProgram, type Recipe } from "../../job/program.ts";
 import { Board, EVERY_TASK } from "./board.ts";
@@ -14,6 +14,8 @@ export interface Briefing {
 }
 
 const port = parentPort as MessagePort;
+// Loading the program's code need not wait for the briefing. A failure shows again when the lane is created.
+import(workerData).catch(() => {});
 
 async function createLane({ setup, recipe, board, trail }: Briefing): Promise<Lane> {
   return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail));

@@ -7,32 +7,40 @@ import type { Writable } from "../../writable/writable.ts";
 import { describe, valueCodec } from "./codec.ts";
 import { Groups, groupingOf } from "./groups.ts";
 import { mergeSegments } from "./merge.ts";
-import { type Shuffle, spillRun } from "./shuffle.ts";
+import { type Shuffle, spillTo } from "./shuffle.ts";
 import { SortBuffer } from "./sort-buffer.ts";
 import type { RecordJob } from "./task-context.ts";
 
 /** The channel from reducers to the audit: each group's first key, with its partition. */
 export const GROUPS = "groups";
 
+/** The ledger's buffer, as a part of the map stage's. */
+const LEDGER_PART = 1 / 4;
+
 export class GroupLedger {
   private readonly buffer: SortBuffer;
 
   constructor(
-    private readonly job: RecordJob,
+    job: RecordJob,
     shuffle: Shuffle,
     private readonly workspace: Workspace,
   ) {
-    this.buffer = new SortBuffer(shuffle.grouping, valueCodec(IntWritable), 1);
+    this.buffer = new SortBuffer(
+      workspace.reader.kernel,
+      job.sortBytes * LEDGER_PART,
+      shuffle.grouping,
+      valueCodec(IntWritable),
+      1,
+    );
   }
 
   note(key: Writable, partition: number): void {
     this.buffer.add(key, new IntWritable(partition), 0);
-    // The map stage's buffer may not have been collected yet.
-    if (this.buffer.cost >= this.job.sortBytes / 4) this.flush();
+    if (this.buffer.fullness >= 1) this.flush();
   }
 
   flush(): void {
-    if (this.buffer.records > 0) this.workspace.send(GROUPS, spillRun(this.workspace.spill, this.buffer.drain(true)));
+    if (this.buffer.records > 0) spillTo(this.workspace, GROUPS, this.buffer);
   }
 }
 

@@ -2,7 +2,7 @@
 import { inspect } from "node:util";
 import { JobError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import { DataInput, EndOfData } from "../../writable/data-input.ts";
+import { type DataInput, EndOfData } from "../../writable/data-input.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import { NullWritable } from "../../writable/null-writable.ts";
 import {
@@ -13,10 +13,8 @@ import {
   type NumberWritable,
   VLongWritable,
 } from "../../writable/numbers.ts";
-import { decodeText } from "../../writable/short-text.ts";
 import { Text } from "../../writable/text.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
-import { compareBytes } from "./bytes.ts";
 
 const WHOLE_NUMBERS: unknown[] = [IntWritable, LongWritable, VLongWritable];
 const NUMBERS: unknown[] = [...WHOLE_NUMBERS, FloatWritable, DoubleWritable];
@@ -26,8 +24,8 @@ export interface Codec<T> {
   /** The bytes sort as the class's own `compareTo` does. */
   readonly ordered: boolean;
   write(item: T, output: DataOutput): void;
-  /** A new object, which shares nothing with `bytes`. */
-  read(bytes: Buffer, start: number, end: number): T;
+  /** A new object from all that `input` has selected. */
+  read(input: DataInput): T;
 }
 
 /** A key as messages show it. */
@@ -47,15 +45,14 @@ class TextCodec implements Codec<Text> {
     output.writeChars(text);
   }
 
-  read(bytes: Buffer, start: number, end: number): Text {
-    return new Text(decodeText(bytes, start, end, "utf8"));
+  read(input: DataInput): Text {
+    return new Text(input.readChars(input.end - input.position));
   }
 }
 
 /** Trusts the class to read what it wrote. */
 class StockCodec<T extends Writable> implements Codec<T> {
   readonly ordered: boolean = false;
-  protected readonly input = new DataInput();
 
   constructor(readonly type: Class<T>) {}
 
@@ -63,14 +60,26 @@ class StockCodec<T extends Writable> implements Codec<T> {
     item.write(output);
   }
 
-  read(bytes: Buffer, start: number, end: number): T {
+  read(input: DataInput): T {
     const item = new this.type();
-    item.readFields(this.input.reset(bytes, start, end));
+    item.readFields(input);
     return item;
   }
 }
 
-const SIGN_BIT = 0x80;
+const SIGN_BIT = 1 << 31;
+
+function flip(view: DataView, at: number, isNegative: boolean): void {
+  view.setInt32(at, view.getInt32(at) ^ (isNegative ? -1 : SIGN_BIT));
+  if (isNegative) view.setInt32(at + 4, ~view.getInt32(at + 4));
+}
+
+function sameBytes(a: DataView, start: number, b: DataView, size: number): boolean {
+  let at = 0;
+  while (at + 4 <= size && a.getInt32(start + at) === b.getInt32(at)) at += 4;
+  while (at < size && a.getInt8(start + at) === b.getInt8(at)) at++;
+  return at === size;
+}
 
 /** A big-endian double sorts as bytes once its sign bit is flipped, and its other bits too if it is negative. */
 class NumberKeyCodec<T extends NumberWritable<string>> extends StockCodec<T> {
@@ -85,16 +94,14 @@ class NumberKeyCodec<T extends NumberWritable<string>> extends StockCodec<T> {
     // Adding 0 to a whole number's -0 gives 0, and every NaN must have the same bits.
     const number = this.isWhole ? item.get() + 0 : item.get();
     output.writeDouble(Number.isNaN(number) ? Number.NaN : number);
-    const { bytes } = output;
-    const flip = bytes[at] & SIGN_BIT ? 0xff : 0;
-    for (let i = 0; i < 8; i++) bytes[at + i] ^= flip;
-    if (!flip) bytes[at] ^= SIGN_BIT;
+    flip(output.view, at, output.view.getInt32(at) < 0);
   }
 
-  override read(bytes: Buffer, start: number): T {
-    const flip = bytes[start] & SIGN_BIT ? 0 : 0xff;
-    for (let i = 0; i < 8; i++) this.double.setUint8(i, bytes[start + i] ^ flip);
-    if (!flip) this.double.setUint8(0, bytes[start] ^ SIGN_BIT);
+  override read({ view, position }: DataInput): T {
+    const high = view.getInt32(position);
+    this.double.setInt32(0, high);
+    this.double.setInt32(4, view.getInt32(position + 4));
+    flip(this.double, 0, high >= 0);
     const item = new this.type();
     item.set(this.double.getFloat64(0));
     return item;
@@ -105,11 +112,12 @@ class NumberKeyCodec<T extends NumberWritable<string>> extends StockCodec<T> {
 class CheckedCodec<T extends Writable> extends StockCodec<T> {
   private readonly again = new DataOutput();
 
-  override read(bytes: Buffer, start: number, end: number): T {
-    const { input, again } = this;
+  override read(input: DataInput): T {
+    const { position: start, end } = input;
+    const { again } = this;
     let item: T;
     try {
-      item = super.read(bytes, start, end);
+      item = super.read(input);
     } catch (error) {
       throw error instanceof EndOfData
         ? this.disagreement(`reads more than the ${end - start} bytes that write() wrote`)
@@ -119,7 +127,7 @@ class CheckedCodec<T extends Writable> extends StockCodec<T> {
       throw this.disagreement(`read ${input.position - start} of the ${end - start} bytes that write() wrote`);
     again.length = 0;
     item.write(again);
-    if (compareBytes(bytes, start, end, again.bytes, 0, again.length) !== 0) {
+    if (again.length !== end - start || !sameBytes(input.view, start, again.view, again.length)) {
       throw this.disagreement(`gave ${describe(item)}, which is not what write() wrote`);
     }
     return item;

@@ -1,99 +1,102 @@
+import { KB } from "../../errors/sizes.ts";
 import type { Segment, Workspace } from "../../job/program.ts";
-import { DataOutput } from "../../writable/data-output.ts";
-import type { Writable } from "../../writable/writable.ts";
-import { compareBytes, copyBytes, getSize, LONGEST_SIZE, sizeLength } from "./bytes.ts";
+import { DataInput } from "../../writable/data-input.ts";
+import { TextSlicer } from "../../writable/text-slicer.ts";
+import { HeldKey } from "./held-key.ts";
 
-/** A key's bytes, and the key itself where a comparator needs it. */
-export class HeldKey {
-  readonly text = new DataOutput(64);
-  object!: Writable;
-
-  set(bytes: Uint8Array, start: number, end: number): void {
-    this.text.length = 0;
-    this.text.claim(end - start);
-    copyBytes(bytes, start, end, this.text.bytes, 0);
-  }
-
-  compareBytes({ text }: HeldKey): number {
-    return compareBytes(this.text.bytes, 0, this.text.length, text.bytes, 0, text.length);
-  }
-}
+export const CURSOR_WINDOW_BYTES = 32 * KB;
+const LONGEST_SIZE = 5;
+const MORE = 0x80;
+/** Keys and texts are read a word at a time. */
+const SPARE_BYTES = 4;
 
 /** Walks the entries of one segment, laid out as in sort-buffer.ts, through a window of fixed size. */
 export class EntryCursor {
   key = new HeldKey();
   /** The bytes of the current entry's values that have not been taken. */
   valueBytes = 0;
-  /** The item last taken lies in `window` from `itemStart` to `at`. */
-  itemStart = 0;
-  at = 0;
+  private window: DataInput;
+  private at = 0;
+  private filled = 0;
+  private atEnd = false;
+  private readonly unread: Segment;
 
-  private constructor(
-    public window: Buffer,
-    private filled: number,
-    private readonly unread: Segment,
-    private readonly files?: Pick<Workspace, "readSpill">,
-  ) {}
-
-  static overSegment(segment: Segment, files: Pick<Workspace, "readSpill">, windowBytes: number): EntryCursor {
-    const window = Buffer.allocUnsafe(Math.min(windowBytes, segment.end - segment.start));
-    return new EntryCursor(window, 0, { ...segment }, files);
-  }
-
-  static overBytes(bytes: Buffer): EntryCursor {
-    return new EntryCursor(bytes, bytes.length, { file: 0, start: 0, end: 0 });
+  constructor(
+    segment: Segment,
+    private readonly files: Pick<Workspace, "readSpill">,
+  ) {
+    this.unread = { ...segment };
+    this.window = new DataInput(
+      Buffer.allocUnsafe(Math.min(CURSOR_WINDOW_BYTES, segment.end - segment.start) + SPARE_BYTES),
+    );
   }
 
   /** Moves to the next entry, once all values of this one are taken. */
   nextEntry(): boolean {
-    if (this.at === this.filled && this.unread.start === this.unread.end) return false;
-    this.takeItem();
-    this.key.set(this.window, this.itemStart, this.at);
+    this.need(1);
+    if (this.at === this.filled) return false;
+    this.key.set(this.take(this.takeSize()));
     this.valueBytes = this.takeSize();
     return true;
   }
 
-  takeValue(): void {
-    const size = this.takeItem();
-    this.valueBytes -= sizeLength(size) + size;
+  /** An input that has the next value selected. */
+  takeValue(): DataInput {
+    this.need(LONGEST_SIZE);
+    const start = this.at;
+    const size = this.takeSize();
+    this.valueBytes -= this.at - start + size;
+    return this.take(size);
   }
 
   /** Takes as many bytes of the entry's values as the window holds, whole values or not. */
-  takeValueBytes(): Buffer {
+  takeValueBytes(): Uint8Array {
     this.need(1);
-    const size = Math.min(this.valueBytes, this.filled - this.at);
-    this.valueBytes -= size;
-    this.at += size;
-    return this.window.subarray(this.at - size, this.at);
+    const { bytes, position, end } = this.take(Math.min(this.valueBytes, this.filled - this.at));
+    this.valueBytes -= end - position;
+    return bytes.subarray(position, end);
   }
 
   private takeSize(): number {
     this.need(LONGEST_SIZE);
-    const size = getSize(this.window, this.at);
-    this.at += sizeLength(size);
+    const { bytes } = this.window;
+    let byte = bytes[this.at++];
+    let size = byte & ~MORE;
+    for (let shift = 7; byte & MORE; shift += 7) {
+      byte = bytes[this.at++];
+      size |= (byte & ~MORE) << shift;
+    }
     return size;
   }
 
-  private takeItem(): number {
-    const size = this.takeSize();
+  private take(size: number): DataInput {
     this.need(size);
-    this.itemStart = this.at;
     this.at += size;
-    return size;
+    return this.window.select(this.at - size, this.at);
   }
 
   private need(count: number): void {
-    if (this.at + count > this.filled && this.unread.start < this.unread.end) this.refill(count);
+    if (this.at + count > this.filled && !this.atEnd) this.refill(count);
   }
 
   private refill(count: number): void {
-    const { window, unread } = this;
-    if (count > window.length) this.window = Buffer.allocUnsafe(count);
-    const kept = window.copy(this.window, 0, this.at, this.filled);
-    const size = Math.min(this.window.length - kept, unread.end - unread.start);
-    this.files?.readSpill(unread.file, this.window.subarray(kept, kept + size), unread.start);
+    const { unread } = this;
+    const old = this.window.bytes;
+    if (count + SPARE_BYTES > old.length) this.window = new DataInput(Buffer.allocUnsafe(count + SPARE_BYTES));
+    const { bytes } = this.window;
+    const kept = old.copy(bytes, 0, this.at, this.filled);
+    const size = Math.min(bytes.length - SPARE_BYTES - kept, unread.end - unread.start) | 0;
+    this.files.readSpill(unread.file, bytes.subarray(kept, kept + size), unread.start);
     unread.start += size;
+    this.atEnd = unread.start === unread.end;
     this.at = 0;
     this.filled = kept + size;
+    this.window.slicer = new TextSlicer(bytes, "utf8");
   }
+}
+
+/** Appends a size as a run holds it. */
+export function writeSize(output: { writeByte(byte: number): void }, size: number): void {
+  for (; size >= MORE; size >>>= 7) output.writeByte((size & 0x7f) - MORE);
+  output.writeByte(size);
 }

@@ -1,7 +1,8 @@
 import { JobError } from "../../errors/errors.ts";
 import type { Writable } from "../../writable/writable.ts";
 import type { Codec } from "./codec.ts";
-import { type EntryCursor, HeldKey } from "./entry-cursor.ts";
+import type { EntryCursor } from "./entry-cursor.ts";
+import { HeldKey } from "./held-key.ts";
 import type { KeyOrder } from "./key-order.ts";
 import type { Merge } from "./merge.ts";
 
@@ -13,12 +14,14 @@ export function groupingOf(sort: KeyOrder, grouping: KeyOrder): Grouping {
   if (grouping.byBytes) return () => false;
   return (previous, next) => {
     if (sort.byBytes) {
-      for (const key of [previous, next]) key.object = sort.codec.read(key.text.bytes, 0, key.text.length);
-      return grouping.compareChecked(previous.object, next.object) === 0;
+      next.object = next.read(sort.codec);
+      return grouping.compareChecked(previous.object ?? previous.read(sort.codec), next.object) === 0;
     }
-    const order = sort.compareChecked(previous.object, next.object);
-    if (order > 0) throw sort.broken("is not transitive", previous.object, next.object);
-    return (grouping === sort ? order : grouping.compareChecked(previous.object, next.object)) === 0;
+    const a = previous.object as Writable;
+    const b = next.object as Writable;
+    const order = sort.compareChecked(a, b);
+    if (order > 0) throw sort.broken("is not transitive", a, b);
+    return (grouping === sort ? order : grouping.compareChecked(a, b)) === 0;
   };
 }
 
@@ -55,9 +58,9 @@ export class Groups {
   records = 0;
   /** The key of the value last taken. */
   current = new HeldKey();
-  private currentObject?: Writable;
+  private currentObject: Writable | undefined = undefined;
   /** At `current`'s values, or undefined once the group has ended. */
-  private cursor?: EntryCursor;
+  private cursor: EntryCursor | undefined = undefined;
 
   constructor(
     private readonly entries: Pick<Merge, "top" | "next">,
@@ -85,17 +88,15 @@ export class Groups {
 
   /** An object of the user's own: changing it does not disturb the grouping. */
   currentKey(): Writable {
-    const { text } = this.current;
-    this.currentObject ??= this.keyCodec.read(text.bytes, 0, text.length);
+    this.currentObject ??= this.current.read(this.keyCodec);
     return this.currentObject;
   }
 
   nextValue(): Writable | undefined {
     const cursor = this.withValues();
     if (!cursor) return undefined;
-    cursor.takeValue();
     this.records++;
-    return this.valueCodec.read(cursor.window, cursor.itemStart, cursor.at);
+    return this.valueCodec.read(cursor.takeValue());
   }
 
   private withValues(): EntryCursor | undefined {

@@ -7,7 +7,7 @@ import type { Class, Writable } from "../../writable/writable.ts";
 import { describe } from "./codec.ts";
 import { EntryCursor } from "./entry-cursor.ts";
 import { Groups } from "./groups.ts";
-import { RECORDS, type Shuffle, spillRun } from "./shuffle.ts";
+import { RECORDS, type Shuffle, spillTo } from "./shuffle.ts";
 import { SortBuffer } from "./sort-buffer.ts";
 import { failedAt, type NamedOutputs, type RecordJob, type RecordSink, TaskContext } from "./task-context.ts";
 
@@ -37,17 +37,17 @@ export class MapOutput implements RecordSink {
     private readonly shuffle: Shuffle,
     private readonly workspace: Workspace,
   ) {
-    this.buffer = new SortBuffer(shuffle.sort, shuffle.values, job.reducers);
+    this.buffer = new SortBuffer(workspace.reader.kernel, job.sortBytes, shuffle.sort, shuffle.values, job.reducers);
     this.partitioner = new (job.definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
   }
 
   write(key: unknown, value: unknown): void {
     this.add(key as Writable, value as Writable);
     this.records++;
-    if (this.buffer.cost < this.job.sortBytes) return;
+    if (this.buffer.fullness < 1) return;
     this.combine();
     // While the combiner keeps the buffer small, nothing needs the disk.
-    if (this.buffer.cost >= this.job.sortBytes / 2) this.spill();
+    if (this.buffer.fullness >= 1 / 2) this.spill();
   }
 
   /** Ends a task's output. */
@@ -80,7 +80,10 @@ export class MapOutput implements RecordSink {
     const { combiner: Combiner } = this.job.definition;
     if (!Combiner) return;
     const { keys, values } = this.shuffle;
-    const cursor = EntryCursor.overBytes(this.buffer.drain(false).bytes);
+    const { kernel } = this.workspace.reader;
+    const { address, size } = this.buffer.drain(false);
+    const readSpill = (_file: number, into: Uint8Array, at: number): void => into.set(kernel.view(at, into.length));
+    const cursor = new EntryCursor({ file: 0, start: address, end: address + size }, { readSpill });
     const entries = {
       top: cursor.nextEntry() ? cursor : undefined,
       next(): void {
@@ -108,9 +111,7 @@ export class MapOutput implements RecordSink {
   }
 
   private spill(): void {
-    const laidOut = this.buffer.drain(true);
-    this.workspace.send(RECORDS, spillRun(this.workspace.spill, laidOut));
-    this.count(TaskCounter.SPILLED_RECORDS, laidOut.records);
+    this.count(TaskCounter.SPILLED_RECORDS, spillTo(this.workspace, RECORDS, this.buffer));
     this.count(TaskCounter.SPILLS, 1);
   }
 

@@ -1,4 +1,5 @@
 import type { RecordReader } from "../../format/input-formats.ts";
+import type { InputFile } from "../../format/layout.ts";
 import { lineAt } from "../../format/line-counter.ts";
 import type { RowBatch } from "../../format/row-batch.ts";
 import { TaskCounter } from "../../job/counters.ts";
@@ -14,6 +15,7 @@ export class MapStage implements Stage {
   private readonly shuffled?: MapOutput;
   /** The row of the current batch that is mapped next. */
   private row = 0;
+  private current?: { file: InputFile; records: RecordReader<unknown, unknown> };
 
   constructor(
     private readonly job: RecordJob,
@@ -28,7 +30,9 @@ export class MapStage implements Stage {
     const { reader, tally, trail } = this.workspace;
     const { file, start, end } = task.split as Split;
     const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
-    const records = format.recordReader(file.layout);
+    // The same reader for all splits of a file keeps the code that V8 compiled for it valid.
+    if (this.current?.file !== file) this.current = { file, records: format.recordReader(file.layout) };
+    const { records } = this.current;
     const named = new NamedOutputs(this.job, task);
     if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
     const output = this.shuffled ?? new PartWriter(task, MAIN_OUTPUT, definition.outputFormat, conf);

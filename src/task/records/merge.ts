@@ -1,16 +1,13 @@
-import { KB } from "../../errors/sizes.ts";
 import type { Segment, Workspace } from "../../job/program.ts";
 import { DataOutput } from "../../writable/data-output.ts";
-import { LONGEST_SIZE, putSize } from "./bytes.ts";
-import { EntryCursor } from "./entry-cursor.ts";
+import type { Writable } from "../../writable/writable.ts";
+import { CURSOR_WINDOW_BYTES, EntryCursor, writeSize } from "./entry-cursor.ts";
 import type { KeyOrder } from "./key-order.ts";
-
-export const MERGE_WINDOW_BYTES = 32 * KB;
 
 /** Merges sorted segments. Entries with the same key come in the order of their segments. */
 export class Merge {
   /** At the entry that comes next, or undefined at the end. */
-  top?: EntryCursor;
+  top: EntryCursor | undefined = undefined;
   private readonly cursors: (EntryCursor | undefined)[];
   /** A tournament: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
   private readonly losers: Int32Array;
@@ -54,7 +51,7 @@ export class Merge {
   private advanced(cursor: EntryCursor): EntryCursor | undefined {
     if (!cursor.nextEntry()) return undefined;
     const { key } = cursor;
-    if (!this.order.byBytes) key.object = this.order.codec.read(key.text.bytes, 0, key.text.length);
+    if (!this.order.byBytes) key.object = key.read(this.order.codec);
     return cursor;
   }
 
@@ -64,13 +61,16 @@ export class Merge {
     if (!first || !second) return !second;
     const byBytes = first.compareBytes(second);
     if (byBytes === 0) return a < b;
-    return ((this.order.byBytes ? 0 : this.order.compare(first.object, second.object)) || byBytes) < 0;
+    return (
+      ((this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable)) || byBytes) <
+      0
+    );
   }
 }
 
 function mergeAll(segments: Segment[], order: KeyOrder, workspace: Workspace): Merge {
   return new Merge(
-    segments.map((segment) => EntryCursor.overSegment(segment, workspace, MERGE_WINDOW_BYTES)),
+    segments.map((segment) => new EntryCursor(segment, workspace)),
     order,
   );
 }
@@ -78,19 +78,15 @@ function mergeAll(segments: Segment[], order: KeyOrder, workspace: Workspace): M
 function mergeToSpill(segments: Segment[], order: KeyOrder, workspace: Workspace): Segment {
   const { spill } = workspace;
   const start = spill.size;
-  const output = new DataOutput(2 * MERGE_WINDOW_BYTES);
-  const writeSize = (size: number): void => {
-    const at = output.claim(LONGEST_SIZE);
-    output.length = putSize(output.bytes, at, size);
-  };
+  const output = new DataOutput(2 * CURSOR_WINDOW_BYTES);
   for (const merge = mergeAll(segments, order, workspace); merge.top; merge.next()) {
     const { top } = merge;
-    writeSize(top.key.text.length);
-    output.write(top.key.text.getData());
-    writeSize(top.valueBytes);
+    writeSize(output, top.key.size);
+    output.write(new Uint8Array(top.key.view.buffer, 0, top.key.size));
+    writeSize(output, top.valueBytes);
     while (top.valueBytes > 0) {
       output.write(top.takeValueBytes());
-      if (output.length < MERGE_WINDOW_BYTES) continue;
+      if (output.length < CURSOR_WINDOW_BYTES) continue;
       spill.append(output.getData());
       output.length = 0;
     }

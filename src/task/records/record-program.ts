@@ -9,6 +9,7 @@ import {
   type ReduceStage as StagePlan,
   type Workspace,
 } from "../../job/program.ts";
+import { DataInput } from "../../writable/data-input.ts";
 import { AuditStage, GROUPS } from "./audit.ts";
 import { describe } from "./codec.ts";
 import { MapStage } from "./map-stage.ts";
@@ -18,6 +19,8 @@ import type { RecordJob } from "./task-context.ts";
 
 const REDUCE_STAGE = "reduce";
 const AUDIT_STAGE = "audit";
+/** The regions of a sort buffer and of a ledger, of which a task touches only a part. */
+const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
 
 /** A user's job, adapted from a record at a time to the engine's batches and runs. */
 export class RecordProgram implements Program {
@@ -26,6 +29,10 @@ export class RecordProgram implements Program {
 
   constructor(private readonly job: RecordJob) {
     if (job.reducers > 0) this.shuffle = new Shuffle(job.definition, job.reducers);
+  }
+
+  get kernelBytes(): number {
+    return this.shuffle ? KERNEL_BYTES_PER_SORT_BYTE * this.job.sortBytes : 0;
   }
 
   get stages(): StagePlan[] {
@@ -58,7 +65,7 @@ export class RecordProgram implements Program {
 
   private describeKey(bytes: Buffer): string {
     try {
-      return describe(this.shuffle?.keys.read(bytes, 0, bytes.length));
+      return describe(this.shuffle?.keys.read(new DataInput(bytes)));
     } catch {
       // The trail holds only the start of a long key.
       return describe(bytes.toString());

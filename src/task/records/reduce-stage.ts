@@ -41,11 +41,7 @@ export class ReduceStage implements Stage {
       try {
         await this.reduceGroups(groups, reducer, context, task.number);
       } catch (cause) {
-        const { text } = groups.current;
-        throw failedAt(
-          `key ${describe(shuffle.keys.read(text.bytes, 0, text.length))}: ${Reducer.name}.reduce()`,
-          cause,
-        );
+        throw failedAt(`key ${describe(groups.current.read(shuffle.keys))}: ${Reducer.name}.reduce()`, cause);
       }
       await task.pause();
     }
@@ -73,8 +69,7 @@ export class ReduceStage implements Stage {
         context.keys = undefined;
         return;
       }
-      const { text } = groups.current;
-      this.workspace.trail.setKey(text.bytes, 0, text.length);
+      this.workspace.trail.setKey(groups.current.view, groups.current.size);
       const key = groups.currentKey();
       this.ledger?.note(key, partition);
       const pending = reducer.reduce(key, groups.values(), context);

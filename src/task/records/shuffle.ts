@@ -1,11 +1,11 @@
 import { UsageError } from "../../errors/errors.ts";
 import type { JobDefinition } from "../../job/definition.ts";
-import type { Run, SpillFile } from "../../job/program.ts";
+import type { Workspace } from "../../job/program.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
 import { finishRun } from "../runs.ts";
 import { type Codec, keyCodec, valueCodec } from "./codec.ts";
 import { KeyOrder } from "./key-order.ts";
-import type { LaidOut } from "./sort-buffer.ts";
+import type { SortBuffer } from "./sort-buffer.ts";
 
 /** The channel from mappers to reducers. */
 export const RECORDS = "records";
@@ -38,11 +38,18 @@ export class Shuffle {
   }
 }
 
-export function spillRun(spill: SpillFile, { bytes, bounds }: LaidOut): Run {
+/** Empties the buffer into a sorted run on `channel`. Returns how many records that holds. */
+export function spillTo(workspace: Workspace, channel: string, buffer: SortBuffer): number {
+  const { spill, reader } = workspace;
+  const { address, size, bounds, records } = buffer.drain(true);
   const start = spill.size;
-  spill.append(bytes);
-  return finishRun(
-    spill,
-    bounds.map((bound) => start + bound),
+  spill.append(reader.kernel.view(address, size));
+  workspace.send(
+    channel,
+    finishRun(
+      spill,
+      bounds.map((bound) => start + bound),
+    ),
   );
+  return records;
 }

@@ -2,134 +2,177 @@
 //
 //   | key size | key | values' size | value size | value | value size | value | ...
 //
-// Sizes are written as in bytes.ts. A key's values keep the order in which they were written.
+// A size takes 7 bits a byte, lowest first, with the top bit set on all bytes but the last. Only the distinct keys
+// are sorted; a key's values follow it in the order in which they were written.
+import { KB } from "../../errors/sizes.ts";
+import { type Kernel, Region } from "../../kernel/kernel.ts";
+import * as K from "../../kernel/layout.ts";
+import { DataInput } from "../../writable/data-input.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import type { Writable } from "../../writable/writable.ts";
-import { copyBytes, putSize, sizeLength } from "./bytes.ts";
 import type { Codec } from "./codec.ts";
 import type { KeyOrder } from "./key-order.ts";
-import { doubled, KeyTable } from "./key-table.ts";
-import { sortedIds, unsortedIds } from "./sort-keys.ts";
 
-/** What is charged against the buffer's size beside the bytes themselves, which are held twice. */
-const RECORD_COST = 12;
-const KEY_COST = 56;
+/** Records reach the kernel in batches of this size. */
+const STAGING_BYTES = 16 * KB;
+const FIRST_SLOTS = 1024;
+/** Beside its bytes, a key takes up to four slots and two items. */
+const KEY_COST = 4 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
 /** Sorting with a comparator holds every key as an object. */
 const KEY_OBJECT_COST = 100;
+const ITEM_WORDS = K.ITEM_BYTES / 4;
 
 export interface LaidOut {
-  /** Valid until the buffer is next drained. */
-  bytes: Buffer;
-  /** The start and the end of each partition in `bytes`. */
+  /** The run in kernel memory, valid until the buffer is next drained. */
+  address: number;
+  size: number;
+  /** The start and the end of each partition, from `address`. */
   bounds: Float64Array;
   records: number;
 }
 
 export class SortBuffer {
   records = 0;
-  private readonly keys = new KeyTable();
-  private readonly values = new DataOutput(4096);
-  /** Two words a record: its key's id, and the end of its value in `values`. */
-  private list = new Int32Array(4096);
-  private readonly laidOut = new DataOutput();
-  private readonly keyCost: number;
+  /** The part of its capacity that the buffer will need to lay its records out, as of the last batch. */
+  fullness = 0;
+  private readonly staged = new DataOutput(2 * STAGING_BYTES);
+  private stagedRecords = 0;
+  private stagedBytes = 0;
+  private hasReadBack = false;
+  private readonly batchBytes: number;
+  /** The first word of the kernel's state, and its address. */
+  private readonly state: number;
+  private readonly collector: number;
+  private readonly ends: number;
+  private readonly batch: Region;
+  private readonly keys: Region;
+  private readonly values: Region;
+  private readonly slots: Region;
+  private readonly items: Region;
+  private readonly laidOut: Region;
 
   constructor(
+    private readonly kernel: Kernel,
+    private readonly capacity: number,
     private readonly order: KeyOrder,
     private readonly valueCodec: Codec<Writable>,
     private readonly partitions: number,
   ) {
-    this.keyCost = KEY_COST + (order.byBytes ? 0 : KEY_OBJECT_COST);
-  }
-
-  /** The memory that the records take by the time they are laid out. */
-  get cost(): number {
-    const { keys } = this;
-    return 2 * (keys.text.length + this.values.length) + this.records * RECORD_COST + keys.count * this.keyCost;
+    this.batchBytes = Math.min(STAGING_BYTES, Math.ceil(capacity / 4));
+    this.collector = kernel.allocate(K.COLLECTOR_BYTES);
+    this.state = this.collector / 4;
+    this.ends = kernel.allocate(4 * partitions);
+    this.batch = new Region(kernel, 2 * STAGING_BYTES);
+    // Only what is used becomes resident, so each has room for the most that it can take.
+    const region = (): Region => new Region(kernel, Math.ceil(capacity / 2) + 4 * STAGING_BYTES);
+    [this.keys, this.values, this.slots, this.items, this.laidOut] = [region(), region(), region(), region(), region()];
+    // Random, so that no input collides on purpose. No order depends on it.
+    kernel.words[this.state + K.COLLECTOR_SEED] = Math.random() * 2 ** 31;
   }
 
   add(key: Writable, value: Writable, partition: number): void {
-    const { keys, values } = this;
-    const word = 2 * this.records;
-    // A write that threw, and whose caller went on, has left bytes behind.
-    keys.dropUnfinished();
-    values.length = word === 0 ? 0 : this.list[word - 1];
-    this.order.codec.write(key, keys.text);
-    this.valueCodec.write(value, values);
-    if (word === this.list.length) this.list = doubled(this.list);
-    this.list[word] = keys.add(partition);
-    this.list[word + 1] = values.length;
+    const { staged } = this;
+    // Starting from the last whole record drops what a write that threw has left behind.
+    const head = this.stagedBytes;
+    staged.length = head;
+    staged.claim(K.STAGED_HEAD_BYTES);
+    this.order.codec.write(key, staged);
+    const keyEnd = staged.length;
+    this.valueCodec.write(value, staged);
+    const { view, length } = staged;
+    view.setInt32(head + 4 * K.STAGED_PARTITION, partition, true);
+    view.setInt32(head + 4 * K.STAGED_VALUE_SIZE, length - keyEnd, true);
+    view.setInt32(head + 4 * K.STAGED_KEY, keyEnd - head - K.STAGED_HEAD_BYTES, true);
+    this.stagedBytes = length;
+    this.stagedRecords++;
     this.records++;
+    if (!this.hasReadBack) this.readBack(head + K.STAGED_HEAD_BYTES, keyEnd);
+    if (length >= this.batchBytes) this.collect();
   }
 
   /** Empties the buffer. Within a partition, keys are in order if `sorted`, and else as first seen. */
   drain(sorted: boolean): LaidOut {
-    const { keys, records } = this;
-    const ids = sorted ? sortedIds(keys, this.order) : unsortedIds(keys);
-    const sizes = this.valueSizes();
-    const bounds = this.partitionBounds(sizes);
-    this.laidOut.length = 0;
-    this.laidOut.claim(bounds[bounds.length - 1]);
-    this.placeValues(this.placeKeys(ids, sizes, bounds));
-    keys.clear();
-    this.values.length = 0;
-    this.records = 0;
-    return { bytes: this.laidOut.bytes.subarray(0, this.laidOut.length), bounds, records };
+    this.collect();
+    const { kernel, state, records, partitions } = this;
+    const count = kernel.words[state + K.COLLECTOR_KEY_COUNT];
+    this.items.ensure(2 * count * K.ITEM_BYTES);
+    this.laidOut.ensure(this.usedBytes());
+    let items = this.items.address;
+    kernel.loops.listKeys(this.collector, items);
+    if (sorted) items = kernel.loops.sortItems(items, count, items + count * K.ITEM_BYTES);
+    if (sorted && !this.order.byBytes) this.sortByComparator(items, count);
+    const { address } = this.laidOut;
+    kernel.loops.layOut(this.collector, items, address, this.ends, partitions);
+
+    const bounds = new Float64Array(2 * partitions);
+    for (let partition = 0; partition < partitions; partition++) {
+      bounds.fill(kernel.words[this.ends / 4 + partition] - address, 2 * partition + 1, 2 * partition + 3);
+    }
+    for (const word of [
+      K.COLLECTOR_KEYS_USED,
+      K.COLLECTOR_VALUES_USED,
+      K.COLLECTOR_KEY_COUNT,
+      K.COLLECTOR_SLOT_COUNT,
+    ]) {
+      kernel.words[state + word] = 0;
+    }
+    this.records = this.fullness = 0;
+    return { address, size: bounds[bounds.length - 1] | 0, bounds, records };
   }
 
-  /** For each key, the bytes that its values take in a run. */
-  private valueSizes(): Int32Array {
-    const { list } = this;
-    const sizes = new Int32Array(this.keys.count);
-    for (let word = 0, start = 0; word < 2 * this.records; word += 2) {
-      const size = list[word + 1] - start;
-      sizes[list[word]] += sizeLength(size) + size;
-      start += size;
-    }
-    return sizes;
+  /** Reads the first record back, so that a class whose `readFields` is wrong fails at once and at a known line. */
+  private readBack(keyStart: number, keyEnd: number): void {
+    this.hasReadBack = true;
+    const input = new DataInput(this.staged.bytes);
+    this.order.codec.read(input.select(keyStart, keyEnd));
+    this.valueCodec.read(input.select(keyEnd, this.staged.length));
   }
 
-  private partitionBounds(sizes: Int32Array): Float64Array {
-    const { starts, partitions } = this.keys;
-    const bounds = new Float64Array(2 * this.partitions);
-    for (let id = 0; id < sizes.length; id++) {
-      const keySize = starts[id + 1] - starts[id];
-      bounds[2 * partitions[id] + 1] += sizeLength(keySize) + keySize + sizeLength(sizes[id]) + sizes[id];
-    }
-    for (let start = 2; start < bounds.length; start += 2) {
-      bounds[start] = bounds[start - 1];
-      bounds[start + 1] += bounds[start];
-    }
-    return bounds;
+  private usedBytes(): number {
+    const { words } = this.kernel;
+    return words[this.state + K.COLLECTOR_KEYS_USED] + words[this.state + K.COLLECTOR_VALUES_USED];
   }
 
-  /** Writes each entry's head, and turns `sizes` into the places where each key's values go. */
-  private placeKeys(ids: Int32Array, sizes: Int32Array, bounds: Float64Array): Int32Array {
-    const { text, starts, partitions } = this.keys;
-    const { bytes } = this.laidOut;
-    const next = Int32Array.from({ length: this.partitions }, (_, partition) => bounds[2 * partition]);
-    for (let i = 0; i < ids.length; i++) {
-      const id = ids[i];
-      const keySize = starts[id + 1] - starts[id];
-      const keyAt = putSize(bytes, next[partitions[id]], keySize);
-      copyBytes(text.bytes, starts[id], starts[id + 1], bytes, keyAt);
-      const valuesAt = putSize(bytes, keyAt + keySize, sizes[id]);
-      next[partitions[id]] = valuesAt + sizes[id];
-      sizes[id] = valuesAt;
+  /** Hands the staged records to the kernel. */
+  private collect(): void {
+    const { kernel, state, stagedBytes: size } = this;
+    const word = (index: number): number => kernel.words[state + index];
+    this.batch.ensure(size);
+    this.keys.ensure(word(K.COLLECTOR_KEYS_USED) + size, word(K.COLLECTOR_KEYS_USED));
+    this.values.ensure(word(K.COLLECTOR_VALUES_USED) + size, word(K.COLLECTOR_VALUES_USED));
+    kernel.words[state + K.COLLECTOR_KEYS] = this.keys.address;
+    kernel.words[state + K.COLLECTOR_VALUES] = this.values.address;
+    const slotsNeeded = 2 * (word(K.COLLECTOR_KEY_COUNT) + this.stagedRecords);
+    if (slotsNeeded > word(K.COLLECTOR_SLOT_COUNT)) {
+      const slotCount = Math.max(FIRST_SLOTS, 2 ** Math.ceil(Math.log2(slotsNeeded)));
+      this.slots.ensure(slotCount * K.SLOT_BYTES);
+      kernel.words[state + K.COLLECTOR_SLOTS] = this.slots.address;
+      kernel.words[state + K.COLLECTOR_SLOT_COUNT] = slotCount;
+      kernel.loops.rehash(this.collector);
     }
-    return sizes;
+    this.staged.bytes.copy(kernel.bytes, this.batch.address, 0, size);
+    kernel.loops.collect(this.collector, this.batch.address, this.batch.address + size);
+    this.stagedBytes = this.stagedRecords = 0;
+    const keyCost = KEY_COST + (this.order.byBytes ? 0 : KEY_OBJECT_COST);
+    this.fullness = (2 * this.usedBytes() + word(K.COLLECTOR_KEY_COUNT) * keyCost) / this.capacity;
   }
 
-  private placeValues(places: Int32Array): void {
-    const { list } = this;
-    const from = this.values.bytes;
-    const to = this.laidOut.bytes;
-    for (let word = 0, start = 0; word < 2 * this.records; word += 2) {
-      const end = list[word + 1];
-      const at = putSize(to, places[list[word]], end - start);
-      copyBytes(from, start, end, to, at);
-      places[list[word]] = at + end - start;
-      start = end;
+  /**
+   * The items come sorted by their bytes. That is often close to the comparator's order, which saves it most of
+   * its calls, and it settles ties in a way that does not depend on where spills fall.
+   */
+  private sortByComparator(items: number, count: number): void {
+    const { bytes, words } = this.kernel;
+    const { order } = this;
+    const input = new DataInput(bytes);
+    const keyWord = (item: number): number => items / 4 + item * ITEM_WORDS + K.ITEM_KEY;
+    const keys: { address: number; key: Writable }[] = [];
+    for (let item = 0; item < count; item++) {
+      const address = words[keyWord(item)];
+      const start = address + K.KEY_BYTES;
+      keys.push({ address, key: order.codec.read(input.select(start, start + bytes.readInt32LE(address))) });
     }
+    keys.sort((a, b) => order.compare(a.key, b.key));
+    for (let item = 0; item < count; item++) words[keyWord(item)] = keys[item].address;
   }
 }

@@ -1,0 +1,153 @@
+// Groups a map task's records by key, and lays them out as a run. A collector has three buffers:
+//
+//   keys    | partition | bytes that its values take in a run | key |    for each distinct key and partition
+//   values  | offset of its entry in keys | size | bytes |               for each record, in order
+//   slots   a hash table of offsets in keys, plus 1
+import {
+  COLLECTOR_KEY_COUNT,
+  COLLECTOR_KEYS,
+  COLLECTOR_KEYS_USED,
+  COLLECTOR_SEED,
+  COLLECTOR_SLOT_COUNT,
+  COLLECTOR_SLOTS,
+  COLLECTOR_VALUES,
+  COLLECTOR_VALUES_USED,
+  ITEM_BYTES,
+  ITEM_KEY,
+  KEY_BYTES,
+  SLOT_BYTES,
+  STAGED_KEY,
+  STAGED_PARTITION,
+  STAGED_VALUE_SIZE,
+} from "../layout";
+import { copyExact, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { hashKey, keyEnd, keySize, sameKey } from "./keys";
+
+// An entry in keys starts as a copy of its first record's head.
+const PARTITION = STAGED_PARTITION;
+const VALUE_BYTES = STAGED_VALUE_SIZE;
+const KEY_OFFSET = usize(STAGED_KEY) * WORD;
+const VALUE_HEAD: usize = 2 * WORD;
+
+// A size in a run takes 7 bits a byte, lowest first, with the top bit set on all bytes but the last.
+const MORE: usize = 0x80;
+
+function sizeLength(size: usize): usize {
+  return size < MORE ? 1 : usize(38 - clz(u32(size))) / 7;
+}
+
+function putSize(at: usize, size: usize): usize {
+  for (; size >= MORE; size >>= 7) store<u8>(at++, u8(size | MORE));
+  store<u8>(at, u8(size));
+  return at + 1;
+}
+
+/** The slot of the entry with the key and partition of `head`, or the empty one where it belongs. */
+function slotOf(collector: usize, head: usize): usize {
+  const slots = wordAt(collector, COLLECTOR_SLOTS);
+  const mask = wordAt(collector, COLLECTOR_SLOT_COUNT) - 1;
+  const partition = wordAt(head, PARTITION);
+  const hash = usize(hashKey(head + KEY_OFFSET, u32(wordAt(collector, COLLECTOR_SEED) + partition)));
+  let probe = hash;
+  while (true) {
+    const slot = slots + (probe++ & mask) * SLOT_BYTES;
+    if (!wordAt(slot, 1)) {
+      setWord(slot, 0, hash);
+      return slot;
+    }
+    const entry = wordAt(collector, COLLECTOR_KEYS) + wordAt(slot, 1) - 1;
+    if (
+      wordAt(slot, 0) === hash &&
+      wordAt(entry, PARTITION) === partition &&
+      sameKey(entry + KEY_OFFSET, head + KEY_OFFSET)
+    )
+      return slot;
+  }
+}
+
+/** Adds the staged records of [record, end). The caller has made room for them in all three buffers. */
+export function collect(collector: usize, record: usize, end: usize): void {
+  const keys = wordAt(collector, COLLECTOR_KEYS);
+  const values = wordAt(collector, COLLECTOR_VALUES);
+  let nextKey = keys + wordAt(collector, COLLECTOR_KEYS_USED);
+  let nextValue = values + wordAt(collector, COLLECTOR_VALUES_USED);
+  while (record < end) {
+    const value = keyEnd(record + KEY_OFFSET);
+    const size = wordAt(record, STAGED_VALUE_SIZE);
+    const slot = slotOf(collector, record);
+    if (!wordAt(slot, 1)) {
+      const entry = nextKey;
+      nextKey = copyWide(entry, record, value - record);
+      setWord(entry, VALUE_BYTES, 0);
+      setWord(slot, 1, entry - keys + 1);
+      setWord(collector, COLLECTOR_KEY_COUNT, wordAt(collector, COLLECTOR_KEY_COUNT) + 1);
+    }
+    const offset = wordAt(slot, 1) - 1;
+    setWord(keys + offset, VALUE_BYTES, wordAt(keys + offset, VALUE_BYTES) + sizeLength(size) + size);
+    setWord(nextValue, 0, offset);
+    setWord(nextValue, 1, size);
+    nextValue = copyWide(nextValue + VALUE_HEAD, value, size);
+    record = value + size;
+  }
+  setWord(collector, COLLECTOR_KEYS_USED, nextKey - keys);
+  setWord(collector, COLLECTOR_VALUES_USED, nextValue - values);
+}
+
+/** Fills the slots anew, after their count or the keys have changed. */
+export function rehash(collector: usize): void {
+  memory.fill(wordAt(collector, COLLECTOR_SLOTS), 0, wordAt(collector, COLLECTOR_SLOT_COUNT) * SLOT_BYTES);
+  const keys = wordAt(collector, COLLECTOR_KEYS);
+  const end = keys + wordAt(collector, COLLECTOR_KEYS_USED);
+  for (let entry = keys; entry < end; entry = keyEnd(entry + KEY_OFFSET))
+    setWord(slotOf(collector, entry), 1, entry - keys + 1);
+}
+
+/** Writes an item for each distinct key, in the order they were first seen. */
+export function listKeys(collector: usize, item: usize): void {
+  const keys = wordAt(collector, COLLECTOR_KEYS);
+  const end = keys + wordAt(collector, COLLECTOR_KEYS_USED);
+  for (let entry = keys; entry < end; entry = keyEnd(entry + KEY_OFFSET)) {
+    setWord(item, ITEM_KEY, entry + KEY_OFFSET);
+    item += ITEM_BYTES;
+  }
+}
+
+/**
+ * Writes the run at `out`, with each partition's keys in the order of `items`, and leaves in `ends` where each
+ * partition ends. The collector must be emptied afterwards.
+ */
+export function layOut(collector: usize, items: usize, out: usize, ends: usize, partitions: i32): void {
+  const keys = wordAt(collector, COLLECTOR_KEYS);
+  const keysEnd = keys + wordAt(collector, COLLECTOR_KEYS_USED);
+  memory.fill(ends, 0, usize(partitions) * WORD);
+  for (let entry = keys; entry < keysEnd; entry = keyEnd(entry + KEY_OFFSET)) {
+    const partition = i32(wordAt(entry, PARTITION));
+    const size = keySize(entry + KEY_OFFSET);
+    const valueBytes = wordAt(entry, VALUE_BYTES);
+    setWord(ends, partition, wordAt(ends, partition) + sizeLength(size) + size + sizeLength(valueBytes) + valueBytes);
+  }
+  startsFromSizes(ends, partitions, out, 0);
+
+  // Each key's head goes in, and its count of value bytes becomes the place for its next value.
+  const itemsEnd = items + wordAt(collector, COLLECTOR_KEY_COUNT) * ITEM_BYTES;
+  for (let item = items; item < itemsEnd; item += ITEM_BYTES) {
+    const key = wordAt(item, ITEM_KEY);
+    const entry = key - KEY_OFFSET;
+    const partition = i32(wordAt(entry, PARTITION));
+    const afterKey = copyExact(putSize(wordAt(ends, partition), keySize(key)), key + KEY_BYTES, keySize(key));
+    const place = putSize(afterKey, wordAt(entry, VALUE_BYTES));
+    setWord(ends, partition, place + wordAt(entry, VALUE_BYTES));
+    setWord(entry, VALUE_BYTES, place);
+  }
+
+  let value = wordAt(collector, COLLECTOR_VALUES);
+  for (
+    const end = value + wordAt(collector, COLLECTOR_VALUES_USED);
+    value < end;
+    value += VALUE_HEAD + wordAt(value, 1)
+  ) {
+    const entry = keys + wordAt(value, 0);
+    const size = wordAt(value, 1);
+    setWord(entry, VALUE_BYTES, copyExact(putSize(wordAt(entry, VALUE_BYTES), size), value + VALUE_HEAD, size));
+  }
+}

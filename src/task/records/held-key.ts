@@ -1,0 +1,45 @@
+import { DataInput } from "../../writable/data-input.ts";
+import type { Writable } from "../../writable/writable.ts";
+import type { Codec } from "./codec.ts";
+
+/** A copy of a key's bytes. It is padded with zeros to whole words, so that it is copied and compared by words. */
+export class HeldKey {
+  size = 0;
+  /** The key itself, where a comparator needs it. */
+  object: Writable | undefined = undefined;
+  private input = new DataInput(new Uint8Array(64));
+
+  get view(): DataView {
+    return this.input.view;
+  }
+
+  /** Copies what `from` has selected. Its bytes must go on for a word past that. */
+  set(from: DataInput): void {
+    const { view: source, position: start } = from;
+    const size = from.end - start;
+    if (size + 4 > this.input.bytes.length) this.input = new DataInput(new Uint8Array(2 * size + 4));
+    const { view } = this.input;
+    for (let at = 0; at < size; at += 4) view.setInt32(at, source.getInt32(start + at));
+    view.setInt32(size, 0);
+    this.size = size;
+    this.object = undefined;
+  }
+
+  /** A new object on every call. */
+  read(codec: Codec<Writable>): Writable {
+    return codec.read(this.input.select(0, this.size));
+  }
+
+  /** Unsigned order, a prefix first. */
+  compareBytes(other: HeldKey): number {
+    const mine = this.input.view;
+    const theirs = other.input.view;
+    const shared = Math.min(this.size, other.size);
+    for (let at = 0; at < shared; at += 4) {
+      const a = mine.getUint32(at);
+      const b = theirs.getUint32(at);
+      if (a !== b) return a < b ? -1 : 1;
+    }
+    return this.size - other.size;
+  }
+}

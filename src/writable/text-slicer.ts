@@ -1,0 +1,37 @@
+import { decodeText, type NativeEncoding } from "./short-text.ts";
+
+/** V8 copies a slice up to this long. A longer one would keep the whole text alive for as long as it is kept. */
+const LONGEST_COPIED_SLICE = 12;
+const NON_ASCII_BITS = 0x80808080 | 0;
+
+/** Makes strings from many parts of one buffer, by decoding it once and slicing the result. */
+export class TextSlicer {
+  /** One character for each byte. Empty until it is needed. */
+  private text = "";
+  private readonly view: DataView;
+  private readonly isLatin1: boolean;
+
+  /** The bytes must not change. */
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly encoding: NativeEncoding,
+  ) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.isLatin1 = encoding === "latin1";
+  }
+
+  slice(start: number, end: number): string {
+    if (end - start > LONGEST_COPIED_SLICE || !(this.isLatin1 || this.isAsciiFrom(start))) {
+      return decodeText(this.bytes, start, end, this.encoding);
+    }
+    if (this.text.length === 0) this.text = this.bytes.toString("latin1");
+    return this.text.slice(start, end);
+  }
+
+  /** Looks at the longest slice's worth of bytes: a loop of the right length would cost more than it saves. */
+  private isAsciiFrom(start: number): boolean {
+    const { view } = this;
+    if (start + LONGEST_COPIED_SLICE > this.bytes.length) return false;
+    return ((view.getInt32(start) | view.getInt32(start + 4) | view.getInt32(start + 8)) & NON_ASCII_BITS) === 0;
+  }
+}
