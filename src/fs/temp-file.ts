@@ -2,7 +2,7 @@ import { closeSync, openSync, unlinkSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../errors/errors.ts";
 
-const OWNER_ONLY = 0o600;
+export const OWNER_ONLY = 0o600;
 
 /** Names made with it are created exclusively, so it need only be unlikely to repeat, not secret. */
 export function uniqueSuffix(): string {

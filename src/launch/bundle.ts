@@ -12,7 +12,11 @@ const OWN_ENTRY = new URL("./index.js", import.meta.url).href;
 const installedPackages: Plugin = {
   name: "installed-packages",
   setup(build) {
-    build.onResolve({ filter: /^mrjoin$/ }, () => ({ path: OWN_ENTRY, external: true }));
+    // Node 20 cannot require an ES module, so CommonJS gets the package through one inside the bundle.
+    build.onResolve({ filter: /^mrjoin$/ }, ({ kind }) =>
+      kind === "require-call" ? { path: "mrjoin", namespace: "required" } : { path: OWN_ENTRY, external: true },
+    );
+    build.onLoad({ filter: /^mrjoin$/, namespace: "required" }, () => ({ contents: 'export * from "mrjoin";' }));
     build.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
       if (pluginData || kind === "entry-point") return undefined;
       const found = await build.resolve(path, { kind, resolveDir, pluginData: true });
@@ -56,6 +60,8 @@ export async function bundleJob(path: string): Promise<string> {
       platform: "node",
       target: `node${process.versions.node}`,
       keepNames: true,
+      // Without the "module" condition, whose files only a bundler can load.
+      conditions: [],
       // Paths in the source map are then absolute.
       outdir: "/",
       sourceRoot: "file:///",

@@ -1,17 +1,33 @@
-import { UsageError } from "../errors/errors.ts";
-import { Configuration } from "../job/configuration.ts";
+import { rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { attempt, UsageError } from "../errors/errors.ts";
+import { OWNER_ONLY, uniqueSuffix } from "../fs/temp-file.ts";
+import { Configuration, Setting } from "../job/configuration.ts";
 import { Job, type JobOrigin } from "../job/job.ts";
 import { failedAt } from "../task/records/task-context.ts";
+
+/** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
+function writeModule(code: string, folder: string): string {
+  const file = resolve(folder, `mrjoin-${uniqueSuffix()}.mjs`);
+  attempt(`create a temporary file in ${folder} (--temp-dir)`, () =>
+    writeFileSync(file, code, { flag: "wx", mode: OWNER_ONLY }),
+  );
+  return file;
+}
 
 /** Runs a bundled job module's default export, as every thread does, and returns its jobs. */
 export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "position">): Promise<Job[]> {
   process.setSourceMapsEnabled(true);
+  const configuration = new Configuration(conf);
+  const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
   let built: unknown;
   try {
-    const module = await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`);
+    const module = await import(pathToFileURL(file).href).finally(() => rmSync(file));
     // TypeScript's CommonJS output keeps its default export one level down.
     const build = module.default?.default ?? module.default;
-    if (typeof build === "function") built = await build([...args], new Configuration(conf));
+    if (typeof build === "function") built = await build([...args], configuration);
   } catch (cause) {
     throw cause instanceof UsageError ? cause : failedAt(`${path}: building the job`, cause);
   }
