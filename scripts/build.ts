@@ -42,6 +42,8 @@ await build({
   splitting: true,
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
+  // Messages name classes, and bundling would turn Text into _Text.
+  keepNames: true,
   format: "esm",
   platform: "node",
   target: "node20",

@@ -12,8 +12,9 @@ import { SortBuffer } from "./sort-buffer.ts";
 import { failedAt, type NamedOutputs, type RecordJob, type RecordSink, TaskContext } from "./task-context.ts";
 
 function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
-  const found = item instanceof Object ? `a ${item.constructor.name}` : `the ${typeof item} ${describe(item)}`;
-  const remedy = `write a ${expected.name}, or name the right class with setMapOutput${role}Class()`;
+  const found =
+    item instanceof Object ? `an object of class ${item.constructor.name}` : `the ${typeof item} ${describe(item)}`;
+  const remedy = `write one of class ${expected.name}, or name the right class with setMapOutput${role}Class()`;
   return new JobError(`it wrote ${found} as a ${role.toLowerCase()}; ${remedy}`);
 }
 
