@@ -51,18 +51,27 @@ export class Kernel {
   private readonly memory: Memory;
   private free = FIRST_FREE_ADDRESS;
 
+  /** The compiled loops, which one thread can send to another. */
+  static get code(): object {
+    compiled ??= new WebAssembly.Module(Buffer.from(binary, "base64"));
+    return compiled;
+  }
+
+  static set code(code: object) {
+    compiled = code;
+  }
+
   /**
    * `expected` bytes are there from the start: pages cost nothing until they are touched, while growing slows every
    * typed array in the thread. `largest` bounds the address space, which matters where virtual memory is policed.
    */
   constructor(expected = 0, largest: number = LARGEST_MEMORY) {
-    compiled ??= new WebAssembly.Module(Buffer.from(binary, "base64"));
     const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
     this.memory = new WebAssembly.Memory({
       initial: Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum),
       maximum,
     });
-    this.loops = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports;
+    this.loops = new WebAssembly.Instance(Kernel.code, { env: { memory: this.memory } }).exports;
     this.renewViews();
   }
 

@@ -83,7 +83,7 @@ export class Team {
         file: this.stage === MAP_STAGE ? this.cuts.at(task).file : undefined,
       });
     }
-    const problem = `a thread of the ${this.stage} stage ended early: ${error ?? "process.exit() was called"}`;
+    const problem = `a thread of the ${this.stage} stage ended early: ${error instanceof Error ? error.message : (error ?? "process.exit() was called")}`;
     throw new (resources.heapBytes ? JobError : EnvironmentError)(problem, { cause: error });
   }
 }

@@ -1,8 +1,10 @@
 import { Worker } from "node:worker_threads";
 import { clamp, MB } from "../../errors/sizes.ts";
 import type { Resources } from "../../job/runner.ts";
+import { Kernel } from "../../kernel/kernel.ts";
+import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { StageOrder, StageResult } from "./lane.ts";
-import type { Briefing } from "./worker.ts";
+import type { Boot, Briefing } from "./worker.ts";
 
 /** Threads started ahead of the run that will use them. */
 const spares: WorkerLane[] = [];
@@ -18,22 +20,25 @@ export class WorkerLane {
   /** `heapBytes` covers both of V8's generations. The thread begins by importing `module`. */
   private constructor(
     module: string,
-    private readonly heapBytes = 4096 * MB,
+    private readonly heapBytes?: number,
   ) {
-    const young = clamp(heapBytes / MB / 4, 6, 24);
-    const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: heapBytes / MB - young };
+    const megabytes = heapBytes ? heapBytes / MB : 4096;
+    const young = clamp(megabytes / 4, 6, 24);
+    const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
     this.worker = new Worker(new URL("./worker.js", import.meta.url), {
       resourceLimits,
       execArgv: [],
-      workerData: module,
+      workerData: { module, runsUserCode: heapBytes !== undefined } satisfies Boot,
     });
     this.ended = new Promise((resolve) => {
       let failure: unknown;
       this.worker.on("error", (error) => {
         failure = error;
       });
-      this.worker.on("exit", () => resolve(failure));
+      this.worker.on("exit", (code) =>
+        resolve(code === HEAP_FULL_EXIT ? { code: "ERR_WORKER_OUT_OF_MEMORY" } : failure),
+      );
     });
   }
 
@@ -53,7 +58,7 @@ export class WorkerLane {
       lane = new WorkerLane(briefing.recipe.module, heapBytes);
     }
     lane.worker.ref();
-    lane.worker.postMessage(briefing);
+    lane.worker.postMessage({ ...briefing, kernel: Kernel.code });
     return lane;
   }
 

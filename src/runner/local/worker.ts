@@ -1,10 +1,19 @@
 // The entry point of a worker thread. It is sent a Briefing, then a StageOrder for each stage, then "close".
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { JobError } from "../../errors/errors.ts";
 import { packError } from "../../errors/transport.ts";
 import { loadProgram, type Recipe } from "../../job/program.ts";
+import { Kernel } from "../../kernel/kernel.ts";
 import { Board, EVERY_TASK } from "./board.ts";
+import { guardHeap } from "./heap-guard.ts";
 import { Lane, type LaneSetup, type StageOrder, type StageResult } from "./lane.ts";
 import { SharedTrail } from "./shared-trail.ts";
+
+/** What a thread knows from its start. */
+export interface Boot {
+  module: string;
+  runsUserCode: boolean;
+}
 
 export interface Briefing {
   setup: LaneSetup;
@@ -14,14 +23,18 @@ export interface Briefing {
 }
 
 const port = parentPort as MessagePort;
+const { module, runsUserCode } = workerData as Boot;
+if (runsUserCode) await guardHeap();
 // Loading the program's code need not wait for the briefing. A failure shows again when the lane is created.
-import(workerData).catch(() => {});
+import(module).catch(() => {});
 
 async function createLane({ setup, recipe, board, trail }: Briefing): Promise<Lane> {
   return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail));
 }
 
-port.once("message", (briefing: Briefing) => {
+port.once("message", ({ kernel, ...briefing }: Briefing & { kernel: object }) => {
+  // Under the heap guard, V8 would not optimise a kernel that this thread compiled itself.
+  Kernel.code = kernel;
   const lane = createLane(briefing);
   const notStarted = lane.then(
     () => undefined,
@@ -34,6 +47,13 @@ port.once("message", (briefing: Briefing) => {
   port.on("message", async (order: StageOrder | "close") => {
     // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
     if (order === "close") process.exit();
+    // With the port out of the count, the event loop runs dry if user code waits for what cannot come.
+    if (runsUserCode) port.unref();
     port.postMessage((await notStarted) ?? (await (await lane).runStage(order)));
+    port.ref();
   });
+});
+
+process.on("beforeExit", () => {
+  throw new JobError("it waits for a promise that nothing will settle");
 });
