@@ -15,6 +15,9 @@ import type { RunControl } from "./runner.ts";
 import { Tally, type Warning } from "./tally.ts";
 import type { WritableComparator } from "./writable-comparator.ts";
 
+/** Part files have five digits, and must sort by name. */
+const MOST_REDUCERS = 100_000;
+
 export interface CompletionOptions extends RunControl {
   /** Shows progress on a terminal, and prints the counters at the end. */
   verbose?: boolean;
@@ -136,7 +139,9 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   }
 
   getNumReduceTasks(): number {
-    return parseCount(this.conf.get(Setting.reducers, "1"), "--reducers", 0);
+    const count = parseCount(this.conf.get(Setting.reducers, "1"), "--reducers", 0);
+    if (count <= MOST_REDUCERS) return count;
+    throw new UsageError(`--reducers can be at most ${MOST_REDUCERS}, as each writes a file`);
   }
 
   /** As in Hadoop, also the map output's key class unless that is set. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { BuildFailure, Loader, Plugin } from "esbuild";
+import type { BuildFailure, Loader, Plugin, TransformFailure } from "esbuild";
 import { UsageError } from "../errors/errors.ts";
 
 /** The running copy of this package, which a job must share with the engine wherever the job lies. */
@@ -42,8 +42,10 @@ const ownPlaces: Plugin = {
         __dirname: folder,
       };
       const loader = extname(path).slice(-2) as Loader;
-      const { code } = await build.esbuild.transform(source, { define, loader, sourcefile: path, sourcemap: "inline" });
-      return { contents: code, loader: "js" };
+      return build.esbuild.transform(source, { define, loader, sourcefile: path, sourcemap: "inline" }).then(
+        ({ code }) => ({ contents: code, loader: "js" }),
+        ({ errors }: TransformFailure) => ({ errors }),
+      );
     });
   },
 };

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
 import { ROOT, readFolder } from "./files.ts";
 
 export const CLI = join(ROOT, "dist/cli.js");
@@ -12,15 +12,29 @@ export function fixture(name) {
   return join(ROOT, "test/jobs", `${name}.ts`);
 }
 
-/** Runs a program in `cwd` to its end. `onStart` gets the process. */
+/** Listens rather than reads, so that a test can listen too. */
+async function collect(stream) {
+  let text = "";
+  await once(
+    stream.setEncoding("utf8").on("data", (chunk) => {
+      text += chunk;
+    }),
+    "end",
+  );
+  return text;
+}
+
+/** Runs a program in `cwd` to its end. `onStart` gets the process, and may write to it if `input` is null. */
 export async function execute(cwd, [program, ...args], { input = "", env = {}, onStart = () => {} } = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   // A program may end without reading its input.
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin.on("error", () => {});
+  if (input !== null) child.stdin.end(input);
+  onTestFinished(() => child.kill("SIGKILL"));
   onStart(child);
   const [stdout, stderr, [code, signal]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
+    collect(child.stdout),
+    collect(child.stderr),
     once(child, "close"),
   ]);
   return { code, signal, stdout, stderr };
