@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 import { Job } from "./job/job.ts";
 
 export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "./errors/errors.ts";
