@@ -1,0 +1,52 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { KB, MB } from "../src/errors/sizes.ts";
+
+const RAM_DISK = "/dev/shm";
+const LARGEST_OUTPUT = 2048 * MB;
+
+/** Output goes to memory where there is room, so that the disk's moods stay out of the times. */
+function createScratch(): string {
+  const space = existsSync(RAM_DISK) ? statfsSync(RAM_DISK) : undefined;
+  const folder = mkdtempSync(
+    join(space && space.bavail * space.bsize > LARGEST_OUTPUT ? RAM_DISK : tmpdir(), "mrjoin-bench-"),
+  );
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+const scratch = createScratch();
+
+/** The file or folder that every contestant writes. */
+export const OUTPUT = join(scratch, "out.csv");
+export const MRJOIN = [process.execPath, "dist/cli.js"];
+
+export interface Measurement {
+  seconds: number;
+  /** Peak resident memory. */
+  megabytes: number;
+  /** What the process said, if it failed. */
+  failure?: string;
+}
+
+/** Measures a whole process, with GNU time. */
+export function measure(argv: string[]): Measurement {
+  // Loading extra certificates adds 50 ms to Node's start.
+  const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
+  const report = join(scratch, "time");
+  rmSync(OUTPUT, { recursive: true, force: true });
+  const start = performance.now();
+  const { error, status, stderr } = spawnSync("time", ["-q", "-f", "%M", "-o", report, ...argv], {
+    env,
+    encoding: "utf8",
+  });
+  const seconds = (performance.now() - start) / 1000;
+  if (error) throw new Error("the benchmarks need GNU time on the PATH", { cause: error });
+  return {
+    seconds,
+    megabytes: Math.round(Number(readFileSync(report, "utf8")) / KB),
+    failure: status === 0 ? undefined : stderr,
+  };
+}

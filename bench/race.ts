@@ -1,0 +1,27 @@
+import { type Measurement, measure } from "./measure.ts";
+
+/**
+ * Each contestant's best run. They take turns, so that a slow spell of the machine hits all of them.
+ * A contestant that fails, or whose `digest` differs from the first's, ends the benchmark.
+ */
+export function race(
+  contestants: Record<string, string[] | undefined>,
+  runs: number,
+  digest: () => string,
+): Record<string, Measurement> {
+  const best: Record<string, Measurement> = {};
+  let expected: string | undefined;
+  for (let run = 0; run < runs; run++) {
+    for (const [name, argv] of Object.entries(contestants)) {
+      if (!argv) continue;
+      const result = measure(argv);
+      if (result.failure !== undefined) throw new Error(`${name} failed: ${result.failure}`);
+      if (!(best[name]?.seconds < result.seconds)) best[name] = result;
+      if (run > 0) continue;
+      const found = digest();
+      expected ??= found;
+      if (found !== expected) throw new Error(`${name} wrote other rows than the first: ${found}, not ${expected}`);
+    }
+  }
+  return best;
+}

@@ -1,0 +1,12 @@
+import type { Random } from "./random.ts";
+
+export interface MadeUpFile {
+  header?: string;
+  count: number;
+  line(number: number): string;
+  end?: string;
+  encoding?: BufferEncoding;
+}
+
+/** Every file starts from the same seed, so two that begin alike draw the same things. */
+export type FileMaker = (random: Random, scaled: (count: number) => number) => MadeUpFile;
