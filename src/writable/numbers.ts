@@ -83,6 +83,8 @@ export class VLongWritable extends NumberWritable<"vlong"> {
 
 export { VLongWritable as VIntWritable };
 
+const MOST_FLOAT_DIGITS = 9;
+
 export class FloatWritable extends NumberWritable<"float"> {
   constructor(value = 0) {
     super(Math.fround(value));
@@ -98,6 +100,15 @@ export class FloatWritable extends NumberWritable<"float"> {
 
   readFields(input: DataInput): void {
     this.value = input.readFloat();
+  }
+
+  /** The fewest digits that read back as this float: 0.1, not the 0.10000000149011612 that it is as a double. */
+  override toString(): string {
+    for (let digits = 1; digits <= MOST_FLOAT_DIGITS; digits++) {
+      const short = Number(this.value.toPrecision(digits));
+      if (Math.fround(short) === this.value) return String(short);
+    }
+    return super.toString();
   }
 }
 
