@@ -1,0 +1,47 @@
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { execute, runJob } from "./support/command.ts";
+import { ROOT, scratch } from "./support/files.ts";
+
+const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
+
+/** The listing that starts with a comment giving its file name. */
+const listing = (page, name) => read(page).split(`\`\`\`ts\n// ${name}\n`)[1].split("```")[0];
+
+const TUTORIAL = Object.fromEntries(
+  [...read("docs/tutorial.md").matchAll(/^`(\S+)`\n\n```ts\n(.*?)```/gms)].map(([, name, code]) => [name, code]),
+);
+
+test("the tutorial's listings are the examples", () => {
+  expect(Object.keys(TUTORIAL)).toHaveLength(16);
+  for (const [name, code] of Object.entries(TUTORIAL)) expect(code, name).toBe(read("examples/cities", name));
+});
+
+test.for([
+  ["scalable-join.ts", /job.setPartitionerClass.*/, "", "the partitioner splits a group"],
+  [
+    "scalable/region-first-comparator.ts",
+    /return (.*) \|\| (.*);/,
+    "return $2 || $1;",
+    "the sort order separates a group",
+  ],
+  ["scalable/tagged-key.ts", /this.dataSet = input.*/, "", "TaggedKey.readFields() read 6 of the 7 bytes"],
+  ["scalable-join.ts", /job.setGroupingComparatorClass.*/, "", "unmatched-r-*: 9,"],
+])("the tutorial's change %# has the result that it promises", async ([file, part, replacement, message]) => {
+  const folder = scratch({ ...TUTORIAL, [file]: TUTORIAL[file].replace(part, replacement) });
+  const inputs = ["cities.csv", "regions.csv"].map((name) => join(ROOT, "examples/cities/sample", name));
+  expect((await runJob(folder, "scalable-join.ts", inputs, ["--reducers", "3"])).stderr).toContain(message);
+});
+
+test("the API page's script runs the README's job", async () => {
+  const folder = scratch({
+    "word-count.ts": listing("README.md", "word-count.ts"),
+    "run.mjs": listing("docs/api.md", "run.mjs"),
+    "books/one": "to be or not to be",
+  });
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(ROOT, join(folder, "node_modules/mrjoin"));
+  const result = await execute(folder, [process.execPath, "run.mjs"], { env: { FORCE_COLOR: "0" } });
+  expect(result).toMatchObject({ code: 0, stdout: "4\n" });
+});
