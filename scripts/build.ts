@@ -35,6 +35,7 @@ await build({
     index: "src/index.ts",
     cli: "src/cli/main.ts",
     worker: "src/runner/local/worker.ts",
+    "join-program": "src/join/program.ts",
     "job-program": "src/launch/job-program.ts",
   },
   outdir: "dist",

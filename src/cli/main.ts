@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
 import { exitAfter, USAGE_EXIT } from "./exit.ts";
+import { addJoinCommand } from "./join-command.ts";
 import { addRunCommand } from "./run-command.ts";
 
 const program = new Command("mrjoin")
@@ -12,6 +13,7 @@ const program = new Command("mrjoin")
   .exitOverride();
 
 await exitAfter(async (signal) => {
+  addJoinCommand(program, signal);
   addRunCommand(program, signal);
   try {
     await program.parseAsync();

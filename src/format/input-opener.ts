@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
@@ -58,8 +58,12 @@ async function* gunzip(name: string, chunks: ByteStream): AsyncIterable<Buffer> 
  * copied to a temporary file, so that it too has a known size and is split among threads.
  */
 export class InputOpener {
-  /** One file holds all copies, end to end, so that a thousand inputs need no thousand descriptors. */
-  private copies?: TempFile;
+  /** The files and pipes that were named. */
+  readonly opened: { name: string; stats: Stats }[] = [];
+  private readonly copies: TempFile[] = [];
+  /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
+  private readonly idle: TempFile[] = [];
+  private isClosed = false;
 
   constructor(
     private readonly tempDir: string,
@@ -69,7 +73,10 @@ export class InputOpener {
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
   async open(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
-    if (pattern === "-") return [await this.openStream("standard input", process.stdin, options)];
+    if (pattern === "-") {
+      this.opened.push({ name: "standard input", stats: fstatSync(0) });
+      return [await this.openStream("standard input", process.stdin, options)];
+    }
     const files: OpenedFile[] = [];
     for (const name of await listFiles(pattern)) files.push(await this.openFile(name, options));
     return files;
@@ -83,11 +90,13 @@ export class InputOpener {
   }
 
   close(): void {
-    this.copies?.close();
+    this.isClosed = true;
+    for (const copy of this.copies) copy.close();
   }
 
   private async openFile(name: string, options: OpenOptions): Promise<OpenedFile> {
     const stats = attempt(`read ${name}`, () => statSync(name));
+    this.opened.push({ name, stats });
     const encoding = inPlace(options);
     if (stats.isFile() && encoding && !isGzip(name)) {
       return { ref: { name, size: stats.size, path: resolve(name), modified: stats.mtimeMs }, encoding };
@@ -96,14 +105,14 @@ export class InputOpener {
   }
 
   private async copy(name: string, chunks: ByteStream): Promise<FileRef> {
-    this.copies ??= new TempFile(this.tempDir);
-    const { copies, signal } = this;
+    const copies = this.idle.pop() ?? new TempFile(this.tempDir);
+    if (!this.copies.includes(copies)) this.copies.push(copies);
     const start = copies.size;
     const ref = (): FileRef => ({ name, size: copies.size - start, fd: copies.id, start });
     let lineStart = start;
     try {
       for await (const chunk of chunks) {
-        signal?.throwIfAborted();
+        if (this.isClosed) break;
         const bytes: Uint8Array = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
         const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
         if (lastBreak >= 0) lineStart = copies.size + lastBreak + 1;
@@ -117,6 +126,7 @@ export class InputOpener {
     } catch (error) {
       throw systemError(`read ${name}`, error);
     }
+    this.idle.push(copies);
     return ref();
   }
 }

@@ -21,6 +21,8 @@ export interface Layout {
   quotes: boolean;
   columns: number;
   padRows: boolean;
+  /** Lines with nothing but delimiters and spaces are rows, as they are in the join's own output. */
+  keepsBlank?: boolean;
   /** The header, if there is one. */
   names?: string[];
   /** The offset of the first row, past any byte order mark, titles and header. */

@@ -149,11 +149,11 @@ export class RowReader {
   }
 
   private scan(columns: number): number {
-    const { delimiter, quotes, padRows } = this.layout;
+    const { delimiter, quotes, padRows, keepsBlank } = this.layout;
     const options =
       (quotes ? K.READ_QUOTES : 0) |
       (padRows ? K.PAD_SHORT : 0) |
-      (delimiter === undefined ? 0 : K.SKIP_BLANK) |
+      (delimiter === undefined || keepsBlank ? 0 : K.SKIP_BLANK) |
       (this.windowEnd === this.source.size ? K.AT_END_OF_FILE : 0);
     // A limit past the window lets the scanner report an empty window as an incomplete row.
     const limit = this.addressOf(Math.min(this.end, this.windowEnd + 1));

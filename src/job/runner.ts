@@ -21,6 +21,18 @@ export interface FolderOutput {
   overwrite: boolean;
 }
 
+/** A place that all tasks write to, in their order. Its owner opens and commits it. */
+export type SharedOutput = { name: string } & (
+  | { fd: number; seekable: boolean }
+  /** It may keep the bytes. The next write waits for the promise. */
+  | { write(bytes: Uint8Array): Promise<void> }
+);
+
+/** Only the embedded engine has these. */
+export interface SharedOutputs {
+  shared: Record<string, SharedOutput>;
+}
+
 /** A program with everything needed to run it. */
 export interface Work extends Schedule {
   name: string;
@@ -28,7 +40,7 @@ export interface Work extends Schedule {
   program: Program;
   /** How other threads get theirs. Without it, the program runs on this thread alone. */
   recipe?: Recipe;
-  output: FolderOutput;
+  output: FolderOutput | SharedOutputs;
   resources: Resources;
 }
 

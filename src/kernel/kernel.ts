@@ -1,5 +1,6 @@
 import binary from "#kernel-binary";
 import { EnvironmentError } from "../errors/errors.ts";
+import { KEY_EXACT, KEY_IGNORE_CASE } from "./join-layout.ts";
 import { FIRST_FREE_ADDRESS, SLACK } from "./layout.ts";
 
 /** The kernel's loops. Each is described where it is written, in assembly/. */
@@ -20,6 +21,25 @@ export interface Loops {
   rehash(collector: number): void;
   listKeys(collector: number, items: number): void;
   layOut(collector: number, items: number, out: number, ends: number, partitions: number): void;
+  pack(packing: number, row: number, rows: number, toOrigin: number, out: number): number;
+  fitRecords(record: number, end: number, room: number, overhead: number): number;
+  listRecords(record: number, end: number, keyOffset: number, item: number): number;
+  scatter(
+    start: number,
+    end: number,
+    keyOffset: number,
+    partitions: number,
+    splitters: number,
+    chosen: number,
+    bounds: number,
+    out: number,
+  ): void;
+  buildTable(join: number, record: number, end: number, entries: number): void;
+  probe(join: number, record: number, end: number): number;
+  settleTable(join: number, record: number, end: number): number;
+  joinInOrder(join: number, table: number, item: number, end: number): number;
+  uniteMarks(record: number, end: number, marks: number): void;
+  firstRepeated(join: number, entry: number): number;
 }
 
 // Node's types leave WebAssembly to the DOM library, which does not belong in this project.
@@ -71,7 +91,10 @@ export class Kernel {
       initial: Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum),
       maximum,
     });
-    this.loops = new WebAssembly.Instance(Kernel.code, { env: { memory: this.memory } }).exports;
+    this.loops = new WebAssembly.Instance(Kernel.code, {
+      env: { memory: this.memory },
+      host: { foldText: this.foldText.bind(this) },
+    }).exports;
     this.renewViews();
   }
 
@@ -90,8 +113,23 @@ export class Kernel {
     return address;
   }
 
+  /** The address of a copy of `data`. */
+  store(data: Uint8Array | Int32Array): number {
+    const address = this.allocate(data.byteLength);
+    this.bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), address);
+    return address;
+  }
+
   view(address: number, size: number): Buffer {
     return this.bytes.subarray(address, address + size);
+  }
+
+  /** See assembly/host.ts. Unicode's tables are in Node, not in the kernel. */
+  private foldText(start: number, end: number, out: number, keyRules: number): number {
+    let text = this.bytes.toString("utf8", start, end);
+    if (keyRules & KEY_IGNORE_CASE) text = text.toLowerCase();
+    if (!(keyRules & KEY_EXACT)) text = text.normalize();
+    return out + this.bytes.write(text, out);
   }
 
   private renewViews(): void {

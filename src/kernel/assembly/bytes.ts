@@ -81,3 +81,7 @@ export function startsFromSizes(sizes: usize, count: i32, start: usize, gap: usi
     start += size + gap;
   }
 }
+
+export function increment(base: usize, word: i32): void {
+  setWord(base, word, wordAt(base, word) + 1);
+}

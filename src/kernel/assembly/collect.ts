@@ -20,7 +20,7 @@ import {
   STAGED_PARTITION,
   STAGED_VALUE_SIZE,
 } from "../layout";
-import { copyExact, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { copyExact, copyWide, increment, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
 import { hashKey, keyEnd, keySize, sameKey } from "./keys";
 
 // An entry in keys starts as a copy of its first record's head.
@@ -80,7 +80,7 @@ export function collect(collector: usize, record: usize, end: usize): void {
       nextKey = copyWide(entry, record, value - record);
       setWord(entry, VALUE_BYTES, 0);
       setWord(slot, 1, entry - keys + 1);
-      setWord(collector, COLLECTOR_KEY_COUNT, wordAt(collector, COLLECTOR_KEY_COUNT) + 1);
+      increment(collector, COLLECTOR_KEY_COUNT);
     }
     const offset = wordAt(slot, 1) - 1;
     setWord(keys + offset, VALUE_BYTES, wordAt(keys + offset, VALUE_BYTES) + sizeLength(size) + size);

@@ -40,7 +40,7 @@ function sharedBytes(a: usize, b: usize, known: usize): usize {
   return most;
 }
 
-export function sameKey(a: usize, b: usize): bool {
+export function sameKey(a: usize, b: usize): boolean {
   return keySize(a) === keySize(b) && sharedBytes(a, b, 0) === keySize(a);
 }
 

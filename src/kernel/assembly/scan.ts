@@ -60,16 +60,16 @@ function closingQuote(at: usize, end: usize): usize {
   return at;
 }
 
-function endsField(byte: i32, delimiter: i32): bool {
+function endsField(byte: i32, delimiter: i32): boolean {
   return byte === delimiter || byte === LF || byte === CR;
 }
 
-function holdsSeparator(from: usize, to: usize, delimiter: i32): bool {
+function holdsSeparator(from: usize, to: usize, delimiter: i32): boolean {
   while (from < to && !endsField(byteAt(from), delimiter)) from++;
   return from < to;
 }
 
-function isBlank(from: usize, to: usize, delimiter: i32): bool {
+function isBlank(from: usize, to: usize, delimiter: i32): boolean {
   for (; from < to; from++) {
     const byte = byteAt(from);
     if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;

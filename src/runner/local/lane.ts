@@ -16,6 +16,7 @@ import { Kernel } from "../../kernel/kernel.ts";
 import { RunIndex } from "../../task/runs.ts";
 import { DiskWorkspace } from "../../task/workspace.ts";
 import { type Board, Cancelled, EVERY_TASK } from "./board.ts";
+import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.ts";
 import { PartFiles, type PartsTarget } from "./part-files.ts";
 import type { SharedTrail } from "./shared-trail.ts";
 
@@ -25,7 +26,7 @@ const BUSY_MILLISECONDS = 20;
 export interface LaneSetup {
   number: number;
   schedule: Schedule;
-  target: PartsTarget;
+  target: PartsTarget | SharedTarget[];
   tempDir: string;
 }
 
@@ -62,6 +63,7 @@ export class Lane {
     private readonly program: Program,
     private readonly board: Board,
     private readonly trail: SharedTrail,
+    private readonly relay: Relay,
   ) {
     const { schedule, tempDir } = setup;
     this.cuts = new Cuts(schedule.files, schedule.splitBytes);
@@ -106,12 +108,15 @@ export class Lane {
   private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<void> {
     const number = this.task;
     this.trail.clear();
-    const output = new PartFiles(this.setup.target, isMap, number);
+    const { target, number: lane } = this.setup;
+    const output = Array.isArray(target)
+      ? new OrderedWriter(target, this.relay, this.board, lane, number)
+      : new PartFiles(target, isMap, number);
     const task: Task = {
       number,
       split: isMap ? await this.openSplit(number) : undefined,
       segments: (channel) => indexes.get(channel)?.segments(number) ?? [],
-      write: (name, bytes) => output.write(name, bytes),
+      write: output.write.bind(output),
       pause: () => this.pause(),
     };
     try {

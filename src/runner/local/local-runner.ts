@@ -2,12 +2,35 @@ import { Cuts } from "../../format/splits.ts";
 import { OutputFolder } from "../../fs/output-folder.ts";
 import { assertUnchanged } from "../../fs/source.ts";
 import { MAP_STAGE } from "../../job/program.ts";
-import type { RunControl, Runner, Work } from "../../job/runner.ts";
+import type { FolderOutput, RunControl, Runner, SharedOutputs, Work } from "../../job/runner.ts";
 import { Tally } from "../../job/tally.ts";
-import type { SentRun, StageResult } from "./lane.ts";
+import type { LaneSetup, SentRun, StageResult } from "./lane.ts";
+import type { Relay } from "./ordered-writer.ts";
 import { Team } from "./team.ts";
 
 const PROGRESS_MILLISECONDS = 100;
+
+/** What lanes are told about the output, how its streams are written, and the folder to commit if there is one. */
+interface Output {
+  target: LaneSetup["target"];
+  write: Relay;
+  folder?: OutputFolder;
+}
+
+function inFolder({ folder: name, overwrite }: FolderOutput): Output {
+  const folder = new OutputFolder(name, overwrite);
+  return { target: { staging: folder.staging, name }, write: async () => {}, folder };
+}
+
+function inShared({ shared }: SharedOutputs): Output {
+  return {
+    target: Object.entries(shared).map(([output, place]) => ({
+      output,
+      ...("fd" in place ? place : { name: place.name }),
+    })),
+    write: async (output, bytes) => ("write" in shared[output] ? shared[output].write(bytes) : undefined),
+  };
+}
 
 async function runStages(team: Team, work: Work, cuts: Cuts, { signal, onProgress }: RunControl): Promise<Tally> {
   let sent: SentRun[] = [];
@@ -36,18 +59,18 @@ async function runStages(team: Team, work: Work, cuts: Cuts, { signal, onProgres
 export class LocalRunner implements Runner {
   async run(work: Work, control: RunControl): Promise<Tally> {
     const cuts = new Cuts(work.files, work.splitBytes);
-    const output = new OutputFolder(work.output.folder, work.output.overwrite);
+    const output = "folder" in work.output ? inFolder(work.output) : inShared(work.output);
     let team: Team | undefined;
     try {
-      team = new Team(work, cuts, { staging: output.staging, name: work.output.folder });
+      team = new Team(work, cuts, output.target, output.write);
       const tally = await runStages(team, work, cuts, control);
       for (const { ref } of work.files) assertUnchanged(ref);
       control.signal?.throwIfAborted();
-      output.commit();
+      output.folder?.commit();
       return tally;
     } finally {
       await team?.close();
-      output.discard();
+      output.folder?.discard();
     }
   }
 }

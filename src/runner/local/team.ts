@@ -4,9 +4,9 @@ import { unpackError } from "../../errors/transport.ts";
 import type { Cuts } from "../../format/splits.ts";
 import { MAP_STAGE } from "../../job/program.ts";
 import type { Work } from "../../job/runner.ts";
-import { Board, EVERY_TASK } from "./board.ts";
+import { Board, Cancelled, EVERY_TASK } from "./board.ts";
 import { Lane, type LaneSetup, type StageOrder, type StageResult } from "./lane.ts";
-import type { PartsTarget } from "./part-files.ts";
+import type { Relay } from "./ordered-writer.ts";
 import { SharedTrail } from "./shared-trail.ts";
 import { WorkerLane } from "./worker-lane.ts";
 
@@ -19,12 +19,14 @@ export class Team {
   private readonly deaths: Promise<never>[] = [];
   private ownStage?: Promise<StageResult>;
   private stage = MAP_STAGE;
-  private isClosed = false;
+  private readonly closing = new AbortController();
+  private readonly relay: Relay;
 
   constructor(
     private readonly work: Work,
     private readonly cuts: Cuts,
-    target: PartsTarget,
+    target: LaneSetup["target"],
+    write: Relay,
   ) {
     const { files, splitBytes, recordLimit, kernelBytes, stages, recipe, resources } = work;
     const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
@@ -32,6 +34,8 @@ export class Team {
     const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
     const schedule = { files, splitBytes, recordLimit, kernelBytes, stages };
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
+    // A stream that nobody reads must not keep the team from closing.
+    this.relay = (output, bytes) => untilAborted(write(output, bytes), this.closing.signal);
     this.board = Board.create(lanes);
     for (let number = 0; recipe && number < workers; number++) {
       const trail = new SharedTrail();
@@ -43,14 +47,14 @@ export class Team {
       this.workers.push(worker);
       this.deaths.push(death);
     }
-    if (workers < lanes) this.own = new Lane(setup(workers), work.program, this.board, new SharedTrail());
+    if (workers < lanes) this.own = new Lane(setup(workers), work.program, this.board, new SharedTrail(), this.relay);
   }
 
   /** Runs a stage on all lanes. Of several failures it throws the earliest task's, as one thread would. */
   async runStage(order: StageOrder, signal?: AbortSignal): Promise<StageResult[]> {
     this.stage = order.name;
     this.board.beginStage();
-    const running = this.workers.map((worker) => worker.runStage(order));
+    const running = this.workers.map((worker) => worker.runStage(order, this.relay));
     this.ownStage = this.own?.runStage(order);
     if (this.ownStage) running.push(this.ownStage);
     const results = await untilAborted(Promise.race([Promise.all(running), ...this.deaths]), signal);
@@ -61,7 +65,7 @@ export class Team {
 
   /** Stops whatever still runs, and frees the spill files. */
   async close(): Promise<void> {
-    this.isClosed = true;
+    this.closing.abort(new Cancelled());
     this.board.fail(EVERY_TASK);
     const closing = this.workers.map((worker) => worker.close());
     await this.ownStage;
@@ -70,7 +74,7 @@ export class Team {
   }
 
   private async mourn(error: unknown, lane: number, trail: SharedTrail): Promise<never> {
-    if (this.isClosed) throw error;
+    if (this.closing.signal.aborted) throw error;
     const { program, resources } = this.work;
     const task = this.board.taskOf(lane);
     if (

@@ -4,6 +4,7 @@ import type { Resources } from "../../job/runner.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { StageOrder, StageResult } from "./lane.ts";
+import type { Relay } from "./ordered-writer.ts";
 import type { Boot, Briefing } from "./worker.ts";
 
 /** Threads started ahead of the run that will use them. */
@@ -63,13 +64,17 @@ export class WorkerLane {
   }
 
   /** Stays pending if the thread dies. */
-  runStage(order: StageOrder): Promise<StageResult> {
+  runStage(order: StageOrder, relay: Relay): Promise<StageResult> {
+    const { worker } = this;
     this.isIdle = false;
-    this.worker.postMessage(order);
-    return new Promise((resolve) => {
-      this.worker.once("message", (result) => {
-        this.isIdle = true;
-        resolve(result);
+    worker.postMessage(order);
+    return new Promise((resolve, reject) => {
+      worker.removeAllListeners("message").on("message", (message) => {
+        if ("bytes" in message) relay(message.output, message.bytes).then(() => worker.postMessage("relayed"), reject);
+        else {
+          this.isIdle = true;
+          resolve(message);
+        }
       });
     });
   }

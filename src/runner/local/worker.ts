@@ -1,4 +1,5 @@
 // The entry point of a worker thread. It is sent a Briefing, then a StageOrder for each stage, then "close".
+// It answers each order with a StageResult. Bytes for a stream it posts too, and waits for "relayed".
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { JobError } from "../../errors/errors.ts";
 import { packError } from "../../errors/transport.ts";
@@ -28,8 +29,17 @@ if (runsUserCode) await guardHeap();
 // Loading the program's code need not wait for the briefing. A failure shows again when the lane is created.
 import(module).catch(() => {});
 
+let relayed = (): void => {};
+
+function relay(output: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
+  port.postMessage({ output, bytes }, [bytes.buffer]);
+  return new Promise((resolve) => {
+    relayed = resolve;
+  });
+}
+
 async function createLane({ setup, recipe, board, trail }: Briefing): Promise<Lane> {
-  return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail));
+  return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail), relay);
 }
 
 port.once("message", ({ kernel, ...briefing }: Briefing & { kernel: object }) => {
@@ -44,7 +54,8 @@ port.once("message", ({ kernel, ...briefing }: Briefing & { kernel: object }) =>
       failure: { task: EVERY_TASK, error: packError(error) },
     }),
   );
-  port.on("message", async (order: StageOrder | "close") => {
+  port.on("message", async (order: StageOrder | "relayed" | "close") => {
+    if (order === "relayed") return relayed();
     // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
     if (order === "close") process.exit();
     // With the port out of the count, the event loop runs dry if user code waits for what cannot come.

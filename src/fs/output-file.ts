@@ -1,0 +1,39 @@
+import { closeSync, fchmodSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { attempt } from "../errors/errors.ts";
+import { realPath, siblingOf } from "./output-folder.ts";
+
+/** A file that is written under a hidden name, and appears whole or not at all. */
+export class OutputFile {
+  readonly fd: number;
+  private readonly target: string;
+  private readonly staging: string;
+  private isOpen = true;
+
+  constructor(private readonly path: string) {
+    this.target = realPath(path);
+    this.staging = siblingOf(this.target);
+    // The new file is exactly as open to others as the one that it replaces.
+    const mode = attempt(`write ${path}`, () => statSync(path, { throwIfNoEntry: false })?.mode);
+    this.fd = attempt(`write ${path}`, () => openSync(this.staging, "wx", mode));
+    if (mode !== undefined) fchmodSync(this.fd, mode);
+  }
+
+  commit(): void {
+    attempt(`write ${this.path}`, () => {
+      this.close();
+      renameSync(this.staging, this.target);
+    });
+  }
+
+  /** Does nothing after a commit. */
+  discard(): void {
+    this.close();
+    rmSync(this.staging, { force: true });
+  }
+
+  private close(): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    closeSync(this.fd);
+  }
+}

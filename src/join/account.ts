@@ -1,0 +1,60 @@
+// The account of a join: what became of every row. Tasks keep it in counters, so every runner carries it.
+import { DataError } from "../errors/errors.ts";
+import { plural } from "../errors/wording.ts";
+import type { Counters } from "../job/counters.ts";
+import type { Kind, Strategy } from "./options.ts";
+
+export const ACCOUNT = "Join";
+export const OUTPUT_ROWS = "output rows";
+const SIDE_GROUPS = ["Join: left", "Join: right"];
+
+export interface SideAccount {
+  /** All rows but the header: the sum of the five below. */
+  rows: number;
+  matched: number;
+  unmatched: number;
+  emptyKey: number;
+  /** Blank lines and title lines. */
+  skipped: number;
+  /** Rows that went to `badRows`. */
+  setAside: number;
+}
+
+export interface JoinAccount {
+  kind: Kind;
+  strategy: Strategy;
+  left: SideAccount;
+  right: SideAccount;
+  outputRows: number;
+}
+
+/** `failOnUnmatched` found left rows without a partner. */
+export class UnmatchedError extends DataError {
+  constructor(
+    file: string,
+    readonly account: JoinAccount,
+  ) {
+    const rows = plural(account.left.unmatched + account.left.emptyKey, "left row");
+    super(file, undefined, `${rows} without a partner (--fail-on-unmatched); --unmatched-left FILE lists them`);
+  }
+}
+
+export function countRows(counters: Counters, side: number, fate: keyof SideAccount, rows: number): void {
+  if (rows > 0) counters.findCounter(SIDE_GROUPS[side], fate).increment(rows);
+}
+
+function sideAccount(counters: Counters, group: string): SideAccount {
+  const [rows, ...fates] = ["rows", "matched", "unmatched", "emptyKey", "skipped", "setAside"].map((name) =>
+    counters.findCounter(group, name).getValue(),
+  );
+  // Rows are counted where they are read and again where they end, so a lost one cannot go unnoticed.
+  if (fates.reduce((sum, count) => sum + count) !== rows)
+    throw new Error(`${group}: ${rows} rows were read, but their fates are ${fates}`);
+  const [matched, unmatched, emptyKey, skipped, setAside] = fates;
+  return { rows, matched, unmatched, emptyKey, skipped, setAside };
+}
+
+export function accountOf({ kind, strategy }: { kind: Kind; strategy: Strategy }, counters: Counters): JoinAccount {
+  const [left, right] = SIDE_GROUPS.map((group) => sideAccount(counters, group));
+  return { kind, strategy, left, right, outputRows: counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() };
+}

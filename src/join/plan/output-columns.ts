@@ -1,0 +1,60 @@
+import { UsageError } from "../../errors/errors.ts";
+import { quote } from "../../errors/wording.ts";
+import { ColumnFinder } from "../../format/columns.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import type { Pair, Request } from "./request.ts";
+import { columnOf, type Side } from "./side.ts";
+
+/** Each repetition of a name lengthens it, so without a bound a header could grow with the square of its width. */
+const MOST_SUFFIXES = 100;
+
+/** A column of one side, or the indicator if it has no side. */
+export interface OutputColumn {
+  name: string;
+  side?: number;
+  column: number;
+}
+
+export function columnsOf({ names }: Side, side: number): OutputColumn[] {
+  return names.map((name, column) => ({ name, side, column }));
+}
+
+function freeName(name: string, taken: Set<string>, suffix: string): string {
+  if (name.trim() === "") return name;
+  let free = name;
+  for (let suffixes = 0; taken.has(free); suffixes++) {
+    if (!suffix) throw new UsageError(`two columns would be named ${quote(name)}; give a --suffix that is not empty`);
+    if (suffixes === MOST_SUFFIXES)
+      throw new UsageError(
+        `over ${MOST_SUFFIXES} columns are named ${quote(name)}; rename them, or use --right-no-header`,
+      );
+    free += suffix;
+  }
+  taken.add(free);
+  return free;
+}
+
+/** The columns of the join's main output. */
+export function outputColumns({ kind, select, options }: Request, sides: Pair<Side>): OutputColumn[] {
+  const { suffix = "_right", indicator } = options;
+  const taken = new Set(sides[LEFT].names);
+  const fromRight = kind === "semi" || kind === "anti" ? [] : columnsOf(sides[RIGHT], RIGHT);
+  const columns = columnsOf(sides[LEFT], LEFT).concat(
+    fromRight
+      .filter(({ column }) => !sides[RIGHT].keys.includes(column))
+      .map((column) => ({ ...column, name: freeName(column.name, taken, suffix) })),
+  );
+  if (indicator !== undefined) {
+    if (!indicator || taken.has(indicator))
+      throw new UsageError(`--indicator needs a name that no column has, not ${quote(indicator)}`);
+    columns.push({ name: indicator, column: 0 });
+  }
+  if (!select) return columns;
+
+  const finder = new ColumnFinder(
+    "--select: the output",
+    columns.map(({ name }) => name),
+  );
+  const selected = select.map((name) => columns[columnOf(finder, name)]);
+  return selected.concat(columns.filter((column) => column.side === undefined && !selected.includes(column)));
+}

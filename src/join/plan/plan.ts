@@ -1,0 +1,145 @@
+import { MB } from "../../errors/sizes.ts";
+import { parseDelimiter } from "../../format/csv-layout.ts";
+import { csvLine } from "../../format/csv-line.ts";
+import { WINDOW_BYTES } from "../../format/row-reader.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import * as J from "../../kernel/join-layout.ts";
+import type { Kind, Order, Sizes, Strategy } from "../options.ts";
+import type { JoinBudget } from "./budget.ts";
+import { outputColumns } from "./output-columns.ts";
+import type { Pair, Request } from "./request.ts";
+import {
+  BAD_ROWS_OUTPUT,
+  type Dialect,
+  headerLine,
+  ORIGIN,
+  type RowRules,
+  RuleWriter,
+  silentRules,
+  UNMATCHED_OUTPUTS,
+} from "./row-rules.ts";
+import type { Side } from "./side.ts";
+
+/** A side below this is broadcast if it fits. */
+const SMALL_SIDE = 32 * MB;
+/** A larger one is too, up to this size, when that spares spilling a side this many times larger. */
+const MEDIUM_SIDE = 256 * MB;
+const MUCH_LARGER = 16;
+/** A table is about this many times its file. With very short rows it is more, and the join moves to disk. */
+const TABLE_PER_FILE_BYTE = 1.25;
+export const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"];
+
+/** How the sides meet. */
+export interface Route {
+  strategy: Strategy;
+  /** The side that a broadcast holds in memory. */
+  build: number;
+  /** The order of the output, if it has one. */
+  order?: Order;
+}
+
+/** All that a join's tasks need to know. It is JSON, or as good as. */
+export interface JoinPlan extends Route {
+  kind: Kind;
+  sides: Pair<Side>;
+  keyRules: number;
+  nulls: string[];
+  rules: RowRules;
+  /** The names of the main output's columns. */
+  columns: string[];
+  /** The outputs, and what each starts with. */
+  headers: Record<string, string>;
+  /** Every task writes files of its own, so each needs the header. */
+  headerInEveryPart: boolean;
+  delimiter: number;
+  /** The strategy does not give the order, so finished rows are sorted in one more stage. */
+  sortsOutput: boolean;
+  /** Only looks for repeated keys, on the sides whose files it is given. */
+  checksKeys: boolean;
+  sizes: Sizes;
+  partitions: number;
+  /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
+  splitters: string[];
+}
+
+function chooseRoute({ options: { strategy, order } }: Request, [left, right]: Pair<Side>, sizes: Sizes): Route {
+  const isSmall = (side: Side, other: Side): boolean =>
+    side.bytes * TABLE_PER_FILE_BYTE <= sizes.table &&
+    (side.bytes < SMALL_SIDE || (side.bytes <= MEDIUM_SIDE && side.bytes * MUCH_LARGER <= other.bytes));
+  const buildsLeft = !isSmall(right, left) && isSmall(left, right);
+  const fitting = buildsLeft || isSmall(right, left) ? "broadcast" : "hash";
+  const chosen = strategy ?? (order === "key" ? "sort" : fitting);
+  const route = { strategy: chosen, build: chosen === "broadcast" && buildsLeft ? J.LEFT : J.RIGHT };
+  return { ...route, order: order ?? naturalOrder(route) };
+}
+
+function naturalOrder({ strategy, build }: Route): Order | undefined {
+  if (strategy === "sort") return "key";
+  return strategy === "broadcast" && build === J.RIGHT ? "left" : undefined;
+}
+
+function keyRulesOf({ options }: Request): number {
+  return (
+    (options.exact ? J.KEY_EXACT : 0) |
+    (options.ignoreCase ? J.KEY_IGNORE_CASE : 0) |
+    (options.numeric ? J.KEY_NUMERIC : 0) |
+    (options.matchEmpty ? J.KEY_MATCH_EMPTY : 0)
+  );
+}
+
+/** `route` replaces the one that the sizes suggest. */
+export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route?: Route): JoinPlan {
+  const { options, kind } = request;
+  const inputBytes = sides[J.LEFT].bytes + sides[J.RIGHT].bytes;
+  const sizes = budget.sizesFor(inputBytes);
+  route ??= chooseRoute(request, sides, sizes);
+  const sortsOutput = route.order !== naturalOrder(route) && route.order !== undefined;
+  // A broadcast's split is read once, and written in one turn.
+  if (route.strategy === "broadcast" && !sortsOutput)
+    sizes.split = options.sizes?.split ?? Math.min(WINDOW_BYTES, sizes.split);
+
+  const { outputDelimiter } = options;
+  const delimiter =
+    outputDelimiter === undefined ? sides[J.LEFT].delimiter : parseDelimiter(outputDelimiter, "--output-delimiter");
+  const dialect: Dialect = {
+    delimiter: String.fromCharCode(delimiter),
+    lineEnd: options.crlf ? "\r\n" : "\n",
+    bom: !!options.bom,
+  };
+  const columns = outputColumns(request, sides);
+  const names = columns.map(({ name }) => name);
+  const hasHeader = columns.some(({ side }) => side !== undefined && sides[side].hasHeader);
+  const headers: Record<string, string> = { [MAIN_OUTPUT]: headerLine(hasHeader ? names : undefined, dialect) };
+  const keepsUnmatched = UNMATCHED_OUTPUTS.map((output, side) => {
+    if (options[output]) headers[output] = headerLine(sides[side].hasHeader ? sides[side].names : undefined, dialect);
+    return output in headers;
+  }) as Pair<boolean>;
+  if (options.badRows) headers[BAD_ROWS_OUTPUT] = `${csvLine(BAD_ROWS_COLUMNS, ",")}\n`;
+
+  return {
+    ...route,
+    kind,
+    sides,
+    keyRules: keyRulesOf(request),
+    nulls: [options.null ?? []].flat().map((text) => (options.exact ? String(text) : String(text).trim())),
+    rules: new RuleWriter(sides, dialect).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
+    columns: names,
+    headers,
+    headerInEveryPart: false,
+    delimiter,
+    sortsOutput,
+    checksKeys: false,
+    sizes,
+    partitions: Math.max(1, Math.ceil(inputBytes / sizes.partition)),
+    splitters: [],
+  };
+}
+
+/** The plan of the job that runs before a join with `--validate`, so that a failed check writes no row. */
+export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBudget): JoinPlan {
+  const checked = sides.map((side, at) =>
+    request.sides[at].mustBeUnique ? side : { ...side, files: [], bytes: 0 },
+  ) as Pair<Side>;
+  const plan = makePlan(request, checked, budget, { strategy: "hash", build: J.RIGHT });
+  return { ...plan, checksKeys: true, rules: silentRules([[ORIGIN], [ORIGIN]]) };
+}

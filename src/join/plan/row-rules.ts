@@ -1,0 +1,151 @@
+// Says, for every strategy at once, which rows a kind of join writes and what they are made of.
+import { csvLine } from "../../format/csv-line.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import { KEY_PIECE, LEFT, NO_SIDE, RIGHT } from "../../kernel/join-layout.ts";
+import type { Kind, Order } from "../options.ts";
+import { columnsOf, type OutputColumn } from "./output-columns.ts";
+import type { Pair } from "./request.ts";
+import type { Side } from "./side.ts";
+
+export const UNMATCHED_OUTPUTS = ["unmatchedLeft", "unmatchedRight"] as const;
+export const BAD_ROWS_OUTPUT = "badRows";
+/** The piece that holds a row's place in its side. */
+export const ORIGIN: number[] = [];
+/** Sorts after every origin, whose first byte is 0. */
+const AFTER_ALL_ORIGINS = "\x01";
+
+/** Copies a piece of one side's record, and then `text`. */
+export interface Step {
+  side: number;
+  piece: number;
+  text: string;
+}
+
+export interface Rule {
+  output: string;
+  /** If there are any, rows go to a later stage that sorts them by these. */
+  keySteps: Step[];
+  steps: Step[];
+}
+
+export interface RowRules {
+  /** For each side, the columns of each piece of its records. */
+  pieces: Pair<number[][]>;
+  pair: Rule[];
+  matched: Pair<Rule[]>;
+  unmatched: Pair<Rule[]>;
+  lineEnd: string;
+}
+
+export interface Dialect {
+  delimiter: string;
+  lineEnd: string;
+  bom: boolean;
+}
+
+/** Which sides an output row comes from. It is also what `--indicator` says. */
+type Presence = "both" | "left" | "right";
+type Cell = { side: number; column: number } | string;
+
+export function headerLine(names: string[] | undefined, { delimiter, lineEnd, bom }: Dialect): string {
+  return (bom ? "\ufeff" : "") + (names ? csvLine(names, delimiter) + lineEnd : "");
+}
+
+/** Rules that write nothing, for records with these pieces. */
+export function silentRules(pieces: Pair<number[][]>): RowRules {
+  return { pieces, pair: [], matched: [[], []], unmatched: [[], []], lineEnd: "" };
+}
+
+/** Rules for the stage that sorts finished rows: each is a left record of one piece, and has no partner. */
+export function passThroughRules(): RowRules {
+  const rule = { output: MAIN_OUTPUT, keySteps: [], steps: [{ side: LEFT, piece: 0, text: "" }] };
+  return { ...silentRules([[[0]], []]), unmatched: [[rule], []] };
+}
+
+export class RuleWriter {
+  private readonly pieces: Pair<number[][]> = [[], []];
+
+  constructor(
+    private readonly sides: Pair<Side>,
+    private readonly dialect: Dialect,
+  ) {}
+
+  /** `sortBy` is the order that a later stage must restore, if any. */
+  rules(kind: Kind, columns: OutputColumn[], keepsUnmatched: Pair<boolean>, sortBy?: Order): RowRules {
+    const main = (kinds: Kind[], presence: Presence, hasRight = presence !== "left"): Rule[] => {
+      if (!kinds.includes(kind)) return [];
+      const cells = columns.map((column) => this.cell(column, presence));
+      const keySteps = sortBy ? this.keySteps(sortBy, presence !== "right", hasRight) : [];
+      return [{ output: MAIN_OUTPUT, keySteps, steps: this.steps(cells) }];
+    };
+    const aside = (side: number): Rule[] => {
+      if (!keepsUnmatched[side]) return [];
+      return [
+        {
+          output: UNMATCHED_OUTPUTS[side],
+          keySteps: [],
+          steps: this.steps(columnsOf(this.sides[side], side) as Cell[]),
+        },
+      ];
+    };
+    return {
+      pair: main(["inner", "left", "right", "full", "cross"], "both"),
+      matched: [main(["semi"], "both", false), []],
+      unmatched: [
+        [...main(["left", "full", "anti"], "left"), ...aside(LEFT)],
+        [...main(["right", "full"], "right"), ...aside(RIGHT)],
+      ],
+      pieces: this.pieces,
+      lineEnd: this.dialect.lineEnd,
+    };
+  }
+
+  private cell({ side, column }: OutputColumn, presence: Presence): Cell {
+    if (side === undefined) return csvLine([presence], this.dialect.delimiter);
+    if (presence === "both" || (presence === "left") === (side === LEFT)) return { side, column };
+    // A row from the right alone carries its key in the left key columns.
+    const part = side === LEFT ? this.sides[LEFT].keys.indexOf(column) : -1;
+    return part < 0 ? "" : { side: RIGHT, column: this.sides[RIGHT].keys[part] };
+  }
+
+  /** Neighbouring cells of one side make one piece, and all that lies between pieces one text. */
+  private steps(cells: Cell[]): Step[] {
+    const runs: { side: number; columns: number[]; text: string }[] = [];
+    cells.forEach((cell, at) => {
+      const last = runs.at(-1);
+      if (last && typeof cell !== "string" && typeof cells[at - 1] !== "string" && last.side === cell.side) {
+        last.columns.push(cell.column);
+        return;
+      }
+      if (last) last.text += this.dialect.delimiter;
+      if (typeof cell !== "string") runs.push({ side: cell.side, columns: [cell.column], text: "" });
+      else if (last) last.text += cell;
+      else runs.push({ side: NO_SIDE, columns: [], text: cell });
+    });
+    runs[runs.length - 1].text += this.dialect.lineEnd;
+    return runs.map(({ side, columns, text }) => ({
+      side,
+      text,
+      piece: side === NO_SIDE ? 0 : this.piece(side, columns),
+    }));
+  }
+
+  /** Rows of one key, or of one left row, stay in the order of their files. */
+  private keySteps(sortBy: Order, hasLeft: boolean, hasRight: boolean): Step[] {
+    const origin = (side: number): Step => ({ side, piece: this.piece(side, ORIGIN), text: "" });
+    // The 0 after the key puts rows without one first.
+    const key = { side: hasLeft ? LEFT : RIGHT, piece: KEY_PIECE, text: "\0" };
+    return [
+      ...(sortBy === "key" ? [key] : []),
+      hasLeft ? origin(LEFT) : { side: NO_SIDE, piece: 0, text: AFTER_ALL_ORIGINS },
+      ...(hasRight ? [origin(RIGHT)] : []),
+    ];
+  }
+
+  private piece(side: number, columns: number[]): number {
+    const known = this.pieces[side].findIndex(
+      (piece) => piece.length === columns.length && piece.every((column, at) => column === columns[at]),
+    );
+    return known >= 0 ? known : this.pieces[side].push(columns) - 1;
+  }
+}

@@ -1,0 +1,60 @@
+// Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
+import { DataError } from "../../errors/errors.ts";
+import { KB } from "../../errors/sizes.ts";
+import type { RowReader } from "../../format/row-reader.ts";
+import { Cuts } from "../../format/splits.ts";
+import { withSource } from "../../fs/source.ts";
+import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
+import { KeySample } from "../tasks/key-sample.ts";
+import { Packer } from "../tasks/packer.ts";
+import { RecordBuffer } from "../tasks/record-buffer.ts";
+import type { JoinPlan } from "./plan.ts";
+import type { SideFile } from "./side.ts";
+
+const PLACES_PER_PARTITION = 2;
+const BYTES_PER_PLACE = KB / 2;
+
+function originSplitters({ sides, partitions }: JoinPlan): string[] {
+  return Array.from({ length: partitions }, (_, partition) => {
+    const origin = Buffer.alloc(ORIGIN_BYTES);
+    origin.writeBigUInt64BE(BigInt(Math.floor((sides[LEFT].bytes * (partition + 1)) / partitions)));
+    return origin.toString("latin1");
+  });
+}
+
+/** Reads a few rows at evenly spaced places. A place may lie inside quotes, so what cannot be read is left out. */
+async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]> {
+  const files = plan.sides.flatMap((side) => side.files);
+  const places = new Cuts(files, Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION));
+  const packer = new Packer(plan, reader);
+  const records = new RecordBuffer(reader.kernel, 0);
+  const sample = new KeySample(reader.kernel, plan.sizes.run);
+  for (let place = 0; place < places.count; place++) {
+    const { file, start } = places.at(place);
+    await withSource(file.ref, async (source) => {
+      reader.open(source, { ...file.layout, quotes: false }, start, start + 1);
+      const lineStart = await reader.skipRange();
+      reader.open(source, file.layout, lineStart, lineStart + BYTES_PER_PLACE);
+      records.used = 0;
+      try {
+        while (await reader.next(true)) packer.pack(file as SideFile, records);
+      } catch (error) {
+        if (!(error instanceof DataError)) throw error;
+      }
+      sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
+    });
+  }
+  return sample.splitters(plan.partitions - 1);
+}
+
+/** The plan with the splitters that it needs, if any. */
+export async function withSplitters(plan: JoinPlan, reader: RowReader): Promise<JoinPlan> {
+  if (plan.partitions === 1) return plan;
+  const byKey = plan.strategy === "sort" || (plan.sortsOutput && plan.order === "key");
+  return { ...plan, splitters: byKey ? await keySplitters(plan, reader) : [] };
+}
+
+/** The splitters for finished rows on their way to being sorted. */
+export function outputSplitters(plan: JoinPlan): string[] {
+  return plan.order === "key" ? plan.splitters : originSplitters(plan);
+}

@@ -1,0 +1,90 @@
+// The map-side join: every thread holds one side in a table, and streams its splits of the other past it.
+import { EnvironmentError } from "../../errors/errors.ts";
+import { withSource } from "../../fs/source.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { Stage, Task } from "../../job/program.ts";
+import { writeRun } from "../../task/runs.ts";
+import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
+import type { SideFile } from "../plan/side.ts";
+import { TABLE_OVERHEAD } from "./joiner.ts";
+import type { RecordBuffer } from "./record-buffer.ts";
+import type { Toolkit } from "./toolkit.ts";
+
+/** The channel on which each thread says which of the table's records it matched. */
+export const MARKS = "marks";
+/** The `code` of the error that says the side does not fit. It comes before any row is written. */
+export const TABLE_FULL = "MRJOIN_TABLE_FULL";
+const OUTPUTS = [BAD_ROWS_OUTPUT, ...UNMATCHED_OUTPUTS, MAIN_OUTPUT];
+
+export class Broadcast {
+  /** A byte for each of the table's records. Undefined until the table is built. */
+  private marks?: { address: number; size: number };
+
+  constructor(private readonly kit: Toolkit) {}
+
+  readonly probeStage: Stage = {
+    setup: () => this.build(),
+    run: (task) => this.probe(task),
+    cleanup: () => this.kit.workspace.send(MARKS, writeRun(this.kit.workspace.spill, this.uniteMarks())),
+  };
+
+  /** One task, which knows at last which of the table's records found no partner in any thread. */
+  readonly settleStage: Stage = { run: (task) => this.settle(task) };
+
+  private async build(): Promise<void> {
+    if (this.marks) return;
+    const { plan, held, joiner, kernel } = this.kit;
+    let [count, counted] = [0, 0];
+    await this.readBuildSide(held, false, () => {
+      count += held.fit(counted).count;
+      counted = held.used;
+      if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
+      throw Object.assign(new EnvironmentError("the side to broadcast does not fit in memory"), { code: TABLE_FULL });
+    });
+    joiner.build(plan.build, held.fit(), this.kit.indexOf(count * TABLE_OVERHEAD));
+    this.marks = { address: kernel.allocate(count), size: count };
+  }
+
+  private async readBuildSide(records: RecordBuffer, accounted: boolean, afterBatch: () => void): Promise<void> {
+    const { plan, workspace, sides } = this.kit;
+    for (const file of plan.sides[plan.build].files) {
+      await withSource(file.ref, (source) => {
+        workspace.reader.open(source, file.layout, file.layout.start, source.size);
+        return sides.read(file, records, accounted, afterBatch);
+      });
+    }
+  }
+
+  private async probe(task: Task): Promise<void> {
+    const { plan, outputs, sides, passing, joiner } = this.kit;
+    outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
+    await sides.read(task.split?.file as SideFile, passing, true, async () => {
+      await joiner.probe(passing.fit());
+      passing.used = 0;
+    });
+    await outputs.end();
+  }
+
+  private async settle(task: Task): Promise<void> {
+    const { plan, outputs, passing, joiner, workspace } = this.kit;
+    await this.build();
+    outputs.begin(task, OUTPUTS, false, plan.sortsOutput);
+    // Every thread has read this side; it is counted, and its bad rows are set aside, here alone.
+    await this.readBuildSide(passing, true, () => {
+      passing.used = 0;
+    });
+    for (const { file, start } of task.segments(MARKS)) {
+      workspace.readSpill(file, this.uniteMarks(), start);
+      this.uniteMarks();
+    }
+    await joiner.settleTable();
+    await outputs.end();
+  }
+
+  private uniteMarks(): Uint8Array {
+    const { kernel, held } = this.kit;
+    const { address, size } = this.marks as { address: number; size: number };
+    kernel.loops.uniteMarks(held.address, held.end, address);
+    return kernel.view(address, size);
+  }
+}

@@ -1,0 +1,150 @@
+import type { Counters } from "../../job/counters.ts";
+import * as J from "../../kernel/join-layout.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import { ITEM_BYTES, KEY_BYTES, SLOT_BYTES } from "../../kernel/layout.ts";
+import { countRows } from "../account.ts";
+import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
+import type { Outputs } from "./outputs.ts";
+import { keyOffsetOf, type Records } from "./record-buffer.ts";
+import type { Sink } from "./sink.ts";
+
+/** What a record in a table takes beside its own bytes. */
+export const TABLE_OVERHEAD = J.ENTRY_BYTES + J.SLOTS_PER_ENTRY * SLOT_BYTES;
+/** Sorting takes two items a record. */
+export const SORT_OVERHEAD = 2 * ITEM_BYTES;
+/** A sorted row's record head, or the quotes of a lone empty field. */
+const ROW_OVERHEAD = 4 + KEY_BYTES + 2;
+
+const FATES = { matched: J.SIDE_MATCHED, unmatched: J.SIDE_UNMATCHED, emptyKey: J.SIDE_EMPTY_KEY } as const;
+
+/** Joins records in kernel memory under one set of rules. Every strategy ends here. */
+export class Joiner {
+  private readonly address: number;
+  /** For each rule: a row takes at most `copies` of the longest record, and `text` bytes besides. */
+  private readonly bounds: { sink: Sink; copies: number; text: number }[] = [];
+  private longest = -1;
+  private table: Records = { start: 0, end: 0, count: 0, longest: 0 };
+
+  /** Rows are counted in `counters`, if given. */
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly rules: RowRules,
+    private readonly outputs: Outputs,
+    private readonly counters?: Counters,
+  ) {
+    const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
+    words[J.JOIN_PAIR_RULE] = this.storeRules(rules.pair);
+    // Random, so that no input collides on purpose. No order depends on it.
+    words[J.JOIN_SEED] = Math.random() * 2 ** 31;
+    for (const side of [J.LEFT, J.RIGHT]) {
+      const own = words.subarray(J.JOIN_SIDES + side * J.SIDE_WORDS);
+      own[J.SIDE_KEY_OFFSET] = this.keyOffset(side);
+      own[J.SIDE_MATCHED_RULE] = this.storeRules(rules.matched[side]);
+      own[J.SIDE_UNMATCHED_RULE] = this.storeRules(rules.unmatched[side]);
+    }
+    this.address = kernel.store(words);
+  }
+
+  get writesPairs(): boolean {
+    return this.rules.pair.length > 0;
+  }
+
+  keyOffset(side: number): number {
+    return keyOffsetOf(this.rules.pieces[side]);
+  }
+
+  /** Makes `records` of `side` the table. `index` has TABLE_OVERHEAD bytes for each. */
+  build(side: number, records: Records, index: number): void {
+    this.table = records;
+    this.set(J.JOIN_BUILD_SIDE, side);
+    this.kernel.loops.buildTable(this.address, records.start, records.end, index);
+  }
+
+  /** Pairs records of the other side with the table's. Unless `settles`, they have been through here before. */
+  probe(records: Records, settles = true): Promise<void> {
+    this.set(J.JOIN_SETTLES_PROBE, Number(settles));
+    return this.drive(records, (at) => this.kernel.loops.probe(this.address, at, records.end));
+  }
+
+  /** Counts the table's records, and writes those that go out alone. */
+  settleTable(): Promise<void> {
+    return this.drive(this.table, (at) => this.kernel.loops.settleTable(this.address, at, this.table.end));
+  }
+
+  /** Probes with `left`, which lies before the table, and settles both in key order. `items` has SORT_OVERHEAD for each. */
+  joinInOrder(left: Records, items: number): Promise<void> {
+    const { loops } = this.kernel;
+    const { table } = this;
+    const leftItemsEnd = loops.listRecords(left.start, left.end, this.keyOffset(J.LEFT), items);
+    const itemsEnd = loops.listRecords(table.start, table.end, this.keyOffset(J.RIGHT), leftItemsEnd);
+    const start = loops.sortItems(items, left.count + table.count, itemsEnd);
+    const end = start + itemsEnd - items;
+    this.set(J.JOIN_SETTLES_PROBE, 1);
+    return this.drive({ ...left, start, end }, (at) => loops.joinInOrder(this.address, table.start, at, end));
+  }
+
+  /** The first record whose key repeats an earlier one's, after that one. `index` is as given to `build`. */
+  firstRepeated(index: number): [number, number] | undefined {
+    const entry = this.kernel.loops.firstRepeated(this.address, index);
+    const word = (address: number, offset: number): number => this.kernel.words[address / 4 + offset];
+    return entry ? [word(entry, J.ENTRY_RECORD), word(word(entry, J.ENTRY_NEXT), J.ENTRY_RECORD)] : undefined;
+  }
+
+  /** Runs a loop of the kernel to its end, emptying sinks whenever it stops for them. */
+  private async drive({ start, end, longest }: Records, loop: (from: number) => number): Promise<void> {
+    this.allowRecords(Math.max(longest, this.table.longest));
+    await this.outputs.emptyFull();
+    for (let at = start; at < end; await this.outputs.emptyFull()) at = loop(at);
+    for (const side of [J.LEFT, J.RIGHT]) {
+      for (const [fate, word] of Object.entries(FATES)) {
+        const at = this.address / 4 + J.JOIN_SIDES + side * J.SIDE_WORDS + word;
+        if (this.counters) countRows(this.counters, side, fate as keyof typeof FATES, this.kernel.words[at]);
+        this.kernel.words[at] = 0;
+      }
+    }
+  }
+
+  private allowRecords(longest: number): void {
+    if (longest <= this.longest) return;
+    this.longest = longest;
+    for (const { sink, copies, text } of this.bounds) sink.allowRow(copies * longest + text);
+  }
+
+  private set(word: number, value: number): void {
+    this.kernel.words[this.address / 4 + word] = value;
+  }
+
+  /** Returns the address of the first, or 0. */
+  private storeRules(rules: Rule[]): number {
+    return rules.reduceRight((next, { output, keySteps, steps }) => {
+      const sink = this.outputs.sink(output);
+      const all = [...keySteps, ...steps];
+      const head: number[] = [];
+      head[J.RULE_SINK] = sink.address;
+      head[J.RULE_NEXT] = next;
+      head[J.RULE_KEY_STEPS] = keySteps.length;
+      head[J.RULE_STEP_COUNT] = all.length;
+      head[J.RULE_LINE_END_SIZE] = this.rules.lineEnd.length;
+      // Each side's record is copied once, and once more for every piece that is used again.
+      const repeats = all.length - new Set(all.map(({ side, piece }) => `${side} ${piece}`)).size;
+      this.bounds.push({
+        sink,
+        copies: 2 + repeats,
+        text: all.reduce((size, { text }) => size + text.length, ROW_OVERHEAD),
+      });
+      return this.kernel.store(Int32Array.from(head.concat(all.flatMap((step) => this.stepWords(step)))));
+    }, 0);
+  }
+
+  private stepWords({ side, piece, text }: Step): number[] {
+    const pieces = this.rules.pieces[side] ?? [];
+    const words: number[] = [];
+    words[J.STEP_SIDE] = side;
+    words[J.STEP_PIECE] = piece;
+    words[J.STEP_END_WORD] = piece + 1 < pieces.length ? piece + 1 : 0;
+    words[J.STEP_KEY_OFFSET] = keyOffsetOf(pieces);
+    words[J.STEP_TEXT] = this.kernel.store(Buffer.from(text));
+    words[J.STEP_TEXT_SIZE] = text.length;
+    return words;
+  }
+}

@@ -1,0 +1,102 @@
+// `--validate`: finds the first row of a side that repeats a key.
+import { DataError } from "../../errors/errors.ts";
+import { quote } from "../../errors/wording.ts";
+import { lineAt } from "../../format/line-counter.ts";
+import { withSource } from "../../fs/source.ts";
+import type { Stage, Task } from "../../job/program.ts";
+import { LEFT, ORIGIN_BYTES, RIGHT } from "../../kernel/join-layout.ts";
+import { writeRun } from "../../task/runs.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import type { SideFile } from "../plan/side.ts";
+import { TABLE_OVERHEAD } from "./joiner.ts";
+import { divide, hold, type Part, type PartHandler } from "./parts.ts";
+import { type Records, recordSizeAt } from "./record-buffer.ts";
+import type { Toolkit } from "./toolkit.ts";
+
+/** The channel for each thread's earliest repetition, as JSON. */
+export const REPEATS = "repeats";
+
+/** Two rows with one key, by their origins. */
+interface Repeat {
+  side: number;
+  first: number;
+  second: number;
+}
+
+function earlier(a: Repeat | undefined, b: Repeat): Repeat {
+  return a && (a.side - b.side || a.second - b.second) < 0 ? a : b;
+}
+
+export class KeyCheckStage implements Stage, PartHandler {
+  private side = LEFT;
+  private earliest?: Repeat;
+
+  constructor(private readonly kit: Toolkit) {}
+
+  async run(task: Task): Promise<void> {
+    for (this.side of [LEFT, RIGHT]) {
+      const part: Part = [[], []];
+      part[this.side] = task.segments(SIDE_NAMES[this.side]);
+      await divide(this.kit, this.kit.joiner, task, part, this);
+    }
+  }
+
+  cleanup(): void {
+    const { workspace } = this.kit;
+    if (this.earliest) workspace.send(REPEATS, writeRun(workspace.spill, Buffer.from(JSON.stringify(this.earliest))));
+  }
+
+  async whole(part: Part): Promise<boolean> {
+    const [records] = hold(this.kit, [part[this.side]], TABLE_OVERHEAD) ?? [];
+    if (records) this.search(records);
+    return !!records;
+  }
+
+  /** Its first two records tell. */
+  async oneKey(part: Part): Promise<void> {
+    const [records] = this.kit.held.portions(this.kit.workspace, part[this.side], 1);
+    this.search(records);
+  }
+
+  private search(records: Records): void {
+    const { joiner, kernel } = this.kit;
+    const index = this.kit.indexOf(records.count * TABLE_OVERHEAD);
+    joiner.build(this.side, records, index);
+    const originOf = (record: number): number =>
+      Number(kernel.bytes.readBigUInt64BE(record + recordSizeAt(kernel, record) - ORIGIN_BYTES));
+    const [first, second] = joiner.firstRepeated(index)?.map(originOf) ?? [];
+    if (second !== undefined) this.earliest = earlier(this.earliest, { side: this.side, first, second });
+  }
+}
+
+/** One task, which turns the earliest repetition of all into an error. */
+export class VerdictStage implements Stage {
+  constructor(private readonly kit: Toolkit) {}
+
+  async run(task: Task): Promise<void> {
+    const repeats = task.segments(REPEATS).map(({ file, start, end }): Repeat => {
+      const json = Buffer.alloc(end - start);
+      this.kit.workspace.readSpill(file, json, start);
+      return JSON.parse(json.toString());
+    });
+    if (repeats.length === 0) return;
+    const repeat = repeats.reduce(earlier);
+    const [first, second] = [await this.rowAt(repeat.side, repeat.first), await this.rowAt(repeat.side, repeat.second)];
+    const problem = `the key ${second.key} is also at ${first.file}:${first.line}, but --validate needs the ${SIDE_NAMES[repeat.side]} keys to be unique`;
+    throw new DataError(second.file, second.line, `${problem}; remove one of the rows, or add a key column`);
+  }
+
+  /** The place of a row, and its key as it is written there. */
+  private rowAt(side: number, origin: number): Promise<{ file: string; line: number; key: string }> {
+    const { files, keys } = this.kit.plan.sides[side];
+    const { ref, layout, columnOrder, origin: base } = files.findLast((file) => file.origin <= origin) as SideFile;
+    const { reader } = this.kit.workspace;
+    return withSource(ref, async (source) => {
+      reader.open(source, layout, origin - base, origin - base + 1);
+      while ((await reader.next()) && reader.rows === 0);
+      const row = reader.copyBatch();
+      const key = keys.map((column) => quote(row.field(0, columnOrder?.[column] ?? column))).join(", ");
+      return { file: ref.name, line: await lineAt(source, origin - base), key };
+    });
+  }
+}

@@ -1,0 +1,73 @@
+// The two ways to join a part of a partition.
+import { KB } from "../../errors/sizes.ts";
+import type { Segment } from "../../job/program.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import { sizeOf } from "../../task/runs.ts";
+import { type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
+import { hold, type Part, type PartHandler } from "./parts.ts";
+import type { Records } from "./record-buffer.ts";
+import type { Toolkit } from "./toolkit.ts";
+
+/** Probing records are read this many bytes at a time, which stay in the processor's cache. */
+const PROBE_BYTES = 256 * KB;
+
+/** Holds the smaller side and streams the other. */
+export class HashJoin implements PartHandler {
+  constructor(
+    protected readonly kit: Toolkit,
+    protected readonly joiner: Joiner,
+  ) {}
+
+  async whole(part: Part): Promise<boolean> {
+    const build = this.buildSide(part);
+    const [records] = hold(this.kit, [part[build]], TABLE_OVERHEAD) ?? [];
+    if (records) await this.joinBlock(build, records, part[1 - build], true);
+    return !!records;
+  }
+
+  /** Holds one block of a side after another. All have the same key, so the first tells the other side's fate. */
+  async oneKey(part: Part): Promise<void> {
+    const { plan, held, workspace, kernel } = this.kit;
+    const build = this.buildSide(part);
+    let probing = part[1 - build];
+    let isFirst = true;
+    for (const block of held.portions(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
+      await this.joinBlock(build, block, probing, isFirst);
+      isFirst = false;
+      // With no pairs to write, any one segment marks the later blocks.
+      const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
+      if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
+    }
+    if (isFirst) await this.joinBlock(build, held.fit(), probing, true);
+  }
+
+  protected buildSide([left, right]: Part): number {
+    return sizeOf(left) < sizeOf(right) ? LEFT : RIGHT;
+  }
+
+  private async joinBlock(build: number, block: Records, probing: Segment[], settlesProbe: boolean): Promise<void> {
+    const { kit, joiner } = this;
+    joiner.build(build, block, kit.indexOf(block.count * TABLE_OVERHEAD));
+    const portionBytes = Math.min(PROBE_BYTES, kit.plan.sizes.run);
+    for (const records of kit.passing.portions(kit.workspace, probing, portionBytes))
+      await joiner.probe(records, settlesProbe);
+    await joiner.settleTable();
+  }
+}
+
+/** Holds both sides and writes in key order. Of a key too large for that, it holds only the right rows. */
+export class SortJoin extends HashJoin {
+  override async whole(part: Part): Promise<boolean> {
+    const [left, right] = hold(this.kit, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
+    if (!left) return false;
+    const tableBytes = (right.count + 1) * TABLE_OVERHEAD;
+    const index = this.kit.indexOf(tableBytes + (left.count + right.count) * SORT_OVERHEAD);
+    this.joiner.build(RIGHT, right, index);
+    await this.joiner.joinInOrder(left, index + tableBytes);
+    return true;
+  }
+
+  protected override buildSide(): number {
+    return RIGHT;
+  }
+}

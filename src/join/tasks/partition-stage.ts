@@ -1,0 +1,33 @@
+import type { Stage, Task } from "../../job/program.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
+import type { SideFile } from "../plan/side.ts";
+import type { Partitioning } from "./scatter.ts";
+import type { Toolkit } from "./toolkit.ts";
+
+/** The map stage of a reduce-side join. A side's records go out on the channel of its name, which is their tag. */
+export class PartitionStage implements Stage {
+  constructor(
+    private readonly kit: Toolkit,
+    private readonly partitioning: Partitioning,
+  ) {}
+
+  async run(task: Task): Promise<void> {
+    const { plan, outputs, sides, passing } = this.kit;
+    const file = task.split?.file as SideFile;
+    outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
+    await sides.read(file, passing, !plan.checksKeys, () => {
+      if (passing.used >= plan.sizes.run) this.spill(file.input);
+      return task.pause();
+    });
+    if (passing.used > 0) this.spill(file.input);
+    await outputs.end();
+  }
+
+  private spill(side: number): void {
+    const { workspace, scatter, passing, joiner } = this.kit;
+    const run = scatter.write(workspace.spill, passing.address, passing.end, joiner.keyOffset(side), this.partitioning);
+    workspace.send(SIDE_NAMES[side], run);
+    passing.used = 0;
+  }
+}

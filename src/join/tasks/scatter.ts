@@ -1,0 +1,76 @@
+import type { Run, SpillFile } from "../../job/program.ts";
+import { PARTITION_GAP } from "../../kernel/join-layout.ts";
+import { type Kernel, Region } from "../../kernel/kernel.ts";
+import { KEY_BYTES } from "../../kernel/layout.ts";
+import { finishRun } from "../../task/runs.ts";
+import { sizedTexts } from "./packer.ts";
+
+/** A record takes at least 8 bytes, and the note of its partition 2. */
+const NOTES_PER_RECORD_BYTE = 1 / 4;
+
+/** Into this many partitions by hash, or by range around these keys. */
+export type Partitioning = number | string[];
+
+/** Each splitter has a partition to itself, so that one heavy key is known to be alone. */
+export function partitionCount(partitioning: Partitioning): number {
+  return typeof partitioning === "number" ? partitioning : 2 * partitioning.length + 1;
+}
+
+export function holdsOneKey(partition: number): boolean {
+  return partition % 2 === 1;
+}
+
+/** Writes records to a spill file as a run. */
+export class Scatter {
+  private readonly out: Region;
+  private readonly notes: Region;
+  private readonly bounds: Region;
+  private readonly splitters: Region;
+  private stored?: string[];
+
+  constructor(
+    private readonly kernel: Kernel,
+    capacity: number,
+  ) {
+    this.out = new Region(kernel, capacity);
+    this.notes = new Region(kernel, Math.ceil(capacity * NOTES_PER_RECORD_BYTE));
+    this.bounds = new Region(kernel, 0);
+    this.splitters = new Region(kernel, 0);
+  }
+
+  write(spill: SpillFile, start: number, end: number, keyOffset: number, partitioning: Partitioning): Run {
+    const { kernel, out, notes, bounds } = this;
+    const partitions = partitionCount(partitioning);
+    const size = end - start + partitions * PARTITION_GAP;
+    out.ensure(size);
+    notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
+    bounds.ensure(2 * 4 * partitions);
+    const splitters = typeof partitioning === "number" ? 0 : this.store(partitioning);
+    kernel.loops.scatter(start, end, keyOffset, partitions, splitters, notes.address, bounds.address, out.address);
+
+    const inFile = new Float64Array(2 * partitions);
+    const shift = spill.size - out.address;
+    for (let partition = 0, word = bounds.address / 4; partition < partitions; partition++, word++) {
+      inFile[2 * partition] = kernel.words[word] + shift;
+      inFile[2 * partition + 1] = kernel.words[word + partitions] + shift;
+    }
+    spill.append(kernel.view(out.address, size));
+    return finishRun(spill, inFile);
+  }
+
+  /** Puts the keys' addresses, and behind them the keys, where the kernel can search them. */
+  private store(keys: string[]): number {
+    const { kernel, splitters } = this;
+    if (keys === this.stored) return splitters.address;
+    const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
+    splitters.ensure(4 * keys.length + texts.length);
+    let address = splitters.address + 4 * keys.length;
+    kernel.bytes.set(texts, address);
+    keys.forEach((key, at) => {
+      kernel.words[splitters.address / 4 + at] = address;
+      address += KEY_BYTES + key.length;
+    });
+    this.stored = keys;
+    return splitters.address;
+  }
+}

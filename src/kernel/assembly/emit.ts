@@ -1,0 +1,76 @@
+// Writes output rows by copying pieces of records.
+import {
+  KEY_PIECE,
+  LEFT,
+  NO_SIDE,
+  RECORD_SIZE_MASK,
+  RULE_KEY_STEPS,
+  RULE_LINE_END_SIZE,
+  RULE_NEXT,
+  RULE_SINK,
+  RULE_STEP_COUNT,
+  RULE_STEPS,
+  SINK_CURSOR,
+  SINK_LIMIT,
+  SINK_ROWS,
+  STEP_END_WORD,
+  STEP_KEY_OFFSET,
+  STEP_PIECE,
+  STEP_SIDE,
+  STEP_TEXT,
+  STEP_TEXT_SIZE,
+  STEP_WORDS,
+} from "../join-layout";
+import { KEY_BYTES, QUOTE } from "../layout";
+import { copyWide, increment, setWord, WORD, wordAt } from "./bytes";
+import { keyEnd } from "./keys";
+
+const STEP_BYTES = usize(STEP_WORDS) * WORD;
+const TWO_QUOTES = QUOTE | (QUOTE << 8);
+
+function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: usize): usize {
+  for (; step < stepsEnd; step += STEP_BYTES) {
+    const side = i32(wordAt(step, STEP_SIDE));
+    if (side !== NO_SIDE) {
+      const record = side === LEFT ? left : right;
+      const key = record + wordAt(step, STEP_KEY_OFFSET);
+      const piece = i32(wordAt(step, STEP_PIECE));
+      let start = piece > 0 ? record + wordAt(record, piece) : keyEnd(key);
+      let end = record + (wordAt(record, i32(wordAt(step, STEP_END_WORD))) & RECORD_SIZE_MASK);
+      if (piece === KEY_PIECE) {
+        end = start;
+        start = key + KEY_BYTES;
+      }
+      out = copyWide(out, start, end - start);
+    }
+    out = copyWide(out, wordAt(step, STEP_TEXT), wordAt(step, STEP_TEXT_SIZE));
+  }
+  return out;
+}
+
+/** Follows a rule and those after it. Returns whether a sink is now full. */
+export function emit(rule: usize, left: usize, right: usize): boolean {
+  let isFull = false;
+  for (; rule; rule = wordAt(rule, RULE_NEXT)) {
+    const sink = wordAt(rule, RULE_SINK);
+    const start = wordAt(sink, SINK_CURSOR);
+    const steps = rule + usize(RULE_STEPS) * WORD;
+    const rowSteps = steps + wordAt(rule, RULE_KEY_STEPS) * STEP_BYTES;
+    let row = start;
+    if (rowSteps > steps) {
+      row = runSteps(start + WORD + KEY_BYTES, steps, rowSteps, left, right);
+      setWord(start, 1, row - start - WORD - KEY_BYTES);
+    }
+    let end = runSteps(row, rowSteps, steps + wordAt(rule, RULE_STEP_COUNT) * STEP_BYTES, left, right);
+    if (end - row === wordAt(rule, RULE_LINE_END_SIZE)) {
+      // A lone empty field is quoted, or readers would skip it as an empty line.
+      store<u32>(row, TWO_QUOTES | (load<u32>(row) << 16));
+      end += 2;
+    }
+    if (row > start) setWord(start, 0, end - start);
+    setWord(sink, SINK_CURSOR, end);
+    increment(sink, SINK_ROWS);
+    if (end > wordAt(sink, SINK_LIMIT)) isFull = true;
+  }
+  return isFull;
+}

@@ -1,0 +1,75 @@
+// Reads the fields of an indexed row, and writes them out with quotes only where they are needed.
+import { ADDRESS_MASK, CR, LF, QUOTE, ROW_ENDS } from "../layout";
+import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, wordAt } from "./bytes";
+
+export function fieldEnd(row: usize, column: i32): usize {
+  return wordAt(row, ROW_ENDS + column) & ADDRESS_MASK;
+}
+
+/** A field that pads a short row would start past its end. */
+export function fieldStart(row: usize, column: i32): usize {
+  return min(fieldEnd(row, column - 1) + 1, fieldEnd(row, column));
+}
+
+export function isQuoted(row: usize, column: i32): boolean {
+  return wordAt(row, ROW_ENDS + column) > usize(ADDRESS_MASK);
+}
+
+/** Where a quoted field's text starts and ends. */
+export function afterOpeningQuote(start: usize): usize {
+  return skipSpaces(start) + 1;
+}
+
+export function beforeClosingQuote(start: usize, end: usize): usize {
+  return dropSpaces(start, end) - 1;
+}
+
+/** Whether [at, end) holds a quote, a line break or `delimiter`. */
+export function needsQuotes(at: usize, end: usize, delimiter: i32): boolean {
+  for (; at < end; at += VECTOR) {
+    const bytes = v128.load(at);
+    const found = i8x16.bitmask(
+      v128.or(anyOf(bytes, splat(QUOTE), splat(LF), splat(CR)), i8x16.eq(bytes, splat(delimiter))),
+    );
+    if (found) return at + usize(ctz(found)) < end;
+  }
+  return false;
+}
+
+function writeField(out: usize, row: usize, column: i32, delimiter: i32): usize {
+  let start = fieldStart(row, column);
+  let end = fieldEnd(row, column);
+  const quoted = isQuoted(row, column);
+  if (quoted) {
+    start = afterOpeningQuote(start);
+    end = beforeClosingQuote(start, end);
+  }
+  if (!needsQuotes(start, end, delimiter)) return copyWide(out, start, end - start);
+  if (quoted) return copyWide(out, start - 1, end - start + 2);
+  store<u8>(out++, QUOTE);
+  for (; start < end; start++) {
+    if (byteAt(start) === QUOTE) store<u8>(out++, QUOTE);
+    store<u8>(out++, load<u8>(start));
+  }
+  store<u8>(out, QUOTE);
+  return out + 1;
+}
+
+export function writeFields(out: usize, row: usize, first: i32, last: i32, delimiter: i32): usize {
+  for (let column = first; column <= last; column++) {
+    out = writeField(out, row, column, delimiter);
+    store<u8>(out++, delimiter);
+  }
+  return out - 1;
+}
+
+/** Copies unquoted fields with another delimiter. Returns 0 if one of them holds that, and so needs quotes. */
+export function copyRedelimited(out: usize, start: usize, end: usize, from: i32, to: i32): usize {
+  for (let at = start; at < end; at += VECTOR) {
+    const bytes = v128.load(at);
+    const clashes = i8x16.bitmask(i8x16.eq(bytes, splat(to)));
+    if (clashes && at + usize(ctz(clashes)) < end) return 0;
+    v128.store(out + at - start, v128.bitselect(splat(to), bytes, i8x16.eq(bytes, splat(from))));
+  }
+  return out + end - start;
+}

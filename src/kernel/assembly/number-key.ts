@@ -1,0 +1,71 @@
+// Spells a decimal number so that equal values have equal bytes, and the bytes sort as the values do:
+//
+//   | sign | power of ten, 4 big-endian bytes | digits without leading or trailing zeros |
+//
+// A negative number has its power and digits inverted and a last byte of 255, so that longer ones come first.
+import { byteAt } from "./bytes";
+
+// No byte of a text's key is this high.
+const NEGATIVE = 0xf7;
+const ZERO = 0xf8;
+const POSITIVE = 0xf9;
+const DIGITS_OFFSET: usize = 5;
+const POWER_BIAS = 1 << 30;
+const LARGEST_EXPONENT = 99999999;
+
+const DIGIT_0 = 48;
+const PLUS = 43;
+const MINUS = 45;
+const POINT = 46;
+const LOWER_E = 101;
+const CASE_BIT = 32;
+
+function isDigit(at: usize, end: usize): boolean {
+  return at < end && u32(byteAt(at) - DIGIT_0) < 10;
+}
+
+function skipSign(at: usize, end: usize): usize {
+  return at + usize(at < end && (byteAt(at) === PLUS || byteAt(at) === MINUS));
+}
+
+/** Returns where the spelling ends, or 0 if [start, end) is not a number such as -12, 0.50, .5 or 1e3. */
+export function writeNumber(out: usize, start: usize, end: usize): usize {
+  const invert = byteAt(start) === MINUS ? -1 : 0;
+  const digits = out + DIGITS_OFFSET;
+  let next = digits;
+  let significantEnd = digits;
+  let power = 0;
+  let hasPoint = false;
+  let hasDigit = false;
+  let at = skipSign(start, end);
+  for (; isDigit(at, end) || (at < end && byteAt(at) === POINT && !hasPoint); at++) {
+    const byte = byteAt(at);
+    if (byte === POINT) hasPoint = true;
+    else {
+      hasDigit = true;
+      if (byte !== DIGIT_0 || next > digits) {
+        store<u8>(next++, byte ^ invert);
+        if (byte !== DIGIT_0) significantEnd = next;
+        if (!hasPoint) power++;
+      } else if (hasPoint) power--;
+    }
+  }
+  if (at < end && (byteAt(at) | CASE_BIT) === LOWER_E && isDigit(skipSign(at + 1, end), end)) {
+    const sign = byteAt(at + 1) === MINUS ? -1 : 1;
+    let exponent = 0;
+    for (at = skipSign(at + 1, end); isDigit(at, end) && exponent <= LARGEST_EXPONENT / 10; at++) {
+      exponent = exponent * 10 + byteAt(at) - DIGIT_0;
+    }
+    power += sign * exponent;
+  }
+  if (!hasDigit || at < end) return 0;
+
+  if (significantEnd === digits) {
+    store<u8>(out, ZERO);
+    return out + 1;
+  }
+  store<u8>(out, invert ? NEGATIVE : POSITIVE);
+  store<i32>(out + 1, bswap<i32>((power + POWER_BIAS) ^ invert));
+  store<u8>(significantEnd, invert);
+  return significantEnd + usize(invert & 1);
+}

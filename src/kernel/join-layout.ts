@@ -1,0 +1,96 @@
+// The structures that the join's tasks build and its loops read. Offsets count 32-bit words unless they say bytes.
+
+export const LEFT = 0;
+export const RIGHT = 1;
+
+// A record is a row made ready for joining. Its pieces are the parts of output rows that it supplies, already
+// quoted and delimited, so that writing a row is only copying.
+//
+//   | size | start of piece 1 | ... | start of the last piece | key | piece 0 | piece 1 | ...
+//
+// Size and starts count bytes from the record's own start. A key is its parts, each with 1 added to every byte and
+// ended by a 0, so that keys sort part by part. A row that matches nothing has a key of no bytes.
+export const RECORD_SIZE_MASK = 0x7fffffff;
+/** An origin is a piece that holds the row's place among all rows of its side, as 8 big-endian bytes. */
+export const ORIGIN_BYTES = 8;
+/** Besides its digits, a number in a key takes a sign, a 4-byte exponent and two end marks. */
+export const NUMBER_OVERHEAD_BYTES = 7;
+
+// A packing says how the rows of one file become records. After these words come the key's columns, and then for
+// each piece a count and that many pairs of a first and a last column. A piece with no pairs is the origin.
+export const PACKING_COLUMNS = 0;
+export const PACKING_DELIMITER = 1;
+export const PACKING_OUTPUT_DELIMITER = 2;
+export const PACKING_KEY_RULES = 3;
+/** The address and count of the texts that stand for an empty key part. They lie end to end, each as a key. */
+export const PACKING_NULLS = 4;
+export const PACKING_NULL_COUNT = 5;
+export const PACKING_KEY_PARTS = 6;
+export const PACKING_PIECES = 7;
+export const PACKING_LISTS = 8;
+
+export const KEY_EXACT = 1;
+export const KEY_IGNORE_CASE = 2;
+export const KEY_NUMERIC = 4;
+export const KEY_MATCH_EMPTY = 8;
+
+// A sink is an output's buffer. It is full once its cursor passes its limit, and has room for a row more.
+export const SINK_CURSOR = 0;
+export const SINK_LIMIT = 1;
+export const SINK_ROWS = 2;
+
+// A rule writes one row to a sink. If it has key steps it writes a record instead, to be sorted by those steps.
+export const RULE_SINK = 0;
+/** Another rule for the same occasion, or 0. */
+export const RULE_NEXT = 1;
+export const RULE_KEY_STEPS = 2;
+export const RULE_STEP_COUNT = 3;
+export const RULE_LINE_END_SIZE = 4;
+export const RULE_STEPS = 5;
+
+// A step copies a piece of one side's record, and then a fixed text.
+export const STEP_SIDE = 0;
+export const STEP_PIECE = 1;
+/** The word of the record that says where the piece ends: the next piece's start, or the size. */
+export const STEP_END_WORD = 2;
+export const STEP_KEY_OFFSET = 3;
+export const STEP_TEXT = 4;
+export const STEP_TEXT_SIZE = 5;
+export const STEP_WORDS = 6;
+/** As STEP_SIDE: only the text. */
+export const NO_SIDE = 2;
+/** As STEP_PIECE: the record's key. */
+export const KEY_PIECE = -1;
+
+// A join's state. One side, the build side, is in a hash table; the other's records probe it.
+export const JOIN_PAIR_RULE = 0;
+export const JOIN_BUILD_SIDE = 1;
+/** 0 while probing records that an earlier pass has already counted and written alone. */
+export const JOIN_SETTLES_PROBE = 2;
+export const JOIN_SEED = 3;
+export const JOIN_SLOTS = 4;
+export const JOIN_SLOT_COUNT = 5;
+/** The entry at which to go on with a record that a full sink interrupted, or 0. */
+export const JOIN_RESUME = 6;
+/** The left side's words start here, and the right's SIDE_WORDS later. */
+export const JOIN_SIDES = 7;
+export const SIDE_KEY_OFFSET = 0;
+export const SIDE_MATCHED_RULE = 1;
+export const SIDE_UNMATCHED_RULE = 2;
+export const SIDE_MATCHED = 3;
+export const SIDE_UNMATCHED = 4;
+export const SIDE_EMPTY_KEY = 5;
+export const SIDE_WORDS = 6;
+
+// The table has an entry for each record: its address, and the next entry with the same key or 0.
+export const ENTRY_RECORD = 0;
+export const ENTRY_NEXT = 1;
+export const ENTRY_BYTES = 8;
+export const SLOTS_PER_ENTRY = 2;
+
+// Results of `fitRecords`.
+export const RESULT_RECORDS = 0;
+export const RESULT_LONGEST = 1;
+
+/** The bytes that `scatter` leaves between partitions, for copies in whole vectors to spill into. */
+export const PARTITION_GAP = 32;

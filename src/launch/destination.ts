@@ -1,0 +1,108 @@
+// Where a join's outputs go, and how each kind of place is committed.
+import { closeSync, createWriteStream, fstatSync, openSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Writable } from "node:stream";
+import { attempt, systemError, UsageError } from "../errors/errors.ts";
+import { OutputFile } from "../fs/output-file.ts";
+import { isInside, OutputFolder, partName, realPath } from "../fs/output-folder.ts";
+import { MAIN_OUTPUT } from "../job/paths.ts";
+import type { SharedOutput } from "../job/runner.ts";
+import type { JoinOutput } from "../join/options.ts";
+
+const STDOUT = 1;
+
+export interface Destination {
+  readonly output: SharedOutput;
+  commit(): void | Promise<void>;
+  /** Undoes what it can. Does nothing after a commit. */
+  discard(): void;
+}
+
+export function isFolderPath(place: JoinOutput): boolean {
+  return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
+}
+
+function statOf(path: string): Stats | undefined {
+  return attempt(`write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
+}
+
+/** As with `pipeline`, the stream is ended after success and destroyed after failure, unless it is the process's own. */
+function streamDestination(name: string, stream: Writable): Destination {
+  const isShared = stream === process.stdout || stream === process.stderr;
+  let isEnded = isShared;
+  const call = (start: (done: (error?: Error | null) => void) => void): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const done = (error?: Error | null): void => {
+        stream.off("close", closed);
+        if (error) reject(systemError(`write ${name}`, stream.errored ?? error));
+        else resolve();
+      };
+      const closed = (): void => done(new Error("it was closed"));
+      stream.once("close", closed);
+      start(done);
+    });
+  // Errors come through the callbacks. Without a listener they would also end the process.
+  if (stream.listenerCount("error") === 0) stream.on("error", () => {});
+  return {
+    output: { name, write: (bytes) => call((done) => stream.write(bytes, done)) },
+    async commit() {
+      if (!isEnded) await call((done) => stream.end(done));
+      isEnded = true;
+    },
+    discard: () => void (isEnded || stream.destroy(new Error("the join failed before its output was complete"))),
+  };
+}
+
+function folderDestination(path: string, overwrite: boolean): Destination {
+  const folder = new OutputFolder(path, overwrite);
+  const part = new OutputFile(join(folder.staging, partName(MAIN_OUTPUT, false, 0)));
+  return {
+    output: { name: path, fd: part.fd, seekable: true },
+    commit: () => [part, folder].forEach((output) => void output.commit()),
+    discard: () => [part, folder].forEach((output) => void output.discard()),
+  };
+}
+
+export function openDestination(place: JoinOutput, overwrite: boolean): Destination {
+  if (typeof place !== "string") return streamDestination("the output stream", place);
+  if (place === "-" || place === "/dev/stdout") {
+    const name = "standard output";
+    if (!fstatSync(STDOUT).isFile()) return streamDestination(name, process.stdout);
+    return { output: { name, fd: STDOUT, seekable: false }, commit() {}, discard() {} };
+  }
+  if (isFolderPath(place)) return folderDestination(place, overwrite);
+  const existing = statOf(place);
+  if (existing?.isDirectory())
+    throw new UsageError(`${place} is a folder; name a file, or end the name with / for part files`);
+  if (existing?.isFIFO()) return streamDestination(place, createWriteStream(place));
+  // A name such as /dev/stderr stands for a file that is already open, so it is added to, never replaced.
+  if (existing && (!existing.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(place))) {
+    const fd = attempt(`write ${place}`, () => openSync(place, "a"));
+    return { output: { name: place, fd, seekable: false }, commit() {}, discard: () => closeSync(fd) };
+  }
+  const file = new OutputFile(place);
+  return {
+    output: { name: place, fd: file.fd, seekable: true },
+    commit: () => file.commit(),
+    discard: () => file.discard(),
+  };
+}
+
+/** Refuses outputs that would replace an input, or one another. Links and other spellings count as the same file. */
+export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; stats: Stats }[]): void {
+  const seen = new Set<unknown>();
+  for (const place of outputs) {
+    const stats = place === "-" ? fstatSync(STDOUT) : typeof place === "string" ? statOf(place) : undefined;
+    const identity = typeof place === "string" && place !== "-" ? realPath(place) : place;
+    const name = place === "-" ? "standard output" : typeof place === "string" ? place : "a stream";
+    if (seen.has(identity) && !(stats?.isCharacterDevice() && place !== "-"))
+      throw new UsageError(`two outputs go to ${name}; give each its own place`);
+    seen.add(identity);
+    const clash = inputs.find((input) =>
+      isFolderPath(place)
+        ? isInside(name, input.name)
+        : stats?.isFile() && stats.ino === input.stats.ino && stats.dev === input.stats.dev,
+    );
+    if (clash) throw new UsageError(`the output ${name} would replace the input ${clash.name}; write to another place`);
+  }
+}

@@ -1,0 +1,66 @@
+// The library's two ways to join. Their code is loaded on first use, so that jobs do not pay for it.
+import { UsageError } from "../errors/errors.ts";
+import type { CsvRecord } from "../format/csv-record.ts";
+import type { JoinAccount } from "../join/account.ts";
+import type { JoinInput, JoinOptions } from "../join/options.ts";
+
+/** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns the account of their rows. */
+export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
+  if (options?.output === undefined) {
+    throw new UsageError(
+      'join() needs `output`: a file, a stream, or "-" for standard output; joinRows() gives rows instead',
+    );
+  }
+  return (await import("./run-join.ts")).runJoin({ inputs: [left, right], options, baseBytes: 0 });
+}
+
+/** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
+export class JoinRows implements AsyncIterableIterator<CsvRecord> {
+  /** Set once the last row has been read. */
+  account: JoinAccount | undefined;
+  private batches?: Promise<AsyncGenerator<CsvRecord[], void>>;
+  private batch: CsvRecord[] = [];
+  private row = 0;
+  private refilling?: Promise<boolean>;
+
+  /** @internal */
+  constructor(
+    private readonly inputs: [JoinInput, JoinInput],
+    private readonly options: JoinOptions,
+  ) {}
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  // Not a generator, which would take several promises for every row.
+  next(): Promise<IteratorResult<CsvRecord, undefined>> {
+    if (this.row < this.batch.length) return Promise.resolve({ done: false, value: this.batch[this.row++] });
+    this.refilling ??= this.refill();
+    return this.refilling.then((hasMore) => (hasMore ? this.next() : { done: true, value: undefined }));
+  }
+
+  async return(): Promise<IteratorResult<CsvRecord, undefined>> {
+    this.batch = [];
+    await (await this.batches)?.return();
+    return { done: true, value: undefined };
+  }
+
+  private async refill(): Promise<boolean> {
+    this.batches ??= import("./join-rows.ts").then(({ joinBatches }) =>
+      joinBatches({ inputs: this.inputs, options: this.options, baseBytes: 0 }, (account) => {
+        this.account = account;
+      }),
+    );
+    const { done, value } = await (await this.batches).next();
+    [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
+    return !done;
+  }
+}
+
+/** Joins two CSV inputs, and gives the rows to a `for await` loop. */
+export function joinRows(left: JoinInput, right: JoinInput, options: Omit<JoinOptions, "output">): JoinRows {
+  if ((options as JoinOptions)?.output !== undefined)
+    throw new UsageError("joinRows() takes no `output`; use join() to write one");
+  return new JoinRows([left, right], options ?? {});
+}

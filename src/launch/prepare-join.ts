@@ -1,0 +1,54 @@
+import { UsageError } from "../errors/errors.ts";
+import { InputOpener, type OpenedFile } from "../format/input-opener.ts";
+import { RowReader } from "../format/row-reader.ts";
+import type { JoinInput, JoinOptions } from "../join/options.ts";
+import { JoinBudget } from "../join/plan/budget.ts";
+import { type Pair, parseRequest, type Request, type SideRequest } from "../join/plan/request.ts";
+import { readSide, type Side } from "../join/plan/side.ts";
+import { Kernel } from "../kernel/kernel.ts";
+
+/** A join whose inputs are open and understood. */
+export interface PreparedJoin {
+  request: Request;
+  sides: Pair<Side>;
+  budget: JoinBudget;
+  reader: RowReader;
+  opener: InputOpener;
+}
+
+export interface JoinCall {
+  inputs: Pair<JoinInput>;
+  options: JoinOptions;
+  /** The part of `--memory` that is taken before the join starts. */
+  baseBytes: number;
+}
+
+async function open(opener: InputOpener, input: JoinInput, { name, encoding }: SideRequest): Promise<OpenedFile[]> {
+  const options = { encoding, native: ["utf8" as const] };
+  if (typeof input === "string") return opener.open(input, options);
+  if (input?.[Symbol.asyncIterator]) return [await opener.openStream(`the ${name} stream`, input, options)];
+  throw new UsageError(`the ${name} input must be a path or a stream`);
+}
+
+/** Checks the call, opens the inputs, and keeps them open while `use` runs. */
+export async function withPreparedJoin<T>(
+  { inputs, options, baseBytes }: JoinCall,
+  use: (join: PreparedJoin) => Promise<T>,
+): Promise<T> {
+  if (inputs[0] === inputs[1] && (inputs[0] === "-" || typeof inputs[0] !== "string")) {
+    throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
+  }
+  const budget = new JoinBudget(options, baseBytes);
+  const reader = new RowReader(new Kernel(), budget.recordLimit);
+  const request = await parseRequest(reader, options);
+  const opener = new InputOpener(budget.tempDir, budget.recordLimit, options.signal);
+  try {
+    // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
+    const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
+    const left = await readSide(reader, opened[0], request.sides[0], options);
+    const right = await readSide(reader, opened[1], request.sides[1], options);
+    return await use({ request, sides: [left, right], budget, reader, opener });
+  } finally {
+    opener.close();
+  }
+}

@@ -1,0 +1,59 @@
+import { formatSize } from "../errors/sizes.ts";
+import { plural, quote, withCommas } from "../errors/wording.ts";
+import type { JoinAccount, SideAccount } from "../join/account.ts";
+import type { JoinPlan } from "../join/plan/plan.ts";
+import { SIDE_NAMES } from "../join/plan/request.ts";
+
+const RARER_FATES = { emptyKey: "with an empty key", skipped: "skipped (blank or title lines)", setAside: "set aside" };
+
+function describeSide(side: SideAccount): string {
+  const rarer = Object.entries(RARER_FATES).flatMap(([fate, words]) => {
+    const rows = side[fate as keyof SideAccount];
+    return rows > 0 ? `${withCommas(rows)} ${words}` : [];
+  });
+  const fates = [`${withCommas(side.matched)} matched`, `${withCommas(side.unmatched)} unmatched`, ...rarer];
+  return `${plural(side.rows, "row")} = ${fates.join(" + ")}`;
+}
+
+export function describeAccount({ left, right, outputRows, kind }: JoinAccount): string {
+  return [
+    `left:   ${describeSide(left)}`,
+    `right:  ${describeSide(right)}`,
+    `output: ${plural(outputRows, "row")} (${kind} join)`,
+  ].join("\n");
+}
+
+function describeStrategy({ strategy, build, partitions }: JoinPlan): string {
+  if (strategy === "broadcast") {
+    return `broadcast: the ${SIDE_NAMES[build]} side is held in memory and the ${SIDE_NAMES[1 - build]} streamed past it`;
+  }
+  if (strategy === "hash")
+    return `hash: both sides go to disk in ${plural(partitions, "partition")}, each joined through a hash table`;
+  return `sort: both sides go to disk in ${plural(partitions, "range")} of keys, each sorted and joined`;
+}
+
+function describeOrder({ order, strategy, sortsOutput }: JoinPlan): string {
+  if (order)
+    return `${order === "key" ? "by key" : "the left rows' order"}${sortsOutput ? ", restored by one more pass" : ""}`;
+  const natural = strategy === "broadcast" ? "the right rows' order" : "by partition, the same on every run";
+  return `${natural}; --order left or --order key changes it`;
+}
+
+export function describePlan(plan: JoinPlan): string {
+  const sides = plan.sides.map(({ files, bytes, names, keys, hasHeader, delimiter }, side) => {
+    const facts = [
+      files.length === 1 ? files[0].ref.name : plural(files.length, "file"),
+      formatSize(bytes),
+      `${plural(names.length, "column")} cut at ${quote(String.fromCharCode(delimiter))}`,
+      hasHeader ? "header" : "no header",
+      ...(keys.length > 0 ? [`key ${keys.map((key) => quote(names[key])).join(" + ")}`] : []),
+    ];
+    return `${`${SIDE_NAMES[side]}:`.padEnd(10)}${facts.join(", ")}`;
+  });
+  return [
+    ...sides,
+    `join:     ${plan.kind}`,
+    `strategy: ${describeStrategy(plan)}`,
+    `order:    ${describeOrder(plan)}`,
+  ].join("\n");
+}
