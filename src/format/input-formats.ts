@@ -95,6 +95,12 @@ export interface CsvInputOptions extends InputOptions {
   padRows?: boolean;
 }
 
+async function firstRow(reader: RowReader, source: Source, layout: Layout): Promise<string[]> {
+  reader.open(source, layout, layout.start, source.size);
+  while ((await reader.next()) && reader.rows === 0);
+  return reader.copyBatch().fields(0);
+}
+
 /** Every row of a CSV file, keyed by its byte offset. */
 export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
   constructor(override readonly options: CsvInputOptions = {}) {
@@ -118,6 +124,9 @@ export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
     if (isEmpty || layout.columns === columns.length || (padRows && layout.columns < columns.length)) {
       return { ...layout, columns: columns.length, names: [...columns] };
     }
+    const spare = (await firstRow(reader, source, layout)).slice(columns.length);
+    // Some programs end every line with a delimiter, which makes an empty, unnamed column.
+    if (spare.length > 0 && spare.every((field) => field === "")) return { ...layout, names: [...columns, ...spare] };
     const problem = `${plural(layout.columns, "field")} where the job expects ${columns.length}: ${quote(columns.join())}`;
     const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${text.remedies.skip}`;
     throw new DataError(source.name, await lineAt(source, layout.start), `${problem}; ${remedy}`);

@@ -55,6 +55,11 @@ test.for([
   for (const size of [1, 5, 1000]) await expect(read(text, undefined, splitEvery(size))).rejects.toThrow(message);
 });
 
+test("a delimiter at the end of every line makes an unnamed column", async () => {
+  expect(await read("\n1,2,\n", new CsvInputFormat(NAMED))).toEqual({ names: ["a", "b", ""], rows: [["1", "2", ""]] });
+  await expect(read("1,2,3\n", new CsvInputFormat(NAMED))).rejects.toThrow("3 fields where the job expects 2");
+});
+
 test("refuses a row of over 100,000 columns", async () => {
   await expect(read(`a,b\n${"x,".repeat(100_000)}x\n`)).rejects.toThrow(/in.csv:2: a row has over 100,000 columns/);
 });
