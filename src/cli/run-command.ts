@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { UsageError } from "../errors/errors.ts";
+import { systemError, UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import { Configuration, Setting } from "../job/configuration.ts";
 import type { Job } from "../job/job.ts";
@@ -26,6 +26,16 @@ function configurationOf(options: RunOptions): Configuration {
     if (value !== undefined) conf.set(setting, value);
   }
   return conf;
+}
+
+/** Aborts when what tasks print has nowhere to go, as after `| head`. Unheard, that error would skip all cleanup. */
+function whileHeard(signal: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  signal.addEventListener("abort", () => controller.abort(signal.reason));
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => controller.abort(systemError("write what the job prints", error)));
+  }
+  return controller.signal;
 }
 
 async function run(module: string, args: string[], options: RunOptions, signal: AbortSignal): Promise<void> {
@@ -60,5 +70,5 @@ export function addRunCommand(program: Command, signal: AbortSignal): void {
     .option("--encoding <name>", "encoding of the inputs (default: utf-8)")
     .option("--overwrite", "replace an earlier job's output, once this one has succeeded")
     .option("-q, --quiet", "show no progress and no counters");
-  addLimitOptions(command).action((module, args, options) => run(module, args, options, signal));
+  addLimitOptions(command).action((module, args, options) => run(module, args, options, whileHeard(signal)));
 }

@@ -40,6 +40,7 @@ const REMEDIES: Record<string, string> = {
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full; free some space or choose another place",
   EDQUOT: "the disk quota is used up; free some space or choose another place",
+  EPIPE: "the reader closed the pipe",
   EMFILE: "too many open files; raise the limit (ulimit -n) or lower --threads",
 };
 

@@ -9,11 +9,12 @@ import { Configuration, Setting } from "./configuration.ts";
 import type { Counters } from "./counters.ts";
 import { type Format, instanceOf, type JobDefinition } from "./definition.ts";
 import { Mapper } from "./mapper.ts";
-import type { Partitioner } from "./partitioner.ts";
+import { Partitioner } from "./partitioner.ts";
 import { Reducer } from "./reducer.ts";
 import type { RunControl } from "./runner.ts";
+import { subclassOf } from "./subclass.ts";
 import { Tally, type Warning } from "./tally.ts";
-import type { WritableComparator } from "./writable-comparator.ts";
+import { WritableComparator } from "./writable-comparator.ts";
 
 /** Part files have five digits, and must sort by name. */
 const MOST_REDUCERS = 100_000;
@@ -98,7 +99,7 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   }
 
   setMapperClass(mapper: Class<Mapper<KIn, VIn, K, V>>): this {
-    return this.define({ mapper });
+    return this.define({ mapper: subclassOf(Mapper, mapper) });
   }
 
   setMapOutputKeyClass(key: Class<K & WritableComparable>): this {
@@ -111,25 +112,25 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
 
   /** It may run any number of times on the values of a key, or not at all. */
   setCombinerClass(combiner: Class<Reducer<K, V, K, V>>): this {
-    return this.define({ combiner });
+    return this.define({ combiner: subclassOf(Reducer, combiner) });
   }
 
   setPartitionerClass(partitioner: Class<Partitioner<K, V>>): this {
-    return this.define({ partitioner });
+    return this.define({ partitioner: subclassOf(Partitioner, partitioner) });
   }
 
   /** The order in which keys reach a reducer. */
   setSortComparatorClass(comparator: Class<WritableComparator<K & WritableComparable>>): this {
-    return this.define({ sortComparator: comparator });
+    return this.define({ sortComparator: subclassOf(WritableComparator, comparator) });
   }
 
   /** Which keys share one call of `reduce`. */
   setGroupingComparatorClass(comparator: Class<WritableComparator<K & WritableComparable>>): this {
-    return this.define({ groupingComparator: comparator });
+    return this.define({ groupingComparator: subclassOf(WritableComparator, comparator) });
   }
 
   setReducerClass(reducer: Class<Reducer<K, V, unknown, unknown>>): this {
-    return this.define({ reducer });
+    return this.define({ reducer: subclassOf(Reducer, reducer) });
   }
 
   /** 0 makes the job map-only. The default is 1. */

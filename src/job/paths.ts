@@ -7,7 +7,8 @@ import type { Class } from "../writable/writable.ts";
 import type { Context } from "./context.ts";
 import { type Format, instanceOf } from "./definition.ts";
 import type { AnyJob, Job } from "./job.ts";
-import type { Mapper } from "./mapper.ts";
+import { Mapper } from "./mapper.ts";
+import { subclassOf } from "./subclass.ts";
 
 /** The name of a job's main output, with which its part files start. */
 export const MAIN_OUTPUT = "part";
@@ -38,7 +39,7 @@ export class MultipleInputs {
     format: Format<InputFormat<KIn, VIn>>,
     mapper: Class<Mapper<NoInfer<KIn>, NoInfer<VIn>, NoInfer<K>, NoInfer<V>>>,
   ): void {
-    addInput(job, path, { format: instanceOf(format), mapper });
+    addInput(job, path, { format: instanceOf(format), mapper: subclassOf(Mapper, mapper) });
   }
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLI, defines, execute, fixture, mrjoin, runJob, WORD_COUNT } from "../support/command.ts";
@@ -81,6 +81,14 @@ describe("a task", () => {
     expect(result.stdout).toBe(lines.map((line) => `out ${line}\n`).join(""));
     expect(result.stderr.match(/^err /gm)).toHaveLength(lines.length);
     expect(result.code).toBe(code);
+  });
+
+  test("that prints to a closed pipe stops the job, and leaves nothing", async () => {
+    const folder = scratch({ in: "spin" });
+    const args = ["run", fixture("unruly"), "in", "out", "-D", "case=prints"];
+    const { code, stderr } = await mrjoin(folder, args, { onStart: (child) => child.stdout.destroy() });
+    expect(stderr).toContain("mrjoin: cannot write what the job prints: the reader closed the pipe\n");
+    expect([code, readdirSync(folder)]).toEqual([1, ["in"]]);
   });
 
   test.for(["leaves-timer", "has-breakpoint"])("that %s does not hold up the job", async (name) => {

@@ -1,7 +1,18 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Configuration, DataError, JobError, loadJob, loadJobs, Mapper, TaskCounter, UsageError } from "mrjoin";
+import {
+  Configuration,
+  DataError,
+  Job,
+  JobError,
+  loadJob,
+  loadJobs,
+  Mapper,
+  Reducer,
+  TaskCounter,
+  UsageError,
+} from "mrjoin";
 import { expect, test } from "vitest";
 import { PAIRS } from "../jobs/suite.ts";
 import { execute, fixture, WORD_COUNT } from "../support/command.ts";
@@ -27,6 +38,23 @@ test("a script loads a job, changes its settings, and reads its counters", async
 test("a loaded job refuses a change that other threads would not see", async () => {
   const job = await loadJob(WORD_COUNT, paths("").args);
   expect(() => job.setMapperClass(Mapper)).toThrow(/other threads build this job from/);
+});
+
+test.for([
+  ["an instance", new Mapper(), /a class that extends Mapper is needed, not an object/],
+  ["nothing", undefined, /not undefined/],
+  ["a reducer", Reducer, /not Reducer/],
+  [
+    "a generator",
+    class Yielding extends Mapper {
+      *map(key, value) {
+        yield [key, value];
+      }
+    },
+    /Yielding.map\(\) is a generator/,
+  ],
+])("%s is refused as a mapper", ([, mapper, message]) => {
+  expect(() => new Job().setMapperClass(mapper)).toThrow(message);
 });
 
 test("a chain is loaded with loadJobs", async () => {

@@ -63,6 +63,7 @@ const TRAPS = {
   "reads-less": /Point.readFields\(\) read 4 of the 8 bytes that write\(\) wrote/,
   "reads-more": /Point.readFields\(\) reads more than the 8 bytes/,
   "reads-swapped": /Point.readFields\(\) gave "2,1", which is not what write\(\) wrote/,
+  "needs-arguments": /new Trimmed\(\) failed: .* give its constructor's parameters defaults/,
   "wrong-class":
     /in\.txt:1: PairMapper.map\(\) failed: it wrote an object of class Text as a value; write one of class IntWritable/,
   "plain-string": /it wrote the string 'key' as a key; write one of class Text/,

@@ -59,6 +59,12 @@ class RefusingMapper extends PairMapper {
   }
 }
 
+class Trimmed extends Text {
+  constructor(text) {
+    super(text.trim());
+  }
+}
+
 class FailingSetup extends Reducer {
   setup() {
     throw new Error("not ready");
@@ -80,6 +86,7 @@ export default oneOf({
   "reads-more": (job) => misread(job, (_point, input) => [input.readInt(), input.readLong()]),
   "reads-swapped": (job) =>
     misread(job, (point, input) => Object.assign(point, { y: input.readInt(), x: input.readInt() })),
+  "needs-arguments": (job) => job.setOutputValueClass(Trimmed),
   "wrong-class": (job) => job.setOutputValueClass(IntWritable),
   "plain-string": (job) => job.setMapperClass(mapper((_offset, line, context) => context.write("key", line))),
   "values-twice": (job) => job.setReducerClass(reducer((_key, values) => void [...values, ...values])),

@@ -19,7 +19,7 @@ async function collect(stream) {
     stream.setEncoding("utf8").on("data", (chunk) => {
       text += chunk;
     }),
-    "end",
+    "close",
   );
   return text;
 }

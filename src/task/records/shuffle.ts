@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors/errors.ts";
+import { JobError, UsageError } from "../../errors/errors.ts";
 import type { JobDefinition } from "../../job/definition.ts";
 import type { Workspace } from "../../job/program.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
@@ -16,6 +16,12 @@ function writableClass(type: Class<unknown> | undefined, role: "Key" | "Value"):
   const missing = ["write", "readFields"].find((method) => typeof type.prototype?.[method] !== "function");
   if (missing)
     throw new UsageError(`${type.name} cannot be shuffled: it is not a Writable, since it has no ${missing}()`);
+  try {
+    new type();
+  } catch (cause) {
+    const remedy = "give its constructor's parameters defaults, since readFields() fills an empty object";
+    throw new JobError(`new ${type.name}() failed: ${cause}; ${remedy}`, { cause });
+  }
   return type as Class<Writable>;
 }
 
