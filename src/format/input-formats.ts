@@ -3,6 +3,7 @@ import { plural, quote } from "../errors/wording.ts";
 import type { Source } from "../fs/source.ts";
 import { LongWritable } from "../writable/numbers.ts";
 import { Text } from "../writable/text.ts";
+import { ColumnFinder } from "./columns.ts";
 import { csvLayout } from "./csv-layout.ts";
 import { CsvHeader, CsvRecord } from "./csv-record.ts";
 import type { Layout, Remedies } from "./layout.ts";
@@ -101,6 +102,21 @@ async function firstRow(reader: RowReader, source: Source, layout: Layout): Prom
   return reader.copyBatch().fields(0);
 }
 
+/** A header with a name wrong must not pass for data: its columns may be in another order too. */
+function nearHeader(row: string[], columns: readonly string[]): string | undefined {
+  const finder = new ColumnFinder("", row);
+  const missing = columns.filter((name) => finder.matches(name).length === 0);
+  if (missing.length === 0 || 2 * missing.length >= columns.length) return undefined;
+  return `this looks like the header, but lacks ${missing.map(quote).join(" and ")}; name the columns as the job does`;
+}
+
+/** Why a first row cannot be one of `columns`. Empty fields may follow them, where lines end with a delimiter. */
+function misfit(row: string[], columns: readonly string[], { padRows, remedies }: Layout): string | undefined {
+  if (row.length < columns.length ? padRows : !row.slice(columns.length).some(Boolean)) return undefined;
+  const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${remedies.skip}`;
+  return `${plural(row.length, "field")} where the job expects ${columns.length}: ${quote(columns.join())}; ${remedy}`;
+}
+
 /** Every row of a CSV file, keyed by its byte offset. */
 export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
   constructor(override readonly options: CsvInputOptions = {}) {
@@ -120,16 +136,12 @@ export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
       named: columns ?? [],
     });
     if (!columns || layout.names) return layout;
-    const isEmpty = layout.columns === 0;
-    if (isEmpty || layout.columns === columns.length || (padRows && layout.columns < columns.length)) {
-      return { ...layout, columns: columns.length, names: [...columns] };
-    }
-    const spare = (await firstRow(reader, source, layout)).slice(columns.length);
-    // Some programs end every line with a delimiter, which makes an empty, unnamed column.
-    if (spare.length > 0 && spare.every((field) => field === "")) return { ...layout, names: [...columns, ...spare] };
-    const problem = `${plural(layout.columns, "field")} where the job expects ${columns.length}: ${quote(columns.join())}`;
-    const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${text.remedies.skip}`;
-    throw new DataError(source.name, await lineAt(source, layout.start), `${problem}; ${remedy}`);
+    if (layout.columns === 0) return { ...layout, columns: columns.length, names: [...columns] };
+    const first = await firstRow(reader, source, layout);
+    const problem = (header !== false && nearHeader(first, columns)) || misfit(first, columns, layout);
+    if (problem) throw new DataError(source.name, await lineAt(source, layout.start), problem);
+    const names = [...columns, ...first.slice(columns.length)];
+    return { ...layout, columns: names.length, names };
   }
 
   /** @internal */

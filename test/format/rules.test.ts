@@ -60,6 +60,14 @@ test("a delimiter at the end of every line makes an unnamed column", async () =>
   await expect(read("1,2,3\n", new CsvInputFormat(NAMED))).rejects.toThrow("3 fields where the job expects 2");
 });
 
+test("a header with one name wrong is not taken for data", async () => {
+  const format = new CsvInputFormat({ columns: ["id", "FirstName", "age"] });
+  await expect(read("age,First Name,id\n1,2,3\n", format)).rejects.toThrow(
+    /in.csv:1: .* header, but lacks "FirstName"/,
+  );
+  expect((await read("1,id,3\n", format)).rows).toEqual([["1", "id", "3"]]);
+});
+
 test("refuses a row of over 100,000 columns", async () => {
   await expect(read(`a,b\n${"x,".repeat(100_000)}x\n`)).rejects.toThrow(/in.csv:2: a row has over 100,000 columns/);
 });
