@@ -12,20 +12,14 @@ public class ReduceSideJoin {
     final Text plain = new Text();
 
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      Rows.readCity(line, plain, tagged.text);
-      tagged.tag = Rows.CITY;
+      Rows.read(tagged.tag, line, plain, tagged.text);
       context.write(plain, tagged);
     }
   }
 
-  public static class Regions extends Mapper<LongWritable, Text, Text, TaggedText> {
-    final TaggedText tagged = new TaggedText();
-    final Text plain = new Text();
-
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      Rows.readRegion(line, plain, tagged.text);
+  public static class Regions extends Cities {
+    public Regions() {
       tagged.tag = Rows.REGION;
-      context.write(plain, tagged);
     }
   }
 

@@ -6,13 +6,18 @@ import org.apache.hadoop.io.Text;
 final class Rows {
   static final byte REGION = 0, CITY = 1;
 
-  static void readCity(Text line, Text key, Text name) {
+  static void read(byte dataSet, Text line, Text key, Text name) {
+    if (dataSet == CITY) readCity(line, key, name);
+    else readRegion(line, key, name);
+  }
+
+  private static void readCity(Text line, Text key, Text name) {
     String[] fields = latin1(line).split(",", -1);
     key.set(fields[0].toUpperCase(Locale.ROOT) + "," + fields[3]);
     name.set(fields[2]);
   }
 
-  static void readRegion(Text line, Text key, Text name) {
+  private static void readRegion(Text line, Text key, Text name) {
     String[] fields = latin1(line).split(",", 3);
     key.set(fields[0] + "," + fields[1]);
     name.set(fields[2].replaceAll("^\"|\"$", ""));

@@ -10,20 +10,14 @@ public class ScalableJoin {
     final Text plain = new Text();
 
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      Rows.readCity(line, tagged.text, plain);
-      tagged.tag = Rows.CITY;
+      Rows.read(tagged.tag, line, tagged.text, plain);
       context.write(tagged, plain);
     }
   }
 
-  public static class Regions extends Mapper<LongWritable, Text, TaggedText, Text> {
-    final TaggedText tagged = new TaggedText();
-    final Text plain = new Text();
-
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      Rows.readRegion(line, tagged.text, plain);
+  public static class Regions extends Cities {
+    public Regions() {
       tagged.tag = Rows.REGION;
-      context.write(tagged, plain);
     }
   }
 

@@ -7,7 +7,7 @@ import org.apache.hadoop.io.WritableComparable;
 /** A text and its data set: the key of one join, and the value of the other. Written as: size, text, tag. */
 public class TaggedText implements WritableComparable<TaggedText> {
   final Text text = new Text();
-  byte tag;
+  byte tag = Rows.CITY;
 
   public void write(DataOutput out) throws IOException {
     text.write(out);
