@@ -1,8 +1,9 @@
 // Compiles the kernel to WebAssembly, then bundles the package into dist/.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 
 /** Node 20 does not inline WebAssembly calls, and the kernel's loops are built from small functions. */
 const INLINE_UP_TO_NODES = 160;
@@ -10,7 +11,7 @@ const INLINE_UP_TO_NODES = 160;
 async function compileKernel(): Promise<Uint8Array> {
   let binary: Uint8Array = new Uint8Array();
   const flags =
-    "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --use abort= --disableWarning";
+    "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --debug --use abort= --disableWarning";
   const { error, stderr } = await asc.main(["src/kernel/assembly/index.ts", ...flags.split(" ")], {
     writeFile: (_name, contents) => {
       binary = contents as Uint8Array;
@@ -19,10 +20,39 @@ async function compileKernel(): Promise<Uint8Array> {
   if (error) throw new Error(stderr.toString());
   const module = binaryen.readBinary(binary);
   module.setFeatures(binaryen.Features.All);
+  binaryen.setDebugInfo(true);
   binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
   module.runPasses(["inlining-optimizing"]);
   return module.emitBinary();
 }
+
+/** What nearly every run needs. */
+const CORE = ["index", "launch/run-job", "launch/bundle", "launch/run-join", "launch/join-rows"].map((name) =>
+  resolve(`src/${name}.ts`),
+);
+
+/**
+ * esbuild makes a chunk for each set of entries that share code, and Node takes over a millisecond to load each.
+ * If every entry reaches all of the core, the core is one chunk.
+ */
+const oneCoreChunk: Plugin = {
+  name: "one-core-chunk",
+  setup(build) {
+    build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "entry-point" || kind === "dynamic-import"
+        ? { path: relative(".", resolve(resolveDir, path)), namespace: "entry" }
+        : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => ({
+      contents: [
+        readFileSync(path, "utf8").match(/^#!.*/) ?? "",
+        ...CORE.map((file) => `import ${JSON.stringify(file)};`),
+        `export * from ${JSON.stringify(resolve(path))};`,
+      ].join("\n"),
+      resolveDir: ".",
+    }));
+  },
+};
 
 mkdirSync("build", { recursive: true });
 const kernel = Buffer.from(await compileKernel()).toString("base64");
@@ -41,6 +71,7 @@ await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  plugins: [oneCoreChunk],
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
   // Messages name classes, and bundling would turn Text into _Text.

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { printable } from "../errors/wording.ts";
 import type { JoinOptions } from "../join/options.ts";
 import { COMMAND_BYTES } from "../join/plan/budget.ts";
@@ -8,6 +8,7 @@ import { runJoin } from "../launch/run-join.ts";
 import { print } from "../report/job-summary.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { withProgressLine } from "../report/progress-line.ts";
+import { Option } from "./commander.ts";
 import { addLimitOptions, repeated } from "./limit-options.ts";
 
 const EXAMPLES = `Examples:

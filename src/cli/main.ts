@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
+import { Command, CommanderError } from "./commander.ts";
 import { exitAfter, USAGE_EXIT } from "./exit.ts";
 import { addJoinCommand } from "./join-command.ts";
 import { addRunCommand } from "./run-command.ts";

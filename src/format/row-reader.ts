@@ -13,12 +13,30 @@ import { RowBatch } from "./row-batch.ts";
 export const WINDOW_BYTES = 512 * KB;
 /** Read past a range's end, in the hope that its last row ends there. */
 const OVERREAD_BYTES = 8 * KB;
-/** Keeps a batch, and what is made from it, in the processor's cache. */
-const BATCH_INDEX_BYTES = 48 * KB;
+/** A batch ends once its index is this large. Small ones suit JavaScript, and large ones the kernel's loops. */
+const SMALL_BATCH = 48 * KB;
+export const LARGE_BATCH = WINDOW_BYTES;
 /** A batch's last row may be the widest, and overshoot by one block of delimiters. */
-const INDEX_BYTES = BATCH_INDEX_BYTES + 4 * (K.ROW_ENDS + K.MAX_COLUMNS + K.SLACK);
+const INDEX_BYTES = LARGE_BATCH + 4 * (K.ROW_ENDS + K.MAX_COLUMNS + K.SLACK);
 /** A long row this close to the first suggests that the first was a title. */
 const NEAR_TOP_BYTES = 2 * KB;
+
+/** The search for a sure opening quote gives up after this many others. */
+const QUOTES_TRIED = 64;
+
+/**
+ * A late quote in `bytes` that is sure to open a field, or -1. One between a separator and an ordinary character
+ * is: as a closing quote it would be a fault, which the reader of these bytes reports before any later row counts.
+ */
+function lastSureOpening(bytes: Buffer, { delimiter, quotes }: Layout): number {
+  const isSeparator = (byte: number): boolean => byte === delimiter || byte === K.LF || byte === K.CR;
+  for (let at = bytes.length - 1, tries = QUOTES_TRIED; quotes && at > 1 && tries > 0; tries--) {
+    at = bytes.lastIndexOf(K.QUOTE, at - 1);
+    const next = bytes[at + 1];
+    if (isSeparator(bytes[at - 1]) && !isSeparator(next) && next !== K.QUOTE && next !== K.SPACE) return at;
+  }
+  return -1;
+}
 
 /** Reads the rows that start in a range of a file, a batch at a time, into kernel memory. */
 export class RowReader {
@@ -33,6 +51,7 @@ export class RowReader {
   position = 0;
   /** Blank lines skipped since `open`. */
   blankLines = 0;
+  batchSize = SMALL_BATCH;
   source!: Source;
   layout!: Layout;
 
@@ -102,7 +121,8 @@ export class RowReader {
       // Before the first quote, every line feed ends a row.
       const ahead = this.kernel.view(this.addressOf(this.position), Math.min(this.end, this.windowEnd) - this.position);
       const quote = ahead.indexOf(K.QUOTE);
-      this.position += ahead.lastIndexOf(K.LF, quote) + 1;
+      const opening = quote < 0 ? -1 : lastSureOpening(ahead, this.layout);
+      this.position += opening >= 0 ? opening : ahead.lastIndexOf(K.LF, quote) + 1;
       const stop = this.scan(K.ANY_COLUMNS);
       if (stop === K.STOP_INCOMPLETE) await this.fill();
       else if (stop !== K.STOP_DONE) return this.source.size;
@@ -162,7 +182,7 @@ export class RowReader {
       limit,
       this.addressOf(this.windowEnd),
       this.index,
-      this.index + BATCH_INDEX_BYTES,
+      this.index + this.batchSize,
       delimiter ?? K.LF,
       columns,
       this.limit.bytes,

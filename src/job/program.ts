@@ -116,6 +116,8 @@ export interface Schedule {
   recordLimit: RecordLimit;
   /** The kernel memory that a thread will allocate, unless records are very long. */
   kernelBytes: number;
+  /** What it starts with, if less. */
+  initialKernelBytes?: number;
   /** The stages after the one named "map". */
   stages: ReduceStage[];
 }

@@ -1,7 +1,7 @@
 // The account of a join: what became of every row. Tasks keep it in counters, so every runner carries it.
 import { DataError } from "../errors/errors.ts";
 import { plural } from "../errors/wording.ts";
-import type { Counters } from "../job/counters.ts";
+import type { Counter, Counters } from "../job/counters.ts";
 import type { Kind, Strategy } from "./options.ts";
 
 export const ACCOUNT = "Join";
@@ -39,8 +39,8 @@ export class UnmatchedError extends DataError {
   }
 }
 
-export function countRows(counters: Counters, side: number, fate: keyof SideAccount, rows: number): void {
-  if (rows > 0) counters.findCounter(SIDE_GROUPS[side], fate).increment(rows);
+export function rowCounter(counters: Counters, side: number, fate: keyof SideAccount): Counter {
+  return counters.findCounter(SIDE_GROUPS[side], fate);
 }
 
 function sideAccount(counters: Counters, group: string): SideAccount {

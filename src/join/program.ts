@@ -21,7 +21,7 @@ import { HashJoin, SortJoin } from "./tasks/part-joins.ts";
 import { PartitionStage } from "./tasks/partition-stage.ts";
 import { divide, type Part } from "./tasks/parts.ts";
 import { type Partitioning, partitionCount } from "./tasks/scatter.ts";
-import { Toolkit, toolkitBytes } from "./tasks/toolkit.ts";
+import { initialToolkitBytes, Toolkit, toolkitBytes } from "./tasks/toolkit.ts";
 
 const REDUCE = "reduce";
 const SETTLE = "settle";
@@ -43,7 +43,14 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   if (plan.sortsOutput)
     stages.push({ name: SORT, partitions: partitionCount(outputSplitters(plan)), channels: [ROWS] });
   const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
-  return { files, splitBytes: plan.sizes.split, recordLimit, kernelBytes: toolkitBytes(plan.sizes), stages };
+  return {
+    files,
+    splitBytes: plan.sizes.split,
+    recordLimit,
+    initialKernelBytes: initialToolkitBytes(plan),
+    kernelBytes: toolkitBytes(plan),
+    stages,
+  };
 }
 
 function reduceStage(kit: Toolkit): Stage {

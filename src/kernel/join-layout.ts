@@ -72,8 +72,10 @@ export const JOIN_SLOTS = 4;
 export const JOIN_SLOT_COUNT = 5;
 /** The entry at which to go on with a record that a full sink interrupted, or 0. */
 export const JOIN_RESUME = 6;
+/** 1 if a pair is piece 0 of the left, a delimiter, piece 0 of the right and the line end, as it usually is. */
+export const JOIN_PAIRS_ARE_PLAIN = 7;
 /** The left side's words start here, and the right's SIDE_WORDS later. */
-export const JOIN_SIDES = 7;
+export const JOIN_SIDES = 8;
 export const SIDE_KEY_OFFSET = 0;
 export const SIDE_MATCHED_RULE = 1;
 export const SIDE_UNMATCHED_RULE = 2;
@@ -86,10 +88,9 @@ export const SIDE_WORDS = 6;
 export const ENTRY_RECORD = 0;
 export const ENTRY_NEXT = 1;
 export const ENTRY_BYTES = 8;
-export const SLOTS_PER_ENTRY = 2;
 
 // Results of `fitRecords`.
-export const RESULT_RECORDS = 0;
+export const RESULT_RECORDS = 2;
 export const RESULT_LONGEST = 1;
 
 /** The bytes that `scatter` leaves between partitions, for copies in whole vectors to spill into. */

@@ -34,7 +34,7 @@ export interface Loops {
     bounds: number,
     out: number,
   ): void;
-  buildTable(join: number, record: number, end: number, entries: number): void;
+  buildTable(join: number, record: number, end: number, entries: number, slotCount: number): void;
   probe(join: number, record: number, end: number): number;
   settleTable(join: number, record: number, end: number): number;
   joinInOrder(join: number, table: number, item: number, end: number): number;
@@ -58,6 +58,8 @@ const PAGE = 65536;
 const LEAST_MEMORY = 2 * 1024 * 1024;
 /** Addresses keep their top bit free. */
 const LARGEST_MEMORY = 2 ** 31 - PAGE;
+/** Growing makes V8 collect garbage, so it takes enough for the small allocations that follow. */
+const SPARE_PAGES = 256;
 const ALIGNMENT = 64;
 
 let compiled: object | undefined;
@@ -69,6 +71,7 @@ export class Kernel {
   bytes!: Buffer;
   words!: Int32Array;
   private readonly memory: Memory;
+  private readonly maximum: number;
   private free = FIRST_FREE_ADDRESS;
 
   /** The compiled loops, which one thread can send to another. */
@@ -87,6 +90,7 @@ export class Kernel {
    */
   constructor(expected = 0, largest: number = LARGEST_MEMORY) {
     const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
+    this.maximum = maximum;
     this.memory = new WebAssembly.Memory({
       initial: Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum),
       maximum,
@@ -104,7 +108,8 @@ export class Kernel {
     this.free += Math.ceil((size + SLACK) / ALIGNMENT) * ALIGNMENT;
     if (this.free > this.bytes.length) {
       try {
-        this.memory.grow(Math.ceil((this.free - this.bytes.length) / PAGE));
+        const needed = Math.ceil(this.free / PAGE);
+        this.memory.grow(Math.max(needed, Math.min(this.maximum, needed + SPARE_PAGES)) - this.bytes.length / PAGE);
       } catch (cause) {
         throw new EnvironmentError("a task ran out of memory for its rows; raise --memory", { cause });
       }
@@ -145,6 +150,8 @@ export class Region {
   constructor(
     private readonly kernel: Kernel,
     public size: number,
+    /** The size to grow to at once, for a buffer that starts small in the hope that it need not. */
+    private readonly fullSize = 0,
   ) {
     this.address = kernel.allocate(size);
   }
@@ -153,7 +160,7 @@ export class Region {
   ensure(size: number, kept = 0): void {
     if (size <= this.size) return;
     const old = this.address;
-    this.size = Math.max(size, 2 * this.size);
+    this.size = Math.max(size, size <= this.fullSize ? this.fullSize : 2 * this.size);
     this.address = this.kernel.allocate(this.size);
     this.kernel.bytes.copyWithin(this.address, old, old + kept);
   }

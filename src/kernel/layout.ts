@@ -41,8 +41,8 @@ export const STOP_TEXT_AFTER_QUOTE = 4;
 export const STOP_TOO_LONG = 5;
 export const STOP_TOO_WIDE = 6;
 
-// Words at the start of memory, where a function leaves what it cannot return.
-export const RESULT_NEXT = 0;
+// Words at the start of memory, where a function leaves what it cannot return. Word 0 stays 0.
+export const RESULT_NEXT = 6;
 export const RESULT_ROWS = 1;
 export const RESULT_BLANK = 2;
 /** Of a ragged row: how many fields it has, and where the row after it starts. */
@@ -51,7 +51,8 @@ export const RESULT_AFTER = 4;
 /** The opening quote that a stop is about, or 0. */
 export const RESULT_QUOTE = 5;
 
-/** Memory below this address holds the results. */
+/** After the results comes space that a function may use while it runs. */
+export const SCRATCH_ADDRESS = 256;
 export const FIRST_FREE_ADDRESS = 1024;
 
 // A key, wherever the kernel meets one, is its size in 32 bits and then its bytes. Its address is that of the size.

@@ -19,7 +19,6 @@ const RECORD_PART = 1 / 8;
 
 /** A partition of this much input keeps its table in the processor's cache, and its output within a sink. */
 const PARTITION_BYTES = 4 * MB;
-const LARGEST_SINK = 16 * MB;
 const LARGEST_RUN = 32 * MB;
 /** Reading a partition takes a system call for each run, so its share of a run should be this large. */
 const SEGMENT_BYTES = 32 * KB;
@@ -57,7 +56,7 @@ export class JoinBudget {
     const run = part(RUN_PART, clamp((inputBytes / PARTITION_BYTES) * SEGMENT_BYTES, 2 * MB, LARGEST_RUN));
     return {
       table: Math.floor(this.room * TABLE_PART),
-      sink: part(SINK_PART, LARGEST_SINK),
+      sink: part(SINK_PART, 2 * run),
       run,
       // Records are larger than their rows, and a split should make one run, not one and a bit.
       split: Math.floor(run / 2),

@@ -6,7 +6,7 @@ import type { Stage, Task } from "../../job/program.ts";
 import { writeRun } from "../../task/runs.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
-import { TABLE_OVERHEAD } from "./joiner.ts";
+import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
 import type { RecordBuffer } from "./record-buffer.ts";
 import type { Toolkit } from "./toolkit.ts";
 
@@ -41,7 +41,7 @@ export class Broadcast {
       if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
       throw Object.assign(new EnvironmentError("the side to broadcast does not fit in memory"), { code: TABLE_FULL });
     });
-    joiner.build(plan.build, held.fit(), this.kit.indexOf(count * TABLE_OVERHEAD));
+    joiner.build(plan.build, held.fit(), this.kit.indexOf(indexBytes(count)));
     this.marks = { address: kernel.allocate(count), size: count };
   }
 
@@ -59,7 +59,7 @@ export class Broadcast {
     const { plan, outputs, sides, passing, joiner } = this.kit;
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
     await sides.read(task.split?.file as SideFile, passing, true, async () => {
-      await joiner.probe(passing.fit());
+      await joiner.probe({ start: passing.address, end: passing.end, longest: passing.used });
       passing.used = 0;
     });
     await outputs.end();

@@ -1,27 +1,58 @@
-import type { Counters } from "../../job/counters.ts";
+import type { Counter, Counters } from "../../job/counters.ts";
 import * as J from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { ITEM_BYTES, KEY_BYTES, SLOT_BYTES } from "../../kernel/layout.ts";
-import { countRows } from "../account.ts";
+import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
 import type { Outputs } from "./outputs.ts";
 import { keyOffsetOf, type Records } from "./record-buffer.ts";
 import type { Sink } from "./sink.ts";
 
+const SLOTS_PER_ENTRY = 2;
+/** A small table gets more, up to this many: they fit in the processor's cache, and keys rarely meet. */
+const SPARSE_SLOTS = 16384;
 /** What a record in a table takes beside its own bytes. */
-export const TABLE_OVERHEAD = J.ENTRY_BYTES + J.SLOTS_PER_ENTRY * SLOT_BYTES;
+export const TABLE_OVERHEAD = J.ENTRY_BYTES + SLOTS_PER_ENTRY * SLOT_BYTES;
 /** Sorting takes two items a record. */
 export const SORT_OVERHEAD = 2 * ITEM_BYTES;
 /** A sorted row's record head, or the quotes of a lone empty field. */
 const ROW_OVERHEAD = 4 + KEY_BYTES + 2;
 
-const FATES = { matched: J.SIDE_MATCHED, unmatched: J.SIDE_UNMATCHED, emptyKey: J.SIDE_EMPTY_KEY } as const;
+const FATES = [
+  ["matched", J.SIDE_MATCHED],
+  ["unmatched", J.SIDE_UNMATCHED],
+  ["emptyKey", J.SIDE_EMPTY_KEY],
+] as const;
+
+function slotsFor(records: number): number {
+  return Math.max(SLOTS_PER_ENTRY * records, Math.min(2 * SLOTS_PER_ENTRY * records, SPARSE_SLOTS)) + 1;
+}
+
+/** The size of a table's index. */
+export function indexBytes(records: number): number {
+  return records * J.ENTRY_BYTES + slotsFor(records) * SLOT_BYTES;
+}
+
+function isPlainPair({ keySteps, steps }: Rule, lineEnd: string): boolean {
+  const [left, right] = steps;
+  const isPlain = (step: Step, side: number): boolean => step.side === side && step.piece === 0;
+  return (
+    keySteps.length === 0 &&
+    steps.length === 2 &&
+    isPlain(left, J.LEFT) &&
+    isPlain(right, J.RIGHT) &&
+    left.text.length === 1 &&
+    right.text === lineEnd
+  );
+}
 
 /** Joins records in kernel memory under one set of rules. Every strategy ends here. */
 export class Joiner {
   private readonly address: number;
   /** For each rule: a row takes at most `copies` of the longest record, and `text` bytes besides. */
   private readonly bounds: { sink: Sink; copies: number; text: number }[] = [];
+  /** The words in which the kernel counts rows, and the counters that those are moved to. */
+  private readonly counts: { word: number; counter: Counter }[] = [];
   private longest = -1;
   private table: Records = { start: 0, end: 0, count: 0, longest: 0 };
 
@@ -30,10 +61,11 @@ export class Joiner {
     private readonly kernel: Kernel,
     private readonly rules: RowRules,
     private readonly outputs: Outputs,
-    private readonly counters?: Counters,
+    counters?: Counters,
   ) {
     const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
     words[J.JOIN_PAIR_RULE] = this.storeRules(rules.pair);
+    words[J.JOIN_PAIRS_ARE_PLAIN] = Number(rules.pair.some((rule) => isPlainPair(rule, rules.lineEnd)));
     // Random, so that no input collides on purpose. No order depends on it.
     words[J.JOIN_SEED] = Math.random() * 2 ** 31;
     for (const side of [J.LEFT, J.RIGHT]) {
@@ -43,6 +75,12 @@ export class Joiner {
       own[J.SIDE_UNMATCHED_RULE] = this.storeRules(rules.unmatched[side]);
     }
     this.address = kernel.store(words);
+    for (const side of counters ? [J.LEFT, J.RIGHT] : []) {
+      for (const [fate, word] of FATES) {
+        const counter = rowCounter(counters as Counters, side, fate);
+        this.counts.push({ word: this.address / 4 + J.JOIN_SIDES + side * J.SIDE_WORDS + word, counter });
+      }
+    }
   }
 
   get writesPairs(): boolean {
@@ -53,15 +91,15 @@ export class Joiner {
     return keyOffsetOf(this.rules.pieces[side]);
   }
 
-  /** Makes `records` of `side` the table. `index` has TABLE_OVERHEAD bytes for each. */
+  /** Makes `records` of `side` the table. `index` has room for `indexBytes`. */
   build(side: number, records: Records, index: number): void {
     this.table = records;
     this.set(J.JOIN_BUILD_SIDE, side);
-    this.kernel.loops.buildTable(this.address, records.start, records.end, index);
+    this.kernel.loops.buildTable(this.address, records.start, records.end, index, slotsFor(records.count));
   }
 
   /** Pairs records of the other side with the table's. Unless `settles`, they have been through here before. */
-  probe(records: Records, settles = true): Promise<void> {
+  probe(records: Omit<Records, "count">, settles = true): Promise<void> {
     this.set(J.JOIN_SETTLES_PROBE, Number(settles));
     return this.drive(records, (at) => this.kernel.loops.probe(this.address, at, records.end));
   }
@@ -91,16 +129,13 @@ export class Joiner {
   }
 
   /** Runs a loop of the kernel to its end, emptying sinks whenever it stops for them. */
-  private async drive({ start, end, longest }: Records, loop: (from: number) => number): Promise<void> {
+  private async drive({ start, end, longest }: Omit<Records, "count">, loop: (from: number) => number): Promise<void> {
     this.allowRecords(Math.max(longest, this.table.longest));
     await this.outputs.emptyFull();
     for (let at = start; at < end; await this.outputs.emptyFull()) at = loop(at);
-    for (const side of [J.LEFT, J.RIGHT]) {
-      for (const [fate, word] of Object.entries(FATES)) {
-        const at = this.address / 4 + J.JOIN_SIDES + side * J.SIDE_WORDS + word;
-        if (this.counters) countRows(this.counters, side, fate as keyof typeof FATES, this.kernel.words[at]);
-        this.kernel.words[at] = 0;
-      }
+    for (const { word, counter } of this.counts) {
+      counter.increment(this.kernel.words[word]);
+      this.kernel.words[word] = 0;
     }
   }
 

@@ -8,7 +8,7 @@ import { LEFT, ORIGIN_BYTES, RIGHT } from "../../kernel/join-layout.ts";
 import { writeRun } from "../../task/runs.ts";
 import { SIDE_NAMES } from "../plan/request.ts";
 import type { SideFile } from "../plan/side.ts";
-import { TABLE_OVERHEAD } from "./joiner.ts";
+import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
 import { divide, hold, type Part, type PartHandler } from "./parts.ts";
 import { type Records, recordSizeAt } from "./record-buffer.ts";
 import type { Toolkit } from "./toolkit.ts";
@@ -60,7 +60,7 @@ export class KeyCheckStage implements Stage, PartHandler {
 
   private search(records: Records): void {
     const { joiner, kernel } = this.kit;
-    const index = this.kit.indexOf(records.count * TABLE_OVERHEAD);
+    const index = this.kit.indexOf(indexBytes(records.count));
     joiner.build(this.side, records, index);
     const originOf = (record: number): number =>
       Number(kernel.bytes.readBigUInt64BE(record + recordSizeAt(kernel, record) - ORIGIN_BYTES));

@@ -3,7 +3,7 @@ import { KB } from "../../errors/sizes.ts";
 import type { Segment } from "../../job/program.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { sizeOf } from "../../task/runs.ts";
-import { type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
+import { indexBytes, type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
 import { hold, type Part, type PartHandler } from "./parts.ts";
 import type { Records } from "./record-buffer.ts";
 import type { Toolkit } from "./toolkit.ts";
@@ -47,7 +47,7 @@ export class HashJoin implements PartHandler {
 
   private async joinBlock(build: number, block: Records, probing: Segment[], settlesProbe: boolean): Promise<void> {
     const { kit, joiner } = this;
-    joiner.build(build, block, kit.indexOf(block.count * TABLE_OVERHEAD));
+    joiner.build(build, block, kit.indexOf(indexBytes(block.count)));
     const portionBytes = Math.min(PROBE_BYTES, kit.plan.sizes.run);
     for (const records of kit.passing.portions(kit.workspace, probing, portionBytes))
       await joiner.probe(records, settlesProbe);
@@ -60,7 +60,7 @@ export class SortJoin extends HashJoin {
   override async whole(part: Part): Promise<boolean> {
     const [left, right] = hold(this.kit, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
     if (!left) return false;
-    const tableBytes = (right.count + 1) * TABLE_OVERHEAD;
+    const tableBytes = indexBytes(right.count);
     const index = this.kit.indexOf(tableBytes + (left.count + right.count) * SORT_OVERHEAD);
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);

@@ -30,8 +30,9 @@ export class RecordBuffer {
   constructor(
     private readonly kernel: Kernel,
     capacity: number,
+    fullCapacity?: number,
   ) {
-    this.region = new Region(kernel, capacity);
+    this.region = new Region(kernel, capacity, fullCapacity);
   }
 
   get address(): number {

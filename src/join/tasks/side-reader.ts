@@ -1,8 +1,9 @@
 import { csvLine } from "../../format/csv-line.ts";
 import { describeRagged } from "../../format/faults.ts";
 import { LineCounter } from "../../format/line-counter.ts";
+import { LARGE_BATCH } from "../../format/row-reader.ts";
 import type { Workspace } from "../../job/program.ts";
-import { countRows } from "../account.ts";
+import { rowCounter } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
@@ -21,6 +22,7 @@ export class SideReader {
     private readonly workspace: Workspace,
     private readonly outputs: Outputs,
   ) {
+    workspace.reader.batchSize = LARGE_BATCH;
     this.packer = new Packer(plan, workspace.reader);
     this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
   }
@@ -50,9 +52,9 @@ export class SideReader {
     }
     if (!accounted) return;
     const skipped = titles + reader.blankLines;
-    countRows(tally.counters, file.input, "rows", rows + bad + skipped);
-    countRows(tally.counters, file.input, "skipped", skipped);
-    countRows(tally.counters, file.input, "setAside", bad);
+    rowCounter(tally.counters, file.input, "rows").increment(rows + bad + skipped);
+    rowCounter(tally.counters, file.input, "skipped").increment(skipped);
+    rowCounter(tally.counters, file.input, "setAside").increment(bad);
   }
 
   private async setAside(): Promise<void> {

@@ -1,7 +1,6 @@
 import { KB } from "../../errors/sizes.ts";
 import type { Workspace } from "../../job/program.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
-import type { Sizes } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
 import { Outputs } from "./outputs.ts";
@@ -10,11 +9,25 @@ import { Scatter } from "./scatter.ts";
 import { SideReader } from "./side-reader.ts";
 
 /** Packing a batch reserves room for the worst case, which is rarely touched. */
-const HEADROOM = 4096 * KB;
+const HEADROOM = 3072 * KB;
+/** Most tables are far below their limit, and V8 collects garbage whenever much memory is allocated, touched or not. */
+const USUAL_TABLE_PART = 1 / 16;
 
-/** The kernel memory that a toolkit takes. Only the part in use becomes resident. */
-export function toolkitBytes({ table, run, sink }: Sizes): number {
-  return 2 * table + 4 * run + 2 * sink + 4 * HEADROOM;
+function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
+  const expected = strategy === "broadcast" ? 2 * sides[build].bytes : sizes.run;
+  return Math.ceil(Math.min(expected, sizes.table * USUAL_TABLE_PART));
+}
+
+/** The kernel memory that a toolkit starts with. */
+export function initialToolkitBytes(plan: JoinPlan): number {
+  const { run, sink } = plan.sizes;
+  return 2 * usualTable(plan) + 3 * run + sink + 4 * HEADROOM;
+}
+
+/** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */
+export function toolkitBytes(plan: JoinPlan): number {
+  const { table, run, sink } = plan.sizes;
+  return initialToolkitBytes(plan) + 2 * (table + run + sink) + 4 * HEADROOM;
 }
 
 /** One thread's buffers and tools, which all stages of a join share. */
@@ -38,8 +51,8 @@ export class Toolkit {
     const { run, table } = plan.sizes;
     this.kernel = kernel;
     this.passing = new RecordBuffer(kernel, run + HEADROOM);
-    this.held = new RecordBuffer(kernel, table + HEADROOM);
-    this.index = new Region(kernel, table);
+    this.held = new RecordBuffer(kernel, usualTable(plan) + HEADROOM, table + 4 * HEADROOM);
+    this.index = new Region(kernel, usualTable(plan), table);
     this.scatter = new Scatter(kernel, run + HEADROOM);
     this.outputs = new Outputs(plan, workspace, this.scatter);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.tally.counters);

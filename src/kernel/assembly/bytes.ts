@@ -82,6 +82,6 @@ export function startsFromSizes(sizes: usize, count: i32, start: usize, gap: usi
   }
 }
 
-export function increment(base: usize, word: i32): void {
-  setWord(base, word, wordAt(base, word) + 1);
+export function add(base: usize, word: i32, amount: usize): void {
+  setWord(base, word, wordAt(base, word) + amount);
 }

@@ -20,7 +20,7 @@ import {
   STAGED_PARTITION,
   STAGED_VALUE_SIZE,
 } from "../layout";
-import { copyExact, copyWide, increment, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { add, copyExact, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
 import { hashKey, keyEnd, keySize, sameKey } from "./keys";
 
 // An entry in keys starts as a copy of its first record's head.
@@ -80,10 +80,10 @@ export function collect(collector: usize, record: usize, end: usize): void {
       nextKey = copyWide(entry, record, value - record);
       setWord(entry, VALUE_BYTES, 0);
       setWord(slot, 1, entry - keys + 1);
-      increment(collector, COLLECTOR_KEY_COUNT);
+      add(collector, COLLECTOR_KEY_COUNT, 1);
     }
     const offset = wordAt(slot, 1) - 1;
-    setWord(keys + offset, VALUE_BYTES, wordAt(keys + offset, VALUE_BYTES) + sizeLength(size) + size);
+    add(keys + offset, VALUE_BYTES, sizeLength(size) + size);
     setWord(nextValue, 0, offset);
     setWord(nextValue, 1, size);
     nextValue = copyWide(nextValue + VALUE_HEAD, value, size);
@@ -124,7 +124,7 @@ export function layOut(collector: usize, items: usize, out: usize, ends: usize, 
     const partition = i32(wordAt(entry, PARTITION));
     const size = keySize(entry + KEY_OFFSET);
     const valueBytes = wordAt(entry, VALUE_BYTES);
-    setWord(ends, partition, wordAt(ends, partition) + sizeLength(size) + size + sizeLength(valueBytes) + valueBytes);
+    add(ends, partition, sizeLength(size) + size + sizeLength(valueBytes) + valueBytes);
   }
   startsFromSizes(ends, partitions, out, 0);
 

@@ -22,11 +22,15 @@ import {
   STEP_WORDS,
 } from "../join-layout";
 import { KEY_BYTES, QUOTE } from "../layout";
-import { copyWide, increment, setWord, WORD, wordAt } from "./bytes";
+import { add, copyWide, setWord, WORD, wordAt } from "./bytes";
 import { keyEnd } from "./keys";
 
 const STEP_BYTES = usize(STEP_WORDS) * WORD;
 const TWO_QUOTES = QUOTE | (QUOTE << 8);
+
+function pieceEnd(record: usize, step: usize): usize {
+  return record + (wordAt(record, i32(wordAt(step, STEP_END_WORD))) & RECORD_SIZE_MASK);
+}
 
 function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: usize): usize {
   for (; step < stepsEnd; step += STEP_BYTES) {
@@ -36,7 +40,7 @@ function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: 
       const key = record + wordAt(step, STEP_KEY_OFFSET);
       const piece = i32(wordAt(step, STEP_PIECE));
       let start = piece > 0 ? record + wordAt(record, piece) : keyEnd(key);
-      let end = record + (wordAt(record, i32(wordAt(step, STEP_END_WORD))) & RECORD_SIZE_MASK);
+      let end = pieceEnd(record, step);
       if (piece === KEY_PIECE) {
         end = start;
         start = key + KEY_BYTES;
@@ -46,6 +50,18 @@ function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: 
     out = copyWide(out, wordAt(step, STEP_TEXT), wordAt(step, STEP_TEXT_SIZE));
   }
   return out;
+}
+
+/** A step whose piece is the first, and whose text is at most two bytes. */
+function copyFirstPiece(out: usize, record: usize, step: usize): usize {
+  const start = keyEnd(record + wordAt(step, STEP_KEY_OFFSET));
+  out = copyWide(out, start, pieceEnd(record, step) - start);
+  store<u16>(out, load<u16>(wordAt(step, STEP_TEXT)));
+  return out + wordAt(step, STEP_TEXT_SIZE);
+}
+
+export function isSinkFull(sink: usize): boolean {
+  return wordAt(sink, SINK_CURSOR) > wordAt(sink, SINK_LIMIT);
 }
 
 /** Follows a rule and those after it. Returns whether a sink is now full. */
@@ -69,8 +85,14 @@ export function emit(rule: usize, left: usize, right: usize): boolean {
     }
     if (row > start) setWord(start, 0, end - start);
     setWord(sink, SINK_CURSOR, end);
-    increment(sink, SINK_ROWS);
-    if (end > wordAt(sink, SINK_LIMIT)) isFull = true;
+    add(sink, SINK_ROWS, 1);
+    if (isSinkFull(sink)) isFull = true;
   }
   return isFull;
+}
+
+/** What `emit` writes for a plain pair, in a fraction of the instructions. See JOIN_PAIRS_ARE_PLAIN. */
+export function writePlainPair(out: usize, rule: usize, left: usize, right: usize): usize {
+  const steps = rule + usize(RULE_STEPS) * WORD;
+  return copyFirstPiece(copyFirstPiece(out, left, steps), right, steps + STEP_BYTES);
 }

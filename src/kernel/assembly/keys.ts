@@ -41,7 +41,10 @@ function sharedBytes(a: usize, b: usize, known: usize): usize {
 }
 
 export function sameKey(a: usize, b: usize): boolean {
-  return keySize(a) === keySize(b) && sharedBytes(a, b, 0) === keySize(a);
+  // The first vector holds the size too, and most keys whole.
+  const end = keySize(a) + KEY_BYTES;
+  const shared = usize(ctz(i8x16.bitmask(i8x16.ne(v128.load(a), v128.load(b))) | (1 << i32(VECTOR))));
+  return shared >= end || (shared === VECTOR && sharedBytes(a, b, VECTOR - KEY_BYTES) === keySize(a));
 }
 
 /** Unsigned order, a prefix first. The keys are known to share `known` bytes. */

@@ -13,7 +13,7 @@ import {
   RESULT_RECORDS,
 } from "../join-layout";
 import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, ROW_ENDS, ROW_FLAGS } from "../layout";
-import { copyWide, setResult, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { add, copyWide, setResult, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
 import { copyRedelimited, fieldEnd, fieldStart, writeFields } from "./fields";
 import { compareKeys, hashKey, keySize, sameKey } from "./keys";
 import { writeKey } from "./row-key";
@@ -25,43 +25,55 @@ export function recordSize(record: usize): usize {
   return wordAt(record, 0) & RECORD_SIZE_MASK;
 }
 
+function copyColumns(out: usize, row: usize, first: i32, last: i32): usize {
+  const start = fieldEnd(row, first - 1) + 1;
+  return copyWide(out, start, fieldEnd(row, last) - start);
+}
+
 function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, to: i32): usize {
   if (!wordAt(row, ROW_FLAGS)) {
-    const start = fieldEnd(row, first - 1) + 1;
-    const end = fieldEnd(row, last);
-    if (from === to) return copyWide(out, start, end - start);
-    const copied = copyRedelimited(out, start, end, from, to);
+    if (from === to) return copyColumns(out, row, first, last);
+    const copied = copyRedelimited(out, fieldEnd(row, first - 1) + 1, fieldEnd(row, last), from, to);
     if (copied) return copied;
   }
   return writeFields(out, row, first, last, to);
 }
 
-/** Writes a record at `out` for each indexed row, and returns their end. A row's origin is its address plus `toOrigin`. */
-export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
+/** Writes a row's pieces at `out`, as `list` describes them, and returns their end. */
+export function writePieces(packing: usize, list: usize, row: usize, toOrigin: f64, record: usize, out: usize): usize {
   const from = i32(wordAt(packing, PACKING_DELIMITER));
   const to = i32(wordAt(packing, PACKING_OUTPUT_DELIMITER));
-  const pieces = i32(wordAt(packing, PACKING_PIECES));
-  const rowSize = (usize(ROW_ENDS) + wordAt(packing, PACKING_COLUMNS)) * WORD;
-  for (; rows > 0; rows--) {
-    const record = out;
-    out = writeKey(record + usize(max(1, pieces)) * WORD, row, packing);
-    let word = PACKING_LISTS + i32(wordAt(packing, PACKING_KEY_PARTS));
-    for (let piece = 0; piece < pieces; piece++) {
-      setWord(record, piece, out - record);
-      let ranges = wordAt(packing, word++);
-      if (ranges === 0) {
-        store<i64>(out, bswap<i64>(i64(toOrigin) + i64(fieldStart(row, 0))));
-        out += ORIGIN_BYTES;
-      }
-      for (; ranges > 0; ranges--) {
-        out = writeColumns(out, row, i32(wordAt(packing, word)), i32(wordAt(packing, word + 1)), from, to);
-        store<u8>(out, to);
-        out += usize(ranges > 1);
-        word += 2;
-      }
+  for (let piece = 0; piece < i32(wordAt(packing, PACKING_PIECES)); piece++) {
+    setWord(record, piece, out - record);
+    let ranges = wordAt(list, 0);
+    if (ranges === 0) {
+      store<i64>(out, bswap<i64>(i64(toOrigin) + i64(fieldStart(row, 0))));
+      out += ORIGIN_BYTES;
     }
+    for (list += WORD; ranges > 0; ranges--) {
+      out = writeColumns(out, row, i32(wordAt(list, 0)), i32(wordAt(list, 1)), from, to);
+      store<u8>(out, to);
+      out += usize(ranges > 1);
+      list += 2 * WORD;
+    }
+  }
+  return out;
+}
+
+/** Writes a record at `out` for each indexed row, and returns their end. A row's origin is its address plus `toOrigin`. */
+export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
+  const pieces = wordAt(packing, PACKING_PIECES);
+  const keyOffset = max<usize>(1, pieces) * WORD;
+  const list = packing + (usize(PACKING_LISTS) + wordAt(packing, PACKING_KEY_PARTS)) * WORD;
+  const keepsDelimiter = wordAt(packing, PACKING_DELIMITER) === wordAt(packing, PACKING_OUTPUT_DELIMITER);
+  const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, 0) === 1;
+  const rowSize = (usize(ROW_ENDS) + wordAt(packing, PACKING_COLUMNS)) * WORD;
+  for (const end = row + usize(rows) * rowSize; row < end; row += rowSize) {
+    const record = out;
+    out = writeKey(record + keyOffset, row, packing);
+    if (isOneCopy && !wordAt(row, ROW_FLAGS)) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
+    else out = writePieces(packing, list, row, toOrigin, record, out);
     setWord(record, 0, out - record);
-    row += rowSize;
   }
   return out;
 }
@@ -131,7 +143,7 @@ export function scatter(
     // Rows without a key match nothing, so they are spread evenly instead of making one partition large.
     else if (!keySize(key)) partition = i32((choice - chosen) / 2) % partitions;
     else partition = i32((u64(hashKey(key, PARTITION_SEED)) * u64(partitions)) >> 32);
-    setWord(ends, partition, wordAt(ends, partition) + recordSize(record));
+    add(ends, partition, recordSize(record));
     store<u16>(choice, partition);
     choice += 2;
   }

@@ -10,7 +10,7 @@ import {
   PACKING_NULL_COUNT,
   PACKING_NULLS,
 } from "../join-layout";
-import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
+import { KEY_BYTES, QUOTE, ROW_FLAGS, SPACE, TAB } from "../layout";
 import { byteAt, setWord, splat, VECTOR, wordAt } from "./bytes";
 import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "./fields";
 import { foldText } from "./host";
@@ -23,6 +23,12 @@ const CASE_BIT = 32;
 
 function isSpace(at: usize): boolean {
   return byteAt(at) === SPACE || byteAt(at) === TAB;
+}
+
+/** Whether the text is 1 to 16 visible ASCII characters, as most keys are. */
+function isShortAndPlain(start: usize, size: usize): boolean {
+  const others = i8x16.bitmask(i8x16.lt_s(v128.load(start), splat(SPACE + 1)));
+  return size - 1 < usize(ctz(others | (1 << i32(VECTOR))));
 }
 
 function isAscii(at: usize, end: usize): boolean {
@@ -62,20 +68,17 @@ function isNull(packing: usize, start: usize, end: usize): boolean {
   return false;
 }
 
-/** Writes text as a key holds it, with ASCII letters lower-cased if `caseBit` says so. `out` may be `start`. */
-function writeText(out: usize, start: usize, end: usize, caseBit: i32): usize {
-  let done: usize = 0;
-  do {
-    const bytes = v128.load(start + done);
+/** Text as a key holds it, with ASCII letters lower-cased if the rules say so. */
+function asKey(bytes: v128, rules: i32): v128 {
+  if (rules & KEY_IGNORE_CASE) {
     const isUpper = i8x16.lt_u(i8x16.sub(bytes, splat(UPPER_A)), splat(LETTERS));
-    v128.store(out + done, i8x16.add(v128.or(bytes, v128.and(isUpper, splat(caseBit))), splat(1)));
-    done += VECTOR;
-  } while (start + done < end);
-  return out + end - start;
+    bytes = v128.or(bytes, v128.and(isUpper, splat(CASE_BIT)));
+  }
+  return i8x16.sub(bytes, splat(-1));
 }
 
 /** Writes one part of a key without its end mark. Returns `out` if the part is empty. */
-function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i32): usize {
+export function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i32): usize {
   let start = fieldStart(row, column);
   let end = fieldEnd(row, column);
   if (isQuoted(row, column)) {
@@ -99,17 +102,25 @@ function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i
     end = foldText(start, end, out, rules);
     start = out;
   }
-  return writeText(out, start, end, rules & KEY_IGNORE_CASE ? CASE_BIT : 0);
+  for (let done: usize = 0; start + done < end; done += VECTOR)
+    v128.store(out + done, asKey(v128.load(start + done), rules));
+  return out + end - start;
 }
 
 /** Writes the row's key at `key`, and returns its end. With no parts, as in a cross join, all keys are equal. */
 export function writeKey(key: usize, row: usize, packing: usize): usize {
   const rules = i32(wordAt(packing, PACKING_KEY_RULES));
   const parts = i32(wordAt(packing, PACKING_KEY_PARTS));
+  const needsOnlyCase = !(wordAt(row, ROW_FLAGS) | wordAt(packing, PACKING_NULL_COUNT) | (rules & KEY_NUMERIC));
   let out = key + KEY_BYTES;
   if (parts === 0) store<u8>(out++, 0);
   for (let part = 0; part < parts; part++) {
-    const end = writePart(out, row, i32(wordAt(packing, PACKING_LISTS + part)), packing, rules);
+    const column = i32(wordAt(packing, PACKING_LISTS + part));
+    const start = fieldEnd(row, column - 1) + 1;
+    const size = fieldEnd(row, column) - start;
+    let end = out + size;
+    if (needsOnlyCase && isShortAndPlain(start, size)) v128.store(out, asKey(v128.load(start), rules));
+    else end = writePart(out, row, column, packing, rules);
     if (end === out && !(rules & KEY_MATCH_EMPTY)) {
       out = key + KEY_BYTES;
       break;

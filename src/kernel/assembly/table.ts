@@ -5,6 +5,7 @@ import {
   ENTRY_RECORD,
   JOIN_BUILD_SIDE,
   JOIN_PAIR_RULE,
+  JOIN_PAIRS_ARE_PLAIN,
   JOIN_RESUME,
   JOIN_SEED,
   JOIN_SETTLES_PROBE,
@@ -13,6 +14,7 @@ import {
   JOIN_SLOTS,
   LEFT,
   RECORD_SIZE_MASK,
+  RULE_SINK,
   SIDE_EMPTY_KEY,
   SIDE_KEY_OFFSET,
   SIDE_MATCHED,
@@ -20,16 +22,22 @@ import {
   SIDE_UNMATCHED,
   SIDE_UNMATCHED_RULE,
   SIDE_WORDS,
-  SLOTS_PER_ENTRY,
+  SINK_CURSOR,
+  SINK_LIMIT,
+  SINK_ROWS,
 } from "../join-layout";
-import { ITEM_BYTES, ITEM_TAG, SLOT_BYTES } from "../layout";
-import { byteAt, increment, setWord, WORD, wordAt } from "./bytes";
-import { emit } from "./emit";
+import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT, SCRATCH_ADDRESS, SLOT_BYTES } from "../layout";
+import { add, byteAt, setResult, setWord, WORD, wordAt } from "./bytes";
+import { emit, isSinkFull, writePlainPair } from "./emit";
 import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
 
 /** Set in the size of a record in the table once it has found a partner. */
 const MATCHED: usize = ~usize(RECORD_SIZE_MASK);
+const CACHE_LINE: usize = 64;
+/** Scratch space for a word about each of 64 records. */
+const FOUND: usize = SCRATCH_ADDRESS;
+const FOUND_LIMIT = FOUND + 64 * WORD;
 
 function sideOf(join: usize, isBuild: boolean): usize {
   const side = wordAt(join, JOIN_BUILD_SIDE) ^ usize(!isBuild);
@@ -44,81 +52,167 @@ function markMatched(record: usize): void {
   setWord(record, 0, wordAt(record, 0) | MATCHED);
 }
 
-/** The slot that holds the key's first entry, or the empty one where that belongs. */
-function slotOf(join: usize, key: usize, hash: u32): usize {
-  const slots = wordAt(join, JOIN_SLOTS);
-  const count = wordAt(join, JOIN_SLOT_COUNT);
-  const keyOffset = wordAt(sideOf(join, true), SIDE_KEY_OFFSET);
-  let slot = slots + usize((u64(hash) * u64(count)) >> 32) * SLOT_BYTES;
+function firstSlot(join: usize, hash: u32): usize {
+  return wordAt(join, JOIN_SLOTS) + usize((u64(hash) * u64(wordAt(join, JOIN_SLOT_COUNT))) >> 32) * SLOT_BYTES;
+}
+
+/** The slot that holds the key's first entry, or the empty one where that belongs. `keyOffset` is the table's. */
+function slotOf(join: usize, key: usize, hash: u32, keyOffset: usize): usize {
+  let slot = firstSlot(join, hash);
   while (wordAt(slot, 1)) {
     if (u32(wordAt(slot, 0)) === hash && sameKey(wordAt(wordAt(slot, 1), ENTRY_RECORD) + keyOffset, key)) break;
     slot += SLOT_BYTES;
-    if (slot === slots + count * SLOT_BYTES) slot = slots;
+    if (slot === wordAt(join, JOIN_SLOTS) + wordAt(join, JOIN_SLOT_COUNT) * SLOT_BYTES) slot = wordAt(join, JOIN_SLOTS);
   }
   return slot;
 }
 
+function keyOffsetOf(join: usize, isBuild: boolean): usize {
+  return wordAt(sideOf(join, isBuild), SIDE_KEY_OFFSET);
+}
+
 /** Indexes the records of [record, end). The entries go at `entries`, and the slots after them. */
-export function buildTable(join: usize, record: usize, end: usize, entries: usize): void {
+export function buildTable(join: usize, record: usize, end: usize, entries: usize, slotCount: usize): void {
   let entry = entries;
   for (; record < end; record += recordSize(record)) {
     setWord(entry, ENTRY_RECORD, record);
-    setWord(entry, ENTRY_NEXT, 0);
     entry += ENTRY_BYTES;
   }
-  const slotCount = ((entry - entries) / ENTRY_BYTES) * SLOTS_PER_ENTRY + 1;
   setWord(join, JOIN_SLOTS, entry);
   setWord(join, JOIN_SLOT_COUNT, slotCount);
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
-  const keyOffset = wordAt(sideOf(join, true), SIDE_KEY_OFFSET);
+  const keyOffset = keyOffsetOf(join, true);
+  const seed = u32(wordAt(join, JOIN_SEED));
+  // Hashing first keeps the next loop short, so that it waits for several slots at once.
+  for (let hashed = entries; hashed < entry; hashed += ENTRY_BYTES) {
+    setWord(hashed, ENTRY_NEXT, hashKey(wordAt(hashed, ENTRY_RECORD) + keyOffset, seed));
+  }
   // Last to first, so that each key's entries end up linked in the order of their rows.
   while (entry > entries) {
     entry -= ENTRY_BYTES;
     const key = wordAt(entry, ENTRY_RECORD) + keyOffset;
-    if (!keySize(key)) continue;
-    const hash = hashKey(key, u32(wordAt(join, JOIN_SEED)));
-    const slot = slotOf(join, key, hash);
+    const hash = u32(wordAt(entry, ENTRY_NEXT));
+    const slot = slotOf(join, key, hash, keyOffset);
     setWord(entry, ENTRY_NEXT, wordAt(slot, 1));
     setWord(slot, 0, hash);
-    setWord(slot, 1, entry);
+    if (keySize(key)) setWord(slot, 1, entry);
   }
+}
+
+function count(side: usize, record: usize, matched: boolean): void {
+  const hasKey = keySize(record + wordAt(side, SIDE_KEY_OFFSET)) > 0;
+  add(side, matched ? SIDE_MATCHED : hasKey ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
 }
 
 /** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
 function settle(side: usize, record: usize, matched: boolean): boolean {
-  const hasKey = keySize(record + wordAt(side, SIDE_KEY_OFFSET)) > 0;
-  increment(side, matched ? SIDE_MATCHED : hasKey ? SIDE_UNMATCHED : SIDE_EMPTY_KEY);
+  count(side, record, matched);
   const rule = wordAt(side, matched ? SIDE_MATCHED_RULE : SIDE_UNMATCHED_RULE);
   return rule !== 0 && emit(rule, record, record);
 }
 
-/** Pairs a record with its partners. Returns whether a sink is full; JOIN_RESUME says if partners remain. */
-function probeRecord(join: usize, record: usize): boolean {
+/**
+ * Pairs a record with the partners from `entry` on, or with those that remain of them. Returns whether a sink is
+ * full; JOIN_RESUME then says if any remain.
+ */
+function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean {
   const pairRule = wordAt(join, JOIN_PAIR_RULE);
-  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
-  let entry = wordAt(join, JOIN_RESUME);
   let isFull = false;
-  if (!entry) {
-    const side = sideOf(join, false);
-    const key = record + wordAt(side, SIDE_KEY_OFFSET);
-    entry = wordAt(slotOf(join, key, hashKey(key, u32(wordAt(join, JOIN_SEED)))), 1);
+  if (wordAt(join, JOIN_RESUME)) entry = wordAt(join, JOIN_RESUME);
+  else {
     if (wordAt(join, JOIN_SETTLES_PROBE)) isFull = settle(side, record, entry !== 0);
     // With no pairs to write, a key's partners need marking only once.
     if (!pairRule && entry && isMatched(wordAt(entry, ENTRY_RECORD))) entry = 0;
   }
   for (; entry && !isFull; entry = wordAt(entry, ENTRY_NEXT)) {
     const partner = wordAt(entry, ENTRY_RECORD);
+    const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
     markMatched(partner);
-    isFull = emit(pairRule, buildsLeft ? partner : record, buildsLeft ? record : partner);
+    isFull = emit(pairRule, select<usize>(partner, record, buildsLeft), select<usize>(record, partner, buildsLeft));
   }
   setWord(join, JOIN_RESUME, entry);
   return isFull;
 }
 
+/**
+ * Finds the first entries of the next few records, and returns where they end in FOUND. The first loop has no
+ * branch that depends on the table, so the processor fetches what all of them need at the same time.
+ */
+export function lookAhead(join: usize, first: usize, end: usize): usize {
+  const keyOffset = keyOffsetOf(join, false);
+  const tableKeyOffset = keyOffsetOf(join, true);
+  const seed = u32(wordAt(join, JOIN_SEED));
+  let foundEnd = FOUND;
+  let fetched: usize = 0;
+  for (let record = first; record < end && foundEnd < FOUND_LIMIT; record += recordSize(record)) {
+    const hash = hashKey(record + keyOffset, seed);
+    const slot = firstSlot(join, hash);
+    // Where the hash differs, address 0 stands in for the entry, and so for the record.
+    const entry = wordAt(slot, 1) & -usize(u32(wordAt(slot, 0)) === hash);
+    const likely = wordAt(entry, ENTRY_RECORD);
+    fetched ^= wordAt(likely, 0) ^ wordAt(likely + CACHE_LINE, 0);
+    setWord(foundEnd, 0, hash);
+    foundEnd += WORD;
+  }
+  setWord(foundEnd, 0, fetched); // Only so that the loads are not optimised away.
+  for (let found = FOUND; found < foundEnd; found += WORD) {
+    setWord(found, 0, wordAt(slotOf(join, first + keyOffset, u32(wordAt(found, 0)), tableKeyOffset), 1));
+    first += recordSize(first);
+  }
+  return foundEnd;
+}
+
+/**
+ * Handles the usual records from `found` on: those with one partner, and those with none that are only counted.
+ * Stops at any other or at a full sink, and returns its place in FOUND. Leaves the record in RESULT_NEXT.
+ */
+export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd: usize): usize {
+  const side = sideOf(join, false);
+  const rule = wordAt(join, JOIN_PAIR_RULE);
+  const sink = wordAt(rule, RULE_SINK);
+  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
+  let out = wordAt(sink, SINK_CURSOR);
+  let pairs: usize = 0;
+  for (; found < foundEnd && out <= wordAt(sink, SINK_LIMIT); found += WORD) {
+    const entry = wordAt(found, 0);
+    if (entry) {
+      if (wordAt(entry, ENTRY_NEXT)) break;
+      const partner = wordAt(entry, ENTRY_RECORD);
+      markMatched(partner);
+      out = writePlainPair(
+        out,
+        rule,
+        select<usize>(partner, record, buildsLeft),
+        select<usize>(record, partner, buildsLeft),
+      );
+      pairs++;
+    } else if (wordAt(side, SIDE_UNMATCHED_RULE)) break;
+    else count(side, record, false);
+    record += recordSize(record);
+  }
+  setWord(sink, SINK_CURSOR, out);
+  add(sink, SINK_ROWS, pairs);
+  add(side, SIDE_MATCHED, pairs);
+  setResult(RESULT_NEXT, record);
+  return found;
+}
+
 export function probe(join: usize, record: usize, end: usize): usize {
-  for (let isFull = false; record < end && !isFull; ) {
-    isFull = probeRecord(join, record);
-    if (!wordAt(join, JOIN_RESUME)) record += recordSize(record);
+  const side = sideOf(join, false);
+  const isPlain = wordAt(join, JOIN_PAIRS_ARE_PLAIN) && wordAt(join, JOIN_SETTLES_PROBE);
+  while (record < end) {
+    const foundEnd = lookAhead(join, record, end);
+    for (let found = FOUND; found < foundEnd; found += WORD) {
+      if (isPlain && !wordAt(join, JOIN_RESUME)) {
+        found = pairUpPlainly(join, record, found, foundEnd);
+        record = wordAt(0, RESULT_NEXT);
+        if (isSinkFull(wordAt(wordAt(join, JOIN_PAIR_RULE), RULE_SINK))) return record;
+        if (found === foundEnd) break;
+      }
+      const stops = pairUp(join, side, record, wordAt(found, 0));
+      if (!wordAt(join, JOIN_RESUME)) record += recordSize(record);
+      if (stops) return record;
+    }
   }
   return record;
 }
@@ -138,7 +232,11 @@ export function settleTable(join: usize, record: usize, end: usize): usize {
 export function joinInOrder(join: usize, table: usize, item: usize, end: usize): usize {
   for (let isFull = false; item < end && !isFull; ) {
     const record = wordAt(item, ITEM_TAG);
-    isFull = record < table ? probeRecord(join, record) : settle(sideOf(join, true), record, isMatched(record));
+    if (record < table) {
+      const key = record + keyOffsetOf(join, false);
+      const slot = slotOf(join, key, hashKey(key, u32(wordAt(join, JOIN_SEED))), keyOffsetOf(join, true));
+      isFull = pairUp(join, sideOf(join, false), record, wordAt(slot, 1));
+    } else isFull = settle(sideOf(join, true), record, isMatched(record));
     if (!wordAt(join, JOIN_RESUME)) item += ITEM_BYTES;
   }
   return item;

@@ -68,7 +68,13 @@ export class Lane {
     const { schedule, tempDir } = setup;
     this.cuts = new Cuts(schedule.files, schedule.splitBytes);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
-    this.workspace = new DiskWorkspace(new Kernel(schedule.kernelBytes), schedule.recordLimit, tempDir, trail, send);
+    this.workspace = new DiskWorkspace(
+      new Kernel(schedule.initialKernelBytes ?? schedule.kernelBytes),
+      schedule.recordLimit,
+      tempDir,
+      trail,
+      send,
+    );
   }
 
   /** Never rejects: a failure is part of the result. */

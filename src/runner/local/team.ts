@@ -28,11 +28,11 @@ export class Team {
     target: LaneSetup["target"],
     write: Relay,
   ) {
-    const { files, splitBytes, recordLimit, kernelBytes, stages, recipe, resources } = work;
+    const { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages, recipe, resources } = work;
     const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
     const lanes = recipe ? Math.min(resources.threads, mostTasks) : 1;
     const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
-    const schedule = { files, splitBytes, recordLimit, kernelBytes, stages };
+    const schedule = { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages };
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
     // A stream that nobody reads must not keep the team from closing.
     this.relay = (output, bytes) => untilAborted(write(output, bytes), this.closing.signal);
