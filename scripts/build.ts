@@ -1,5 +1,5 @@
 // Compiles the kernel to WebAssembly, then bundles the package into dist/.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { build } from "esbuild";
@@ -43,11 +43,17 @@ await build({
   splitting: true,
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
-  // Messages name classes, and bundling would turn Text into _Text.
-  keepNames: true,
   format: "esm",
   platform: "node",
   target: "node20",
   packages: "external",
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
 });
+
+// Messages name classes, and esbuild writes `Text = class _Text`. Its keepNames option halves the speed of jobs.
+for (const name of readdirSync("dist").filter((name) => name.endsWith(".js"))) {
+  let code = readFileSync(`dist/${name}`, "utf8");
+  for (const [, own] of code.matchAll(/\b(\w+) = class _\1\b/g))
+    code = code.replace(new RegExp(`\\b_${own}\\b`, "g"), own);
+  writeFileSync(`dist/${name}`, code);
+}
