@@ -56,8 +56,8 @@ function joinValues(seen) {
   return [...texts];
 }
 
-function agreesWithModel(build, numRuns) {
-  const property = fc.asyncProperty(lines, plans, settings, async (input, drawn, settings) => {
+function agreesWithModel(build, numRuns, inputs = lines, limits = settings) {
+  const property = fc.asyncProperty(inputs, plans, limits, async (input, drawn, settings) => {
     const plan = { ...drawn, taken: drawn.combined ? null : drawn.taken };
     const folder = scratch({ in: input.map((line) => JSON.stringify(line)).join("\n") });
     const conf = new Configuration({ ...settings, plan: JSON.stringify(plan) });
@@ -72,7 +72,10 @@ function agreesWithModel(build, numRuns) {
         .map((line) => show(JSON.parse(line))),
     );
     expect(parts.flat().sort()).toEqual(expected.toSorted());
-    for (const part of parts) expect(part).toEqual(expected.filter((group) => part.includes(group)));
+    for (const part of parts) {
+      const own = new Set(part);
+      expect(part).toEqual(expected.filter((group) => own.has(group)));
+    }
   });
   return fc.assert(property, { seed: numRuns, numRuns, endOnFailure: true });
 }
@@ -83,4 +86,18 @@ test("random jobs agree with a plain MapReduce on one thread", async () => {
 
 test("random jobs agree with a plain MapReduce on several threads", async () => {
   await agreesWithModel((args, conf) => loadJob(fixture("random"), args, conf), 25);
+});
+
+test("so do jobs with enough distinct keys to grow the hash table and fill the radix sort's buckets", async () => {
+  const many = fc.nat().map((seed) =>
+    Array.from({ length: 10_000 }, (_, i) => {
+      const number = Math.imul(seed + (i % 8000), 0x9e3779b1);
+      return [[`${i % 2 ? "a shared start " : ""}${number.toString(7)}`, number, `${i} `]];
+    }),
+  );
+  const limits = fc.record({
+    "mapreduce.job.reduces": fc.constantFrom(1, 3),
+    "mapreduce.task.io.sort.mb": fc.constantFrom(0.2, 8),
+  });
+  await quietly(() => agreesWithModel(randomJob, 12, many, limits));
 });
