@@ -26,31 +26,33 @@ async function compileKernel(): Promise<Uint8Array> {
   return module.emitBinary();
 }
 
-/** What nearly every run needs. */
-const CORE = ["index", "launch/run-job", "launch/bundle", "launch/run-join", "launch/join-rows"].map((name) =>
-  resolve(`src/${name}.ts`),
-);
+const JOIN_CODE = ["launch/run-join", "report/progress-line"];
+const JOB_CODE = ["index", "launch/run-job", "launch/bundle", "launch/join-rows"];
+/** The entries that a join from the command line loads. */
+const JOIN_ENTRIES = /src.(cli.main|runner.local.worker|join.program)\.ts$/;
 
 /**
  * esbuild makes a chunk for each set of entries that share code, and Node takes over a millisecond to load each.
- * If every entry reaches all of the core, the core is one chunk.
+ * So every entry is made to reach all of the join's code, and all but the join's own all of a job's: two chunks.
  */
-const oneCoreChunk: Plugin = {
-  name: "one-core-chunk",
+const fewChunks: Plugin = {
+  name: "few-chunks",
   setup(build) {
     build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) =>
       kind === "entry-point" || kind === "dynamic-import"
         ? { path: relative(".", resolve(resolveDir, path)), namespace: "entry" }
         : undefined,
     );
-    build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => ({
-      contents: [
-        readFileSync(path, "utf8").match(/^#!.*/) ?? "",
-        ...CORE.map((file) => `import ${JSON.stringify(file)};`),
-        `export * from ${JSON.stringify(resolve(path))};`,
-      ].join("\n"),
-      resolveDir: ".",
-    }));
+    build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => {
+      const hashbang = readFileSync(path, "utf8").match(/^#!.*/) ?? "";
+      const imports = [...JOIN_CODE, ...(JOIN_ENTRIES.test(path) ? [] : JOB_CODE)].map(
+        (name) => `import "./src/${name}.ts";`,
+      );
+      return {
+        contents: [hashbang, ...imports, `export * from ${JSON.stringify(resolve(path))};`].join("\n"),
+        resolveDir: ".",
+      };
+    });
   },
 };
 
@@ -71,7 +73,7 @@ await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
-  plugins: [oneCoreChunk],
+  plugins: [fewChunks],
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
   format: "esm",

@@ -2,7 +2,7 @@
 import { DataError, UsageError } from "../errors/errors.ts";
 import { KB } from "../errors/sizes.ts";
 import { quote } from "../errors/wording.ts";
-import type { Source } from "../fs/source.ts";
+import { readSome, type Source } from "../fs/source.ts";
 import { ColumnFinder } from "./columns.ts";
 import type { Layout } from "./layout.ts";
 import { lineAt } from "./line-counter.ts";
@@ -176,7 +176,10 @@ export async function csvLayout(reader: RowReader, source: Source, text: Layout,
     given === undefined ? DELIMITERS : [String.fromCharCode(parseDelimiter(given, base.remedies.delimiter))];
   const named = options.header === false ? [] : options.named;
   const readings: Reading[] = [];
-  for (const candidate of candidates) readings.push(await read(reader, source, base, candidate, named));
+  // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
+  const whole = source.size <= SAMPLE_BYTES ? await readSome(source, 0, source.size) : undefined;
+  const present = candidates.filter((candidate, at) => at === 0 || !whole || whole.includes(candidate));
+  for (const candidate of present) readings.push(await read(reader, source, base, candidate, named));
   const { delimiter, rows, header, blankLines, fault } = choose(readings, source, base);
   const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows };
 

@@ -53,7 +53,10 @@ export class JoinBudget {
 
   sizesFor(inputBytes: number): Sizes {
     const part = (share: number, most: number): number => Math.floor(Math.min(most, this.room * share));
-    const run = part(RUN_PART, clamp((inputBytes / PARTITION_BYTES) * SEGMENT_BYTES, 2 * MB, LARGEST_RUN));
+    const run = part(
+      RUN_PART,
+      clamp((inputBytes / PARTITION_BYTES) * SEGMENT_BYTES, clamp(4 * inputBytes, 128 * KB, 2 * MB), LARGEST_RUN),
+    );
     return {
       table: Math.floor(this.room * TABLE_PART),
       sink: part(SINK_PART, 2 * run),

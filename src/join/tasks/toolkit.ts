@@ -9,25 +9,31 @@ import { Scatter } from "./scatter.ts";
 import { SideReader } from "./side-reader.ts";
 
 /** Packing a batch reserves room for the worst case, which is rarely touched. */
-const HEADROOM = 3072 * KB;
+const LARGEST_HEADROOM = 3072 * KB;
 /** Most tables are far below their limit, and V8 collects garbage whenever much memory is allocated, touched or not. */
 const USUAL_TABLE_PART = 1 / 16;
 
+const SMALL_TABLE_BYTES = 256 * KB;
+
+function headroom({ sizes }: JoinPlan): number {
+  return Math.min(LARGEST_HEADROOM, 2 * sizes.run);
+}
+
 function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
-  const expected = strategy === "broadcast" ? 2 * sides[build].bytes : sizes.run;
+  const expected = strategy === "broadcast" ? 2 * sides[build].bytes + SMALL_TABLE_BYTES : sizes.run;
   return Math.ceil(Math.min(expected, sizes.table * USUAL_TABLE_PART));
 }
 
 /** The kernel memory that a toolkit starts with. */
 export function initialToolkitBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + sink + 4 * HEADROOM;
+  return 2 * usualTable(plan) + 3 * run + sink + 4 * headroom(plan);
 }
 
 /** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */
 export function toolkitBytes(plan: JoinPlan): number {
   const { table, run, sink } = plan.sizes;
-  return initialToolkitBytes(plan) + 2 * (table + run + sink) + 4 * HEADROOM;
+  return initialToolkitBytes(plan) + 2 * (table + run + sink) + 4 * LARGEST_HEADROOM;
 }
 
 /** One thread's buffers and tools, which all stages of a join share. */
@@ -50,10 +56,10 @@ export class Toolkit {
     const { kernel } = workspace.reader;
     const { run, table } = plan.sizes;
     this.kernel = kernel;
-    this.passing = new RecordBuffer(kernel, run + HEADROOM);
-    this.held = new RecordBuffer(kernel, usualTable(plan) + HEADROOM, table + 4 * HEADROOM);
+    this.passing = new RecordBuffer(kernel, run + headroom(plan));
+    this.held = new RecordBuffer(kernel, usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
     this.index = new Region(kernel, usualTable(plan), table);
-    this.scatter = new Scatter(kernel, run + HEADROOM);
+    this.scatter = new Scatter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.scatter);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.tally.counters);
     this.sides = new SideReader(plan, workspace, this.outputs);
