@@ -36,6 +36,7 @@ export interface Loops {
   ): void;
   buildTable(join: number, record: number, end: number, entries: number, slotCount: number): void;
   probe(join: number, record: number, end: number): number;
+  dropUnmatched(join: number, record: number, end: number, index: number, rowSize: number): number;
   settleTable(join: number, record: number, end: number): number;
   joinInOrder(join: number, table: number, item: number, end: number): number;
   uniteMarks(record: number, end: number, marks: number): void;

@@ -4,10 +4,12 @@ import { withSource } from "../../fs/source.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
 import type { Stage, Task } from "../../job/program.ts";
 import { writeRun } from "../../task/runs.ts";
-import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
+import { rowCounter } from "../account.ts";
+import { BAD_ROWS_OUTPUT, silentRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
 import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
-import type { RecordBuffer } from "./record-buffer.ts";
+import { Packer } from "./packer.ts";
+import type { RowsRead } from "./side-reader.ts";
 import type { Toolkit } from "./toolkit.ts";
 
 /** The channel on which each thread says which of the table's records it matched. */
@@ -19,6 +21,10 @@ const OUTPUTS = [BAD_ROWS_OUTPUT, ...UNMATCHED_OUTPUTS, MAIN_OUTPUT];
 export class Broadcast {
   /** A byte for each of the table's records. Undefined until the table is built. */
   private marks?: { address: number; size: number };
+  private readonly built = new Map<SideFile, RowsRead>();
+  /** Most rows of the last batch had no partner. */
+  private mostMiss = false;
+  private keyPacker?: Packer;
 
   constructor(private readonly kit: Toolkit) {}
 
@@ -33,46 +39,63 @@ export class Broadcast {
 
   private async build(): Promise<void> {
     if (this.marks) return;
-    const { plan, held, joiner, kernel } = this.kit;
-    let [count, counted] = [0, 0];
-    await this.readBuildSide(held, false, () => {
-      count += held.fit(counted).count;
-      counted = held.used;
-      if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
-      throw Object.assign(new EnvironmentError("the side to broadcast does not fit in memory"), { code: TABLE_FULL });
-    });
+    const { plan, held, packer, joiner, kernel, workspace } = this.kit;
+    let count = 0;
+    for (const file of plan.sides[plan.build].files) {
+      const read = await this.readWhole(file, false, () => {
+        packer.pack(file, held);
+        count += workspace.reader.rows;
+        if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
+        throw Object.assign(new EnvironmentError("the side to broadcast does not fit in memory"), { code: TABLE_FULL });
+      });
+      this.built.set(file, read);
+    }
     joiner.build(plan.build, held.fit(), this.kit.indexOf(indexBytes(count)));
     this.marks = { address: kernel.allocate(count), size: count };
   }
 
-  private async readBuildSide(records: RecordBuffer, accounted: boolean, afterBatch: () => void): Promise<void> {
-    const { plan, workspace, sides } = this.kit;
-    for (const file of plan.sides[plan.build].files) {
-      await withSource(file.ref, (source) => {
-        workspace.reader.open(source, file.layout, file.layout.start, source.size);
-        return sides.read(file, records, accounted, afterBatch);
-      });
-    }
+  private readWhole(file: SideFile, accounted: boolean, onRows: () => void): Promise<RowsRead> {
+    const { workspace, sides } = this.kit;
+    return withSource(file.ref, (source) => {
+      workspace.reader.open(source, file.layout, file.layout.start, source.size);
+      return sides.read(file, accounted, onRows);
+    });
   }
 
   private async probe(task: Task): Promise<void> {
-    const { plan, outputs, sides, passing, joiner } = this.kit;
+    const { plan, outputs, sides, packer, passing, joiner, workspace } = this.kit;
+    const file = task.split?.file as SideFile;
+    const matched = rowCounter(workspace.tally.counters, file.input, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
-    await sides.read(task.split?.file as SideFile, passing, true, async () => {
+    await sides.read(file, true, async () => {
+      const half = matched.getValue() + workspace.reader.rows / 2;
+      if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file);
+      packer.pack(file, passing);
       await joiner.probe({ start: passing.address, end: passing.end, longest: passing.used });
       passing.used = 0;
+      this.mostMiss = matched.getValue() < half;
     });
     await outputs.end();
   }
 
+  /** Looking keys up twice costs less than packing rows that are only counted. */
+  private dropUnmatched(file: SideFile): void {
+    const { plan, passing, joiner, workspace } = this.kit;
+    this.keyPacker ??= new Packer({ ...plan, rules: silentRules([[], []]) }, workspace.reader);
+    this.keyPacker.pack(file, passing);
+    joiner.dropUnmatched(workspace.reader, passing);
+    passing.used = 0;
+  }
+
   private async settle(task: Task): Promise<void> {
-    const { plan, outputs, passing, joiner, workspace } = this.kit;
+    const { plan, outputs, sides, joiner, workspace } = this.kit;
     await this.build();
     outputs.begin(task, OUTPUTS, false, plan.sortsOutput);
     // Every thread has read this side; it is counted, and its bad rows are set aside, here alone.
-    await this.readBuildSide(passing, true, () => {
-      passing.used = 0;
-    });
+    for (const [file, read] of this.built) {
+      if (read.bad > 0) await this.readWhole(file, true, () => {});
+      else sides.account(read);
+    }
     for (const { file, start } of task.segments(MARKS)) {
       workspace.readSpill(file, this.uniteMarks(), start);
       this.uniteMarks();

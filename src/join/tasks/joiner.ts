@@ -1,11 +1,12 @@
+import type { RowReader } from "../../format/row-reader.ts";
 import type { Counter, Counters } from "../../job/counters.ts";
 import * as J from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { ITEM_BYTES, KEY_BYTES, SLOT_BYTES } from "../../kernel/layout.ts";
+import { ITEM_BYTES, KEY_BYTES, ROW_ENDS, SLOT_BYTES } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
 import type { Outputs } from "./outputs.ts";
-import { keyOffsetOf, type Records } from "./record-buffer.ts";
+import { keyOffsetOf, type RecordBuffer, type Records } from "./record-buffer.ts";
 import type { Sink } from "./sink.ts";
 
 const SLOTS_PER_ENTRY = 2;
@@ -102,6 +103,12 @@ export class Joiner {
   probe(records: Omit<Records, "count">, settles = true): Promise<void> {
     this.set(J.JOIN_SETTLES_PROBE, Number(settles));
     return this.drive(records, (at) => this.kernel.loops.probe(this.address, at, records.end));
+  }
+
+  /** Drops the reader's rows that have no partner, given their keys as `keys`. They are counted with the next probe. */
+  dropUnmatched(reader: RowReader, keys: RecordBuffer): void {
+    const rowSize = 4 * (ROW_ENDS + reader.layout.columns);
+    reader.rows = this.kernel.loops.dropUnmatched(this.address, keys.address, keys.end, reader.index, rowSize);
   }
 
   /** Counts the table's records, and writes those that go out alone. */

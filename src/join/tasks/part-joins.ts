@@ -9,7 +9,7 @@ import type { Records } from "./record-buffer.ts";
 import type { Toolkit } from "./toolkit.ts";
 
 /** Probing records are read this many bytes at a time, which stay in the processor's cache. */
-const PROBE_BYTES = 256 * KB;
+const PROBE_BYTES = 1024 * KB;
 
 /** Holds the smaller side and streams the other. */
 export class HashJoin implements PartHandler {

@@ -13,10 +13,11 @@ export class PartitionStage implements Stage {
   ) {}
 
   async run(task: Task): Promise<void> {
-    const { plan, outputs, sides, passing } = this.kit;
+    const { plan, outputs, sides, packer, passing } = this.kit;
     const file = task.split?.file as SideFile;
     outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
-    await sides.read(file, passing, !plan.checksKeys, () => {
+    await sides.read(file, !plan.checksKeys, () => {
+      packer.pack(file, passing);
       if (passing.used >= plan.sizes.run) this.spill(file.input);
       return task.pause();
     });

@@ -8,12 +8,16 @@ import type { JoinPlan } from "../plan/plan.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { Outputs } from "./outputs.ts";
-import { Packer } from "./packer.ts";
-import type { RecordBuffer } from "./record-buffer.ts";
 
-/** Reads a side's rows: packs the good ones, sets the bad ones aside, and counts all. */
+export interface RowsRead {
+  side: number;
+  good: number;
+  bad: number;
+  skipped: number;
+}
+
+/** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
-  private readonly packer: Packer;
   private readonly keepsBadRows: boolean;
   private lines?: LineCounter;
 
@@ -23,38 +27,36 @@ export class SideReader {
     private readonly outputs: Outputs,
   ) {
     workspace.reader.batchSize = LARGE_BATCH;
-    this.packer = new Packer(plan, workspace.reader);
     this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
   }
 
   /**
-   * Reads the range of `file` that the reader is open on. `afterBatch` may empty `records`. Of the passes over a
-   * range, one is `accounted`.
+   * Reads the range of `file` that the reader is open on, and calls `onRows` for each batch of good rows. Of the
+   * passes over a range, one is `accounted`; another may be made so afterwards if it met no bad row.
    */
-  async read(
-    file: SideFile,
-    records: RecordBuffer,
-    accounted: boolean,
-    afterBatch: () => void | Promise<void>,
-  ): Promise<void> {
-    const { reader, tally } = this.workspace;
+  async read(file: SideFile, accounted: boolean, onRows: () => void | Promise<void>): Promise<RowsRead> {
+    const { reader } = this.workspace;
     const titles = reader.position === file.layout.start ? file.layout.skippedLines : 0;
-    let [rows, bad] = [0, 0];
+    let [good, bad] = [0, 0];
     while (await reader.next(this.keepsBadRows)) {
       if (reader.raggedFields) {
         bad++;
         if (accounted) await this.setAside();
       } else if (reader.rows > 0) {
-        rows += reader.rows;
-        this.packer.pack(file, records);
-        await afterBatch();
+        good += reader.rows;
+        await onRows();
       }
     }
-    if (!accounted) return;
-    const skipped = titles + reader.blankLines;
-    rowCounter(tally.counters, file.input, "rows").increment(rows + bad + skipped);
-    rowCounter(tally.counters, file.input, "skipped").increment(skipped);
-    rowCounter(tally.counters, file.input, "setAside").increment(bad);
+    const read = { side: file.input, good, bad, skipped: titles + reader.blankLines };
+    if (accounted) this.account(read);
+    return read;
+  }
+
+  account({ side, good, bad, skipped }: RowsRead): void {
+    const { counters } = this.workspace.tally;
+    rowCounter(counters, side, "rows").increment(good + bad + skipped);
+    rowCounter(counters, side, "skipped").increment(skipped);
+    rowCounter(counters, side, "setAside").increment(bad);
   }
 
   private async setAside(): Promise<void> {

@@ -4,6 +4,7 @@ import { type Kernel, Region } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
 import { Outputs } from "./outputs.ts";
+import { Packer } from "./packer.ts";
 import { RecordBuffer } from "./record-buffer.ts";
 import { Scatter } from "./scatter.ts";
 import { SideReader } from "./side-reader.ts";
@@ -48,6 +49,7 @@ export class Toolkit {
   readonly outputs: Outputs;
   readonly joiner: Joiner;
   readonly sides: SideReader;
+  readonly packer: Packer;
 
   constructor(
     readonly plan: JoinPlan,
@@ -62,6 +64,7 @@ export class Toolkit {
     this.scatter = new Scatter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.scatter);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.tally.counters);
+    this.packer = new Packer(plan, workspace.reader);
     this.sides = new SideReader(plan, workspace, this.outputs);
   }
 

@@ -1,11 +1,13 @@
+// The loops of `Loops` in ../kernel.ts. The few others are exported only to keep them from being inlined:
+// V8 finds registers for small loops, and not for large ones.
 export { collect, layOut, listKeys, rehash } from "./collect";
 export { sortItems } from "./keys";
-// Exported only to keep them from being inlined: V8 finds registers for small loops, and not for large ones.
 export { fitRecords, listRecords, pack, scatter, writePieces } from "./records";
 export { writePart } from "./row-key";
 export { scan } from "./scan";
 export {
   buildTable,
+  dropUnmatched,
   firstRepeated,
   joinInOrder,
   lookAhead,

@@ -17,17 +17,23 @@ function leadingBytes(at: usize, count: usize): u64 {
   return load<u64>(at) & select<u64>(~u64(0), (u64(1) << (u64(count) << 3)) - 1, count >= 8);
 }
 
-/** Multiplies the halves of each word with one another, so that which keys collide depends on the seed. */
+/** Multiplies the halves of a word with one another, so that which keys collide depends on the seed. */
+function mix(word: u64): u64 {
+  return u64(u32(word)) * (word >> 32) + rotl<u64>(word, 29);
+}
+
 export function hashKey(key: usize, seed: u32): u32 {
-  const end = keyEnd(key);
-  let hash = (u64(seed) + u64(keySize(key)) + 1) * GOLDEN;
-  let at = key + KEY_BYTES;
-  do {
-    hash ^= leadingBytes(at, end - at);
-    hash = (u64(u32(hash)) * (hash >> 32) + rotl<u64>(hash, 29)) * GOLDEN;
-    at += 8;
-  } while (at < end);
-  return u32(hash >> 32);
+  const size = keySize(key);
+  const bytes = key + KEY_BYTES;
+  let hash = (u64(seed) + u64(size) + 1) * GOLDEN;
+  if (size <= 8) hash ^= leadingBytes(bytes, size);
+  else {
+    // The last word may overlap the one before it.
+    const last = bytes + size - 8;
+    for (let at = bytes; at < last; at += 8) hash = mix(hash ^ load<u64>(at));
+    hash = (hash * GOLDEN) ^ load<u64>(last);
+  }
+  return u32((mix(hash) * GOLDEN) >> 32);
 }
 
 /** How many bytes two keys share from their start, given that they share `known`. */

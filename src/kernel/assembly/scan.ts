@@ -33,6 +33,7 @@ import {
 import { anyOf, bits64, byteAt, dropSpaces, setResult, setWord, skipSpaces, splat, WORD } from "./bytes";
 
 const BLOCK: usize = 64;
+const EVEN_BITS: u64 = ~u64(0) / 3;
 const QUOTED_FIELD: usize = ~usize(ADDRESS_MASK);
 const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
 const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
@@ -41,21 +42,19 @@ const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
 function closingQuote(at: usize, end: usize): usize {
   const quote = splat(QUOTE);
   while (at < end) {
-    let quotes = bits64(
+    const quotes = bits64(
       i8x16.eq(v128.load(at), quote),
       i8x16.eq(v128.load(at, 16), quote),
       i8x16.eq(v128.load(at, 32), quote),
       i8x16.eq(v128.load(at, 48), quote),
     );
-    let step = BLOCK;
-    while (quotes) {
-      const offset = usize(ctz(quotes));
-      if (byteAt(at + offset + 1) !== QUOTE) return at + offset;
-      if (offset === BLOCK - 1) step++; // The pair straddles two blocks.
-      quotes &= quotes - 1;
-      quotes &= quotes - 1;
-    }
-    at += step;
+    // Adding a run's first bit carries to the bit after it. The run is odd if those two differ in parity.
+    const starts = quotes & ~(quotes << 1);
+    const afterOddRuns =
+      ~quotes & (((quotes + (starts & EVEN_BITS)) & ~EVEN_BITS) | ((quotes + (starts & ~EVEN_BITS)) & EVEN_BITS));
+    if (afterOddRuns) return at + usize(ctz(afterOddRuns)) - 1;
+    // A last quote without its pair in this block starts the next one.
+    at += BLOCK - usize(clz(~quotes) & 1);
   }
   return at;
 }

@@ -27,7 +27,7 @@ import {
   SINK_ROWS,
 } from "../join-layout";
 import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT, SCRATCH_ADDRESS, SLOT_BYTES } from "../layout";
-import { add, byteAt, setResult, setWord, WORD, wordAt } from "./bytes";
+import { add, byteAt, copyExact, setResult, setWord, WORD, wordAt } from "./bytes";
 import { emit, isSinkFull, writePlainPair } from "./emit";
 import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
@@ -99,14 +99,13 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   }
 }
 
-function count(side: usize, record: usize, matched: boolean): void {
-  const hasKey = keySize(record + wordAt(side, SIDE_KEY_OFFSET)) > 0;
-  add(side, matched ? SIDE_MATCHED : hasKey ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
+function count(side: usize, key: usize, matched: boolean): void {
+  add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
 }
 
 /** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
 function settle(side: usize, record: usize, matched: boolean): boolean {
-  count(side, record, matched);
+  count(side, record + wordAt(side, SIDE_KEY_OFFSET), matched);
   const rule = wordAt(side, matched ? SIDE_MATCHED_RULE : SIDE_UNMATCHED_RULE);
   return rule !== 0 && emit(rule, record, record);
 }
@@ -138,8 +137,7 @@ function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean 
  * Finds the first entries of the next few records, and returns where they end in FOUND. The first loop has no
  * branch that depends on the table, so the processor fetches what all of them need at the same time.
  */
-export function lookAhead(join: usize, first: usize, end: usize): usize {
-  const keyOffset = keyOffsetOf(join, false);
+export function lookAhead(join: usize, first: usize, end: usize, keyOffset: usize): usize {
   const tableKeyOffset = keyOffsetOf(join, true);
   const seed = u32(wordAt(join, JOIN_SEED));
   let foundEnd = FOUND;
@@ -187,7 +185,7 @@ export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd
       );
       pairs++;
     } else if (wordAt(side, SIDE_UNMATCHED_RULE)) break;
-    else count(side, record, false);
+    else count(side, record + wordAt(side, SIDE_KEY_OFFSET), false);
     record += recordSize(record);
   }
   setWord(sink, SINK_CURSOR, out);
@@ -201,7 +199,7 @@ export function probe(join: usize, record: usize, end: usize): usize {
   const side = sideOf(join, false);
   const isPlain = wordAt(join, JOIN_PAIRS_ARE_PLAIN) && wordAt(join, JOIN_SETTLES_PROBE);
   while (record < end) {
-    const foundEnd = lookAhead(join, record, end);
+    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
     for (let found = FOUND; found < foundEnd; found += WORD) {
       if (isPlain && !wordAt(join, JOIN_RESUME)) {
         found = pairUpPlainly(join, record, found, foundEnd);
@@ -215,6 +213,25 @@ export function probe(join: usize, record: usize, end: usize): usize {
     }
   }
   return record;
+}
+
+/**
+ * Counts the indexed rows that have no partner and drops them from the index, so that they are never packed.
+ * [record, end) holds the rows' keys, as records without pieces. Returns how many rows are left.
+ */
+export function dropUnmatched(join: usize, record: usize, end: usize, index: usize, rowSize: usize): usize {
+  const side = sideOf(join, false);
+  let kept = index;
+  for (let row = index; record < end; ) {
+    const foundEnd = lookAhead(join, record, end, WORD);
+    for (let found = FOUND; found < foundEnd; found += WORD) {
+      if (wordAt(found, 0)) kept = copyExact(kept, row, rowSize);
+      else count(side, record + WORD, false);
+      record += recordSize(record);
+      row += rowSize;
+    }
+  }
+  return (kept - index) / rowSize;
 }
 
 /** Settles the table's records, once all probing is done. */
