@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import "./head-start.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
 import { Command, CommanderError } from "./commander.ts";

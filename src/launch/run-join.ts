@@ -15,7 +15,7 @@ import { LocalRunner } from "../runner/local/local-runner.ts";
 import { assertDistinct, type Destination, openDestination } from "./destination.ts";
 import { type JoinCall, type PreparedJoin, withPreparedJoin } from "./prepare-join.ts";
 
-const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
+export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
 const STATS_OUTPUT = "stats";
 
 function placesOf(options: JoinOptions): [string, JoinOutput][] {

@@ -4,7 +4,7 @@ export { collect, layOut, listKeys, rehash } from "./collect";
 export { sortItems } from "./keys";
 export { fitRecords, listRecords, pack, scatter, writePieces } from "./records";
 export { writePart } from "./row-key";
-export { scan } from "./scan";
+export { scan, scanPlainRows } from "./scan";
 export {
   buildTable,
   dropUnmatched,

@@ -30,24 +30,30 @@ import {
   STOP_UNCLOSED_QUOTE,
   TAB,
 } from "../layout";
-import { anyOf, bits64, byteAt, dropSpaces, setResult, setWord, skipSpaces, splat, WORD } from "./bytes";
+import { anyOf, bits64, byteAt, dropSpaces, setResult, setWord, skipSpaces, splat, WORD, wordAt } from "./bytes";
 
 const BLOCK: usize = 64;
+const LONGEST_PLAIN_ROW: usize = 1024;
 const EVEN_BITS: u64 = ~u64(0) / 3;
 const QUOTED_FIELD: usize = ~usize(ADDRESS_MASK);
 const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
 const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
 
+/** Marks which of the 64 bytes at `at` equal `bytes`. */
+function marksOf(at: usize, bytes: v128): u64 {
+  return bits64(
+    i8x16.eq(v128.load(at), bytes),
+    i8x16.eq(v128.load(at, 16), bytes),
+    i8x16.eq(v128.load(at, 32), bytes),
+    i8x16.eq(v128.load(at, 48), bytes),
+  );
+}
+
 /** The first quote from `at` that is not doubled, or an address from `end` on if there is none. */
 function closingQuote(at: usize, end: usize): usize {
   const quote = splat(QUOTE);
   while (at < end) {
-    const quotes = bits64(
-      i8x16.eq(v128.load(at), quote),
-      i8x16.eq(v128.load(at, 16), quote),
-      i8x16.eq(v128.load(at, 32), quote),
-      i8x16.eq(v128.load(at, 48), quote),
-    );
+    const quotes = marksOf(at, quote);
     // Adding a run's first bit carries to the bit after it. The run is odd if those two differ in parity.
     const starts = quotes & ~(quotes << 1);
     const afterOddRuns =
@@ -57,6 +63,61 @@ function closingQuote(at: usize, end: usize): usize {
     at += BLOCK - usize(clz(~quotes) & 1);
   }
   return at;
+}
+
+/** Marks which of the 64 bytes at `at` equal any of the three. */
+function marks(at: usize, a: v128, b: v128, c: v128): u64 {
+  return bits64(
+    anyOf(v128.load(at), a, b, c),
+    anyOf(v128.load(at, 16), a, b, c),
+    anyOf(v128.load(at, 32), a, b, c),
+    anyOf(v128.load(at, 48), a, b, c),
+  );
+}
+
+/** Writes the addresses of the delimiters before the first of `halts` to `out`, and returns their end. */
+function indexDelimiters(out: usize, at: usize, halts: u64, delimiters: v128): usize {
+  for (let ends = marksOf(at, delimiters) & ~halts & (halts - 1); ends; ends &= ends - 1) {
+    store<u32>(out, u32(at) + u32(ctz(ends)));
+    out += WORD;
+  }
+  return out;
+}
+
+/**
+ * Indexes rows for as long as they are the usual kind: whole, of the right width, without a quote, ended by a
+ * line feed, and with a first character that no blank row has. Leaves the next row in RESULT_NEXT.
+ */
+export function scanPlainRows(
+  row: usize,
+  limit: usize,
+  end: usize,
+  index: usize,
+  indexLimit: usize,
+  delimiter: i32,
+  rowSize: usize,
+  quote: i32,
+): usize {
+  const delimiters = splat(delimiter);
+  const quotes = splat(quote);
+  while (row < limit && index < indexLimit && byteAt(row) > SPACE && byteAt(row) !== delimiter) {
+    let out = index + ENDS_OFFSET;
+    let at = row;
+    let halts: u64 = 0;
+    do {
+      halts = marks(at, splat(LF), splat(CR), quotes);
+      out = indexDelimiters(out, at, halts, delimiters);
+      at += usize(ctz(halts));
+    } while (!halts && at - row < LONGEST_PLAIN_ROW);
+    if (byteAt(at) !== LF || at === end || out + WORD - index !== rowSize) break;
+    store<u32>(out, u32(at));
+    setWord(index, ROW_FLAGS, 0);
+    setWord(index, ROW_BEFORE, row - 1);
+    index += rowSize;
+    row = at + 1;
+  }
+  setResult(RESULT_NEXT, row);
+  return index;
 }
 
 function endsField(byte: i32, delimiter: i32): boolean {
@@ -103,7 +164,25 @@ export function scan(
   let blank = 0;
   let stop = STOP_DONE;
 
+  let wasPlain = true;
   while (row < limit && index < indexLimit) {
+    if (wasPlain && longestRow >= LONGEST_PLAIN_ROW) {
+      const plainEnd = scanPlainRows(
+        row,
+        limit,
+        end,
+        index,
+        indexLimit,
+        delimiter,
+        rowSize,
+        options & READ_QUOTES ? QUOTE : LF,
+      );
+      rows += i32((plainEnd - index) / rowSize);
+      index = plainEnd;
+      row = wordAt(0, RESULT_NEXT);
+      wasPlain = false;
+      continue;
+    }
     setWord(index, ROW_BEFORE, row - 1);
     let out = index + ENDS_OFFSET;
     let at = row;
@@ -117,26 +196,8 @@ export function scan(
         break;
       }
       if (byteAt(at) !== QUOTE || !(options & READ_QUOTES)) {
-        const a = v128.load(at);
-        const b = v128.load(at, 16);
-        const c = v128.load(at, 32);
-        const d = v128.load(at, 48);
-        const halts = bits64(
-          anyOf(a, lineFeeds, returns, quotes),
-          anyOf(b, lineFeeds, returns, quotes),
-          anyOf(c, lineFeeds, returns, quotes),
-          anyOf(d, lineFeeds, returns, quotes),
-        );
-        let ends = bits64(
-          i8x16.eq(a, delimiters),
-          i8x16.eq(b, delimiters),
-          i8x16.eq(c, delimiters),
-          i8x16.eq(d, delimiters),
-        );
-        for (ends &= ~halts & (halts - 1); ends; ends &= ends - 1) {
-          store<u32>(out, u32(at + usize(ctz(ends))));
-          out += WORD;
-        }
+        const halts = marks(at, lineFeeds, returns, quotes);
+        out = indexDelimiters(out, at, halts, delimiters);
         at += usize(ctz(halts));
         if (!halts) continue;
         if (byteAt(at) !== QUOTE) break;
@@ -196,6 +257,7 @@ export function scan(
       index = out;
       rows++;
     }
+    wasPlain = !flags && next === at + 1;
     row = next;
   }
 
