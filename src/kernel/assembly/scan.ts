@@ -158,7 +158,10 @@ export function scan(
   const delimiters = splat(delimiter);
   const lineFeeds = splat(LF);
   const returns = splat(CR);
-  const quotes = splat(options & READ_QUOTES ? QUOTE : LF);
+  // A quote that is plain text still makes a CSV row irregular, since its field needs quotes when it is written.
+  const isCsv = delimiter !== LF;
+  const quote = isCsv ? QUOTE : LF;
+  const quotes = splat(quote);
   const rowSize = ENDS_OFFSET + usize(columns) * WORD;
   let rows = 0;
   let blank = 0;
@@ -167,16 +170,7 @@ export function scan(
   let wasPlain = true;
   while (row < limit && index < indexLimit) {
     if (wasPlain && longestRow >= LONGEST_PLAIN_ROW) {
-      const plainEnd = scanPlainRows(
-        row,
-        limit,
-        end,
-        index,
-        indexLimit,
-        delimiter,
-        rowSize,
-        options & READ_QUOTES ? QUOTE : LF,
-      );
+      const plainEnd = scanPlainRows(row, limit, end, index, indexLimit, delimiter, rowSize, quote);
       rows += i32((plainEnd - index) / rowSize);
       index = plainEnd;
       row = wordAt(0, RESULT_NEXT);
@@ -195,7 +189,7 @@ export function scan(
         stop = STOP_TOO_WIDE;
         break;
       }
-      if (byteAt(at) !== QUOTE || !(options & READ_QUOTES)) {
+      if (byteAt(at) !== QUOTE || !isCsv) {
         const halts = marks(at, lineFeeds, returns, quotes);
         out = indexDelimiters(out, at, halts, delimiters);
         at += usize(ctz(halts));
@@ -205,6 +199,7 @@ export function scan(
 
       flags = ROW_IRREGULAR;
       const opening = at++;
+      if (!(options & READ_QUOTES)) continue;
       const fieldStart = usize(load<u32>(out - WORD) & ADDRESS_MASK) + 1;
       if (dropSpaces(fieldStart, opening) !== fieldStart) continue; // Inside a field, a quote is a character.
 
