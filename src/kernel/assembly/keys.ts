@@ -22,9 +22,7 @@ function mix(word: u64): u64 {
   return u64(u32(word)) * (word >> 32) + rotl<u64>(word, 29);
 }
 
-export function hashKey(key: usize, seed: u32): u32 {
-  const size = keySize(key);
-  const bytes = key + KEY_BYTES;
+export function hashBytes(bytes: usize, size: usize, seed: u32): u32 {
   let hash = (u64(seed) + u64(size) + 1) * GOLDEN;
   if (size <= 8) hash ^= leadingBytes(bytes, size);
   else {
@@ -34,6 +32,10 @@ export function hashKey(key: usize, seed: u32): u32 {
     hash = (hash * GOLDEN) ^ load<u64>(last);
   }
   return u32((mix(hash) * GOLDEN) >> 32);
+}
+
+export function hashKey(key: usize, seed: u32): u32 {
+  return hashBytes(key + KEY_BYTES, keySize(key), seed);
 }
 
 /** How many bytes two keys share from their start, given that they share `known`. */

@@ -15,7 +15,7 @@ import {
 import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, ROW_ENDS, ROW_FLAGS } from "../layout";
 import { add, copyWide, setResult, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
 import { copyRedelimited, fieldEnd, fieldStart, writeFields } from "./fields";
-import { compareKeys, hashKey, keySize, sameKey } from "./keys";
+import { compareKeys, hashBytes, hashKey, keySize, sameKey } from "./keys";
 import { writeKey } from "./row-key";
 
 /** Fixed, since the order of the output follows from the partitions. */
@@ -140,9 +140,11 @@ export function scatter(
     const key = record + keyOffset;
     let partition = 0;
     if (splitters) partition = rangeOf(key, splitters, partitions >> 1);
-    // Rows without a key match nothing, so they are spread evenly instead of making one partition large.
-    else if (!keySize(key)) partition = i32((choice - chosen) / 2) % partitions;
-    else partition = i32((u64(hashKey(key, PARTITION_SEED)) * u64(partitions)) >> 32);
+    else {
+      // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
+      const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);
+      partition = i32((u64(hash) * u64(partitions)) >> 32);
+    }
     add(ends, partition, recordSize(record));
     store<u16>(choice, partition);
     choice += 2;
