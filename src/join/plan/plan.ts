@@ -87,6 +87,13 @@ function keyRulesOf({ options }: Request): number {
   );
 }
 
+/** The kernel compares these before it normalises a key, so each is there in both forms. */
+function nullsOf({ options }: Request): string[] {
+  const texts = [options.null ?? []].flat().map(String);
+  if (options.exact) return texts;
+  return [...new Set(texts.flatMap((text) => ["NFC", "NFD"].map((form) => text.trim().normalize(form))))];
+}
+
 /** `route` replaces the one that the sizes suggest. */
 export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route?: Route): JoinPlan {
   const { options, kind } = request;
@@ -121,7 +128,7 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     kind,
     sides,
     keyRules: keyRulesOf(request),
-    nulls: [options.null ?? []].flat().map((text) => (options.exact ? String(text) : String(text).trim())),
+    nulls: nullsOf(request),
     rules: new RuleWriter(sides, dialect).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
     columns: names,
     headers,
