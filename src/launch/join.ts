@@ -1,8 +1,24 @@
 // The library's two ways to join. Their code is loaded on first use, so that jobs do not pay for it.
+import type { Writable } from "node:stream";
 import { UsageError } from "../errors/errors.ts";
 import type { CsvRecord } from "../format/csv-record.ts";
 import type { JoinAccount } from "../join/account.ts";
 import type { JoinInput, JoinOptions } from "../join/options.ts";
+
+/**
+ * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no
+ * listener ends the process. Returns what to call if the join fails.
+ */
+function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error) => never {
+  const streams = [...inputs, ...Object.values(options)].filter(
+    (value): value is Writable => value?.pipe && value.destroy && value !== process.stdout && value !== process.stderr,
+  );
+  for (const stream of streams) stream.on("error", () => {});
+  return (error) => {
+    for (const stream of streams) if (!stream.writableEnded) stream.destroy(error);
+    throw error;
+  };
+}
 
 /** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns the account of their rows. */
 export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
@@ -11,7 +27,8 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
       'join() needs `output`: a file, a stream, or "-" for standard output; joinRows() gives rows instead',
     );
   }
-  return (await import("./run-join.ts")).runJoin({ inputs: [left, right], options, baseBytes: 0 });
+  const fail = adoptStreams([left, right], options);
+  return (await import("./run-join.ts")).runJoin({ inputs: [left, right], options, baseBytes: 0 }).catch(fail);
 }
 
 /** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
@@ -22,12 +39,15 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
   private batch: CsvRecord[] = [];
   private row = 0;
   private refilling?: Promise<boolean>;
+  private readonly fail: (error: Error) => never;
 
   /** @internal */
   constructor(
     private readonly inputs: [JoinInput, JoinInput],
     private readonly options: JoinOptions,
-  ) {}
+  ) {
+    this.fail = adoptStreams(inputs, options);
+  }
 
   [Symbol.asyncIterator](): this {
     return this;
@@ -52,7 +72,7 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
         this.account = account;
       }),
     );
-    const { done, value } = await (await this.batches).next();
+    const { done, value } = await (await this.batches).next().catch(this.fail);
     [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
     return !done;
   }
