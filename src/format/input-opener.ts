@@ -1,8 +1,10 @@
 import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Readable } from "node:stream";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
 import { KB } from "../errors/sizes.ts";
+import { noteGarbage } from "../fs/garbage.ts";
 import { listFiles } from "../fs/list-files.ts";
 import { type FileRef, withSource } from "../fs/source.ts";
 import { TempFile } from "../fs/temp-file.ts";
@@ -63,6 +65,7 @@ export class InputOpener {
   private readonly copies: TempFile[] = [];
   /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
   private readonly idle: TempFile[] = [];
+  private readonly streams: ByteStream[] = [];
   private isClosed = false;
 
   constructor(
@@ -83,6 +86,7 @@ export class InputOpener {
   }
 
   async openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
+    this.streams.push(stream);
     const native = inPlace(options);
     const bytes = isGzip(name) ? gunzip(name, stream) : stream;
     const ref = await untilAborted(this.copy(name, native ? bytes : toUtf8(bytes, options.encoding)), this.signal);
@@ -91,6 +95,8 @@ export class InputOpener {
 
   close(): void {
     this.isClosed = true;
+    // One that is still being waited for would keep the process alive.
+    for (const stream of this.streams) (stream as Partial<Readable>).destroy?.();
     for (const copy of this.copies) copy.close();
   }
 
@@ -117,6 +123,7 @@ export class InputOpener {
         const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
         if (lastBreak >= 0) lineStart = copies.size + lastBreak + 1;
         copies.append(bytes);
+        noteGarbage(bytes.length);
         // An endless line would otherwise fill the disk before any row is read.
         if (copies.size - lineStart > this.limit.bytes) {
           const line = await withSource(ref(), (source) => lineAt(source, lineStart - start));

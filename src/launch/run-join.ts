@@ -1,4 +1,5 @@
 import { UsageError } from "../errors/errors.ts";
+import { collectGarbage } from "../fs/garbage.ts";
 import { assertUnchanged } from "../fs/source.ts";
 import { writeFully } from "../fs/temp-file.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
@@ -42,12 +43,22 @@ async function runPlan(
   return new LocalRunner().run(work, request.options);
 }
 
+/** The next run needs the memory of the last one's kernel, which the current turn of the event loop still refers to. */
+async function freeLastRun(): Promise<void> {
+  await new Promise(setImmediate);
+  collectGarbage();
+}
+
 /** Runs the join, after its check of keys if it has one. A broadcast that proves too large moves to disk. */
 async function execute(join: PreparedJoin, plan: JoinPlan, shared: Record<string, SharedOutput>): Promise<JoinAccount> {
   const { request, sides, budget } = join;
-  if (request.options.validate) await runPlan(join, keyCheckPlan(request, sides, budget), {});
-  const tally = await runPlan(join, plan, shared).catch((error) => {
+  if (request.options.validate) {
+    await runPlan(join, keyCheckPlan(request, sides, budget), {});
+    await freeLastRun();
+  }
+  const tally = await runPlan(join, plan, shared).catch(async (error) => {
     if (error?.code !== TABLE_FULL) throw error;
+    await freeLastRun();
     plan = makePlan(request, sides, budget, { strategy: "hash", build: plan.build, order: plan.order });
     return runPlan(join, plan, shared);
   });

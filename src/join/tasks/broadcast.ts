@@ -50,7 +50,8 @@ export class Broadcast {
       });
       this.built.set(file, read);
     }
-    joiner.build(plan.build, held.fit(), this.kit.indexOf(indexBytes(count)));
+    const records = held.fit();
+    joiner.build(plan.build, records, held.indexFor(indexBytes(count), records));
     this.marks = { address: kernel.allocate(count), size: count };
   }
 

@@ -60,7 +60,7 @@ export class KeyCheckStage implements Stage, PartHandler {
 
   private search(records: Records): void {
     const { joiner, kernel } = this.kit;
-    const index = this.kit.indexOf(indexBytes(records.count));
+    const index = this.kit.held.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
     const originOf = (record: number): number =>
       Number(kernel.bytes.readBigUInt64BE(record + recordSizeAt(kernel, record) - ORIGIN_BYTES));

@@ -47,7 +47,7 @@ export class HashJoin implements PartHandler {
 
   private async joinBlock(build: number, block: Records, probing: Segment[], settlesProbe: boolean): Promise<void> {
     const { kit, joiner } = this;
-    joiner.build(build, block, kit.indexOf(indexBytes(block.count)));
+    joiner.build(build, block, kit.held.indexFor(indexBytes(block.count), block));
     const portionBytes = Math.min(PROBE_BYTES, kit.plan.sizes.run);
     for (const records of kit.passing.portions(kit.workspace, probing, portionBytes))
       await joiner.probe(records, settlesProbe);
@@ -61,7 +61,7 @@ export class SortJoin extends HashJoin {
     const [left, right] = hold(this.kit, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
     if (!left) return false;
     const tableBytes = indexBytes(right.count);
-    const index = this.kit.indexOf(tableBytes + (left.count + right.count) * SORT_OVERHEAD);
+    const index = this.kit.held.indexFor(tableBytes + (left.count + right.count) * SORT_OVERHEAD, left, right);
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);
     return true;

@@ -4,6 +4,7 @@ import { type Kernel, Region } from "../../kernel/kernel.ts";
 import { sizeOf } from "../../task/runs.ts";
 
 const NO_LIMIT = 0x7fffffff;
+const CACHE_LINE = 64;
 
 /** Whole records at the start of a buffer. */
 export interface Records {
@@ -46,6 +47,20 @@ export class RecordBuffer {
   /** Makes room for `size` more bytes, which may move the buffer. */
   reserve(size: number): void {
     this.region.ensure(this.used + size, this.used);
+  }
+
+  /**
+   * The address of `size` bytes behind the records, for an index of `indexed`, which follow if the buffer moves.
+   * Sharing the buffer keeps the two within one budget, whichever of them is the larger in a partition.
+   */
+  indexFor(size: number, ...indexed: Records[]): number {
+    const before = this.address;
+    this.reserve(size + CACHE_LINE);
+    for (const records of indexed) {
+      records.start += this.address - before;
+      records.end += this.address - before;
+    }
+    return Math.ceil(this.end / CACHE_LINE) * CACHE_LINE;
   }
 
   /** The whole records from `offset` on that fit in `room`, if each takes `overhead` bytes beside its own. */

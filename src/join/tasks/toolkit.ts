@@ -1,6 +1,6 @@
 import { KB } from "../../errors/sizes.ts";
 import type { Workspace } from "../../job/program.ts";
-import { type Kernel, Region } from "../../kernel/kernel.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
 import { Outputs } from "./outputs.ts";
@@ -44,7 +44,6 @@ export class Toolkit {
   readonly passing: RecordBuffer;
   /** A table's records, and its index. */
   readonly held: RecordBuffer;
-  readonly index: Region;
   readonly scatter: Scatter;
   readonly outputs: Outputs;
   readonly joiner: Joiner;
@@ -59,18 +58,11 @@ export class Toolkit {
     const { run, table } = plan.sizes;
     this.kernel = kernel;
     this.passing = new RecordBuffer(kernel, run + headroom(plan));
-    this.held = new RecordBuffer(kernel, usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
-    this.index = new Region(kernel, usualTable(plan), table);
+    this.held = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
     this.scatter = new Scatter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.scatter);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.tally.counters);
     this.packer = new Packer(plan, workspace.reader);
     this.sides = new SideReader(plan, workspace, this.outputs);
-  }
-
-  /** The address of an index of `size` bytes. */
-  indexOf(size: number): number {
-    this.index.ensure(size);
-    return this.index.address;
   }
 }

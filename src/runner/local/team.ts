@@ -2,6 +2,7 @@ import { untilAborted } from "../../errors/abort.ts";
 import { EnvironmentError, JobError } from "../../errors/errors.ts";
 import { unpackError } from "../../errors/transport.ts";
 import type { Cuts } from "../../format/splits.ts";
+import { noteGarbage } from "../../fs/garbage.ts";
 import { MAP_STAGE } from "../../job/program.ts";
 import type { Work } from "../../job/runner.ts";
 import { Board, Cancelled, EVERY_TASK } from "./board.ts";
@@ -34,8 +35,11 @@ export class Team {
     const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
     const schedule = { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages };
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
-    // A stream that nobody reads must not keep the team from closing.
-    this.relay = (output, bytes) => untilAborted(write(output, bytes), this.closing.signal);
+    this.relay = (output, bytes) => {
+      noteGarbage(bytes.length);
+      // A stream that nobody reads must not keep the team from closing.
+      return untilAborted(write(output, bytes), this.closing.signal);
+    };
     this.board = Board.create(lanes);
     for (let number = 0; recipe && number < workers; number++) {
       const trail = new SharedTrail();
