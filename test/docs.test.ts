@@ -34,14 +34,28 @@ test.for([
   expect((await runJob(folder, "scalable-join.ts", inputs, ["--reducers", "3"])).stderr).toContain(message);
 });
 
+/** Runs a script among `files`, in a project that has the package installed. */
+function runScript(name, files) {
+  const folder = scratch(files);
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(ROOT, join(folder, "node_modules/mrjoin"));
+  return execute(folder, [process.execPath, name], { env: { FORCE_COLOR: "0" } });
+}
+
 test("the API page's script runs the README's job", async () => {
-  const folder = scratch({
+  const result = await runScript("run.mjs", {
     "word-count.ts": listing("README.md", "word-count.ts"),
     "run.mjs": listing("docs/api.md", "run.mjs"),
     "books/one": "to be or not to be",
   });
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(ROOT, join(folder, "node_modules/mrjoin"));
-  const result = await execute(folder, [process.execPath, "run.mjs"], { env: { FORCE_COLOR: "0" } });
   expect(result).toMatchObject({ code: 0, stdout: "4\n" });
+});
+
+test("the join page's script runs", async () => {
+  const result = await runScript("join.mjs", {
+    "join.mjs": listing("docs/join.md", "join.mjs"),
+    "orders.csv": "customer_id,total\n007,12.50\n7,3\n",
+    "customers.csv": "customer_id,name\n007,Bond\n",
+  });
+  expect(result).toMatchObject({ code: 0, stdout: "1 without a customer\nBond 12.50\n" });
 });
