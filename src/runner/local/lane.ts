@@ -19,6 +19,7 @@ import { type Board, Cancelled, EVERY_TASK } from "./board.ts";
 import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.ts";
 import { PartFiles, type PartsTarget } from "./part-files.ts";
 import type { SharedTrail } from "./shared-trail.ts";
+import { WriteBehind } from "./write-behind.ts";
 
 /** How long the caller's thread works before it attends to signals, timers and messages. */
 const BUSY_MILLISECONDS = 20;
@@ -53,6 +54,7 @@ export interface StageResult {
 export class Lane {
   private readonly workspace: DiskWorkspace;
   private readonly cuts: Cuts;
+  private readonly behind = new WriteBehind();
   private sent: SentRun[] = [];
   private task = EVERY_TASK;
   private open?: { file: InputFile; source: Source };
@@ -116,7 +118,7 @@ export class Lane {
     this.trail.clear();
     const { target, number: lane } = this.setup;
     const output = Array.isArray(target)
-      ? new OrderedWriter(target, this.relay, this.board, lane, number)
+      ? new OrderedWriter(target, this.relay, this.behind, this.board, lane, number)
       : new PartFiles(target, isMap, number);
     const task: Task = {
       number,
@@ -128,7 +130,7 @@ export class Lane {
     try {
       await stage.run(task);
     } finally {
-      output.close();
+      await output.close();
     }
     await this.pause();
   }

@@ -1,5 +1,6 @@
 import { writeFully } from "../../fs/temp-file.ts";
 import type { Board } from "./board.ts";
+import type { WriteBehind } from "./write-behind.ts";
 
 /** A shared output as a lane knows it. Without a descriptor, only the caller's thread can write to it. */
 export interface SharedTarget {
@@ -17,6 +18,7 @@ export class OrderedWriter {
   constructor(
     private readonly targets: SharedTarget[],
     private readonly relay: Relay,
+    private readonly behind: WriteBehind,
     private readonly board: Board,
     private readonly lane: number,
     private readonly task: number,
@@ -31,9 +33,12 @@ export class OrderedWriter {
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
     const position = board.reserve(index, bytes.length);
-    if (last) board.passTurn(this.lane);
+    if (!last) return this.behind.start(name, fd, bytes, position);
+    board.passTurn(this.lane);
     writeFully(name, fd, bytes, position);
   }
 
-  close(): void {}
+  close(): Promise<void> {
+    return this.behind.finish();
+  }
 }
