@@ -1,12 +1,35 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { attempt, DataError } from "../errors/errors.ts";
 
+/** The web addresses at which an HDFS may answer, and who asks. */
+export interface HdfsAccess {
+  nameNodes: string[];
+  user: string;
+}
+
+export interface HdfsRef {
+  name: string;
+  size: number;
+  hdfs: HdfsAccess & { path: string; modificationTime: number };
+  /** The bytes from `start` to `end` are also in a local file, from `at`. */
+  copy?: { fd: number; at: number; start: number; end: number };
+}
+
 /** A file that any thread of the process can open. `name` is what messages call it. */
-export type FileRef = { name: string; size: number } & (
-  | { path: string; modified: number }
-  | { fd: number; start: number }
-  | { bytes: Uint8Array }
-);
+export type FileRef =
+  | HdfsRef
+  | ({ name: string; size: number } & (
+      | { path: string; modified: number }
+      | { fd: number; start: number }
+      | { bytes: Uint8Array }
+    ));
+
+/** The files anywhere in a JSON value, each once. */
+export function fileRefsIn(value: unknown): FileRef[] {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return [];
+  const isRef = "name" in value && "size" in value && ["hdfs", "path", "fd", "bytes"].some((kind) => kind in value);
+  return isRef ? [value as FileRef] : [...new Set(Object.values(value).flatMap(fileRefsIn))];
+}
 
 /** A file that is read at any position. */
 export interface Source {
@@ -17,7 +40,7 @@ export interface Source {
   close(): void;
 }
 
-function changedError(name: string): DataError {
+export function changedError(name: string): DataError {
   return new DataError(name, undefined, "changed while it was being read; run again when nothing writes to it");
 }
 
@@ -29,7 +52,25 @@ export function readFully(name: string, fd: number, into: Uint8Array, position: 
   }
 }
 
+function openInHdfs(file: HdfsRef): Source {
+  const { name, size, copy } = file;
+  let remote: Promise<Pick<Source, "read" | "close">> | undefined;
+  return {
+    name,
+    size,
+    read(into, position) {
+      if (copy && position >= copy.start && position + into.length <= copy.end) {
+        return readFully(name, copy.fd, into, copy.at + position - copy.start);
+      }
+      remote ??= import("./hadoop/hdfs-source.ts").then(({ HdfsSource }) => new HdfsSource(file));
+      return remote.then((source) => source.read(into, position));
+    },
+    close: () => void remote?.then((source) => source.close()),
+  };
+}
+
 export function openSource(file: FileRef): Source {
+  if ("hdfs" in file) return openInHdfs(file);
   const { name, size } = file;
   if ("bytes" in file) {
     return { name, size, read: (into, at) => into.set(file.bytes.subarray(at, at + into.length)), close() {} };

@@ -1,0 +1,73 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** A Hadoop release on this machine, and a Java that runs it. */
+export interface Distribution {
+  version: string;
+  home: string;
+  javaHome: string;
+}
+
+const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "mrjoin");
+const POM = fileURLToPath(new URL("pom.xml", import.meta.url));
+
+/** Downloads what is not cached yet. */
+export function installDistribution(version: string): Distribution {
+  mkdirSync(CACHE, { recursive: true });
+  return { version, home: installJars(version), javaHome: findJava(version.startsWith("2.") ? [8] : [17, 11, 8]) };
+}
+
+/** MapReduce's jars get their own folder, as in Apache's tarball, so a client's class path meets the same traps. */
+function installJars(version: string): string {
+  const home = join(CACHE, `hadoop-${version}`);
+  if (existsSync(home)) return home;
+  const draft = mkdtempSync(`${home}.draft-`);
+  const common = join(draft, "share/hadoop/common");
+  const mapreduce = join(draft, "share/hadoop/mapreduce");
+  const settings = [`-Dhadoop.version=${version}`, "-DincludeScope=runtime", `-DoutputDirectory=${common}`];
+  // Maven gives Hadoop 2 two versions of ASM, and the newer one breaks WebHDFS.
+  if (version.startsWith("2.")) settings.push("-DexcludeGroupIds=org.ow2.asm");
+  download(`Hadoop ${version}`, "mvn", ["-B", "-q", "-f", POM, "dependency:copy-dependencies", ...settings]);
+  mkdirSync(mapreduce);
+  for (const jar of readdirSync(common).filter((name) => name.startsWith("hadoop-mapreduce-"))) {
+    renameSync(join(common, jar), join(mapreduce, jar));
+  }
+  renameSync(draft, home);
+  return home;
+}
+
+/** The first Java of one of these major versions: JAVA_HOME's, the PATH's, or one from conda-forge. */
+function findJava(majors: number[]): string {
+  const prefix = join(CACHE, `java-${majors[0]}`);
+  const cached = join(prefix, "bin/java");
+  const candidates = [join(process.env.JAVA_HOME ?? prefix, "bin/java"), "java", cached];
+  for (const java of candidates) {
+    const found = describeJava(java);
+    if (found && majors.includes(found.major)) return found.home;
+  }
+  const what = `Java ${majors[0]} (or set JAVA_HOME to one)`;
+  download(what, "micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `openjdk=${majors[0]}`]);
+  const installed = describeJava(cached);
+  if (!installed) throw new Error(`${cached} does not start`);
+  return installed.home;
+}
+
+function describeJava(java: string): { major: number; home: string } | undefined {
+  const { stderr } = spawnSync(java, ["-XshowSettings:properties", "-version"], { encoding: "utf8" });
+  const major = stderr?.match(/java\.specification\.version = (?:1\.)?(\d+)/)?.[1];
+  const home = stderr?.match(/java\.home = (.*?)(?:\/jre)?$/m)?.[1];
+  return major && home ? { major: Number(major), home } : undefined;
+}
+
+function download(what: string, tool: string, args: string[]): void {
+  console.error(`Downloading ${what} into ${CACHE}`);
+  try {
+    execFileSync(tool, args, { stdio: ["ignore", 2, 2] });
+  } catch (cause) {
+    const missing = (cause as NodeJS.ErrnoException).code === "ENOENT";
+    throw new Error(missing ? `Install ${tool}: it downloads ${what}` : `${tool} could not download ${what}`);
+  }
+}
