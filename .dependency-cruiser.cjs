@@ -8,7 +8,8 @@ const MAY_IMPORT = {
   job: ["writable", "fs", "format"],
   task: ["kernel", "writable", "fs", "format", "job"],
   "runner/local": ["kernel", "writable", "fs", "format", "job", "task"],
-  "runner/yarn": ["kernel", "writable", "fs", "format", "job", "task"],
+  // A container runs the embedded engine on its slice of the tasks.
+  "runner/yarn": ["kernel", "writable", "fs", "format", "job", "task", "runner/local"],
   join: ["kernel", "writable", "fs", "format", "job", "task"],
   report: ["job", "join"],
 };

@@ -68,6 +68,7 @@ await build({
     cli: "src/cli/main.ts",
     worker: "src/runner/local/worker.ts",
     "join-program": "src/join/program.ts",
+    container: "src/runner/yarn/container/main.ts",
     "job-program": "src/launch/job-program.ts",
   },
   outdir: "dist",

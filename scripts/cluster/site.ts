@@ -21,6 +21,8 @@ export function writeSite(confDir: string, dataDir: string): void {
       "yarn.nodemanager.aux-services": "mapreduce_shuffle",
       "yarn.nodemanager.resource.memory-mb": 8192,
       "yarn.nodemanager.log-dirs": join(dataDir, "container-logs"),
+      // Hadoop 3 otherwise leaves its memory checks to control groups, whether or not any are set up.
+      "yarn.nodemanager.resource.memory.enforced": false,
       // Tests have short tasks, which the memory checks would miss at their default of one look in three seconds.
       "yarn.nodemanager.container-monitor.interval-ms": 500,
       // By default a node takes no work once its disk is 90% full, as many a laptop's is.

@@ -8,8 +8,9 @@ import { runJoin } from "../launch/run-join.ts";
 import { print } from "../report/job-summary.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { withProgressLine } from "../report/progress-line.ts";
+import { addRunnerOptions } from "./cluster-options.ts";
 import { Option } from "./commander.ts";
-import { addLimitOptions, repeated } from "./limit-options.ts";
+import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
 
 const EXAMPLES = `Examples:
   mrjoin join orders.csv customers.csv --on customer_id -o joined.csv
@@ -112,7 +113,10 @@ export function addJoinCommand(program: Command, signal: AbortSignal): void {
   const command = program
     .command("join")
     .description("join two CSV inputs of any size, and account for every row")
-    .argument("<left>", "a file, a folder, a quoted glob, or - for standard input; .gz is read through")
+    .argument(
+      "<left>",
+      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; .gz is read through",
+    )
     .argument("<right>", "the same")
     .addHelpText("before", EXAMPLES);
   const addGroup = (heading: string, options: Record<string, string>): Command => {
@@ -129,5 +133,8 @@ export function addJoinCommand(program: Command, signal: AbortSignal): void {
       command.addOption(new PlainOption(flags.replace(/.*--/, `--${side}-`)).hideHelp());
   }
   addLimitOptions(command);
-  addGroup("Resources:", PLANNING).action((left, right, options) => join(left, right, { ...options, signal }));
+  addGroup("Resources:", PLANNING);
+  addRunnerOptions(command)
+    .option("-D <name=value>", "set a Hadoop property (repeatable)", repeated)
+    .action((left, right, { D, ...options }) => join(left, right, { ...options, hadoop: definitions(D), signal }));
 }

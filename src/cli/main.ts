@@ -2,8 +2,10 @@
 import "./head-start.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
+import { addClusterCommand } from "./cluster-command.ts";
 import { Command, CommanderError } from "./commander.ts";
 import { exitAfter, USAGE_EXIT } from "./exit.ts";
+import { addFsCommand } from "./fs-command.ts";
 import { addJoinCommand } from "./join-command.ts";
 import { addRunCommand } from "./run-command.ts";
 
@@ -16,6 +18,8 @@ const program = new Command("mrjoin")
 await exitAfter(async (signal) => {
   addJoinCommand(program, signal);
   addRunCommand(program, signal);
+  addFsCommand(program, signal);
+  addClusterCommand(program, signal);
   try {
     await program.parseAsync();
   } catch (error) {

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
-import { systemError, UsageError } from "../errors/errors.ts";
+import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import { Configuration, Setting } from "../job/configuration.ts";
 import type { Job } from "../job/job.ts";
 import { printNote } from "../report/job-summary.ts";
-import { addLimitOptions, repeated } from "./limit-options.ts";
+import { addRunnerOptions } from "./cluster-options.ts";
+import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
 
 type RunOptions = Partial<Record<keyof typeof Setting, string>> & { D?: string[]; quiet?: boolean };
 
@@ -15,12 +16,7 @@ const EXAMPLES = `Examples:
 
 /** Each option is short for the setting of its name. */
 function configurationOf(options: RunOptions): Configuration {
-  const conf = new Configuration();
-  for (const definition of options.D ?? []) {
-    const equals = definition.indexOf("=");
-    if (equals < 1) throw new UsageError(`-D takes name=value, not ${quote(definition)}`);
-    conf.set(definition.slice(0, equals), definition.slice(equals + 1));
-  }
+  const conf = new Configuration(definitions(options.D));
   for (const [option, setting] of Object.entries(Setting)) {
     const value = options[option as keyof typeof Setting];
     if (value !== undefined) conf.set(setting, value);
@@ -70,5 +66,7 @@ export function addRunCommand(program: Command, signal: AbortSignal): void {
     .option("--encoding <name>", "encoding of the inputs (default: utf-8)")
     .option("--overwrite", "replace an earlier job's output, once this one has succeeded")
     .option("-q, --quiet", "show no progress and no counters");
-  addLimitOptions(command).action((module, args, options) => run(module, args, options, whileHeard(signal)));
+  addRunnerOptions(addLimitOptions(command)).action((module, args, options) =>
+    run(module, args, options, whileHeard(signal)),
+  );
 }

@@ -5,6 +5,8 @@ import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
 import { KB } from "../errors/sizes.ts";
 import { noteGarbage } from "../fs/garbage.ts";
+import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
+import { isHdfs } from "../fs/hdfs-url.ts";
 import { listFiles } from "../fs/list-files.ts";
 import { type FileRef, withSource } from "../fs/source.ts";
 import { TempFile } from "../fs/temp-file.ts";
@@ -61,7 +63,7 @@ async function* gunzip(name: string, chunks: ByteStream): AsyncIterable<Buffer> 
  */
 export class InputOpener {
   /** The files and pipes that were named. */
-  readonly opened: { name: string; stats: Stats }[] = [];
+  readonly opened: { name: string; stats?: Stats }[] = [];
   private readonly copies: TempFile[] = [];
   /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
   private readonly idle: TempFile[] = [];
@@ -72,6 +74,7 @@ export class InputOpener {
     private readonly tempDir: string,
     private readonly limit: RecordLimit,
     private readonly signal?: AbortSignal,
+    private readonly cluster?: ClusterOptions & { runner?: string },
   ) {}
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
@@ -80,6 +83,7 @@ export class InputOpener {
       this.opened.push({ name: "standard input", stats: fstatSync(0) });
       return [await this.openStream("standard input", process.stdin, options)];
     }
+    if (isHdfs(pattern)) return this.openInHdfs(pattern, options);
     const files: OpenedFile[] = [];
     for (const name of await listFiles(pattern)) files.push(await this.openFile(name, options));
     return files;
@@ -108,6 +112,22 @@ export class InputOpener {
       return { ref: { name, size: stats.size, path: resolve(name), modified: stats.mtimeMs }, encoding };
     }
     return this.openStream(name, createReadStream(name, { highWaterMark: CHUNK_BYTES }), options);
+  }
+
+  /** Only containers read HDFS in place. This machine's threads would each fetch the same bytes, and twice. */
+  private async openInHdfs(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
+    const [{ HdfsPath }, { streamOf }] = await Promise.all([
+      import("../fs/hadoop/hdfs-path.ts"),
+      import("../fs/hadoop/transfer.ts"),
+    ]);
+    const encoding = this.cluster?.runner === "yarn" && inPlace(options);
+    const files: OpenedFile[] = [];
+    for (const ref of await new HdfsPath(pattern, this.cluster).dataFiles()) {
+      const { name } = ref;
+      this.opened.push({ name });
+      files.push(encoding && !isGzip(name) ? { ref, encoding } : await this.openStream(name, streamOf(ref), options));
+    }
+    return files;
   }
 
   private async copy(name: string, chunks: ByteStream): Promise<FileRef> {

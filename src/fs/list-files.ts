@@ -2,11 +2,15 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { attempt, EnvironmentError } from "../errors/errors.ts";
 
-const GLOB_SYNTAX = /[*?[{]/;
+export const GLOB_SYNTAX = /[*?[{]/;
 
 /** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. */
-function isData(path: string): boolean {
+export function isData(path: string): boolean {
   return !/^[._]/.test(basename(path));
+}
+
+export function noFilesError(pattern: string): Error {
+  return new EnvironmentError(`no files in ${pattern}; names that start with . or _ are left out`);
 }
 
 function filesUnder(path: string): string[] {
@@ -29,6 +33,6 @@ async function matches(pattern: string): Promise<string[]> {
 export async function listFiles(pattern: string): Promise<string[]> {
   const paths = GLOB_SYNTAX.test(pattern) && !existsSync(pattern) ? await matches(pattern) : [pattern];
   const files = new Set(paths.flatMap(filesUnder));
-  if (files.size === 0) throw new EnvironmentError(`no files in ${pattern}; names that start with . or _ are left out`);
+  if (files.size === 0) throw noFilesError(pattern);
   return [...files];
 }

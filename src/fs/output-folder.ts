@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { attempt, EnvironmentError, UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
+import { isHdfs, parseHdfsUrl } from "./hdfs-url.ts";
 import { uniqueSuffix } from "./temp-file.ts";
 
 export const SUCCESS = "_SUCCESS";
@@ -16,17 +17,28 @@ export function realPath(path: string): string {
 }
 
 export function isInside(folder: string, path: string): boolean {
+  if (isHdfs(folder) || isHdfs(path)) {
+    // One HDFS goes by many names, so only the paths are compared.
+    const [outer, inner] = [folder, path].map((url) => posix.join(parseHdfsUrl(url).path, "/"));
+    return isHdfs(folder) && isHdfs(path) && inner.startsWith(outer);
+  }
   const way = relative(realPath(folder), realPath(path));
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-/** A hidden name beside `path`, from which a rename to `path` is atomic. */
-export function siblingOf(path: string): string {
-  return join(dirname(path), `.${basename(path).slice(0, 64)}.${uniqueSuffix()}.tmp`);
+export function hiddenName(name: string): string {
+  return `.${name.slice(0, 64)}.${uniqueSuffix()}.tmp`;
 }
 
-/** Refuses to replace a folder that holds `names` unless a job wrote all of them. */
-export function assertJobOutput(folder: string, names: string[]): void {
+/** A hidden name beside `path`, from which a rename to `path` is atomic. */
+export function siblingOf(path: string): string {
+  return join(dirname(path), hiddenName(basename(path)));
+}
+
+/** Refuses to replace a file, which has no `names`, or a folder, unless asked to and a job wrote all that it holds. */
+export function assertReplaceable(folder: string, names: string[] | undefined, overwrite: boolean): void {
+  if (!names) throw new UsageError(`${folder} is a file; choose a new folder for the output`);
+  if (!overwrite) throw new UsageError(`${folder} already exists; choose a new folder, or replace it with --overwrite`);
   const foreign = names.find((name) => !JOB_FILE.test(name));
   if (foreign === undefined && (names.length === 0 || names.includes(SUCCESS))) return;
   const reason = foreign === undefined ? `it has no ${SUCCESS}` : `it holds ${quote(foreign)}`;
@@ -38,12 +50,8 @@ export function assertJobOutput(folder: string, names: string[]): void {
 /** Refuses an output folder that a job may not write. */
 export function assertWritableFolder(path: string, overwrite: boolean): void {
   if (!existsSync(path)) return;
-  if (!statSync(path).isDirectory()) throw new UsageError(`${path} is a file; choose a new folder for the output`);
-  if (!overwrite) throw new UsageError(`${path} already exists; choose a new folder, or replace it with --overwrite`);
-  assertJobOutput(
-    path,
-    attempt(`read ${path}`, () => readdirSync(path)),
-  );
+  const names = statSync(path).isDirectory() ? attempt(`read ${path}`, () => readdirSync(path)) : undefined;
+  assertReplaceable(path, names, overwrite);
 }
 
 /** An output folder that is filled under a hidden name, and appears whole or not at all. */

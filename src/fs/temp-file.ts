@@ -1,4 +1,4 @@
-import { closeSync, openSync, unlinkSync, writeSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, unlinkSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../errors/errors.ts";
 
@@ -15,6 +15,11 @@ export function writeFully(name: string, fd: number, bytes: Uint8Array, position
     const at = position === null ? null : position + done;
     done += attempt(`write ${name}`, () => writeSync(fd, bytes, done, bytes.length - done, at));
   }
+}
+
+/** A folder that only its owner can enter, for the caller to remove. */
+export function makeTempFolder(parent: string): string {
+  return attempt(`create a folder in ${parent} (--temp-dir)`, () => mkdtempSync(join(parent, "mrjoin-")));
 }
 
 /** A file without a name: nobody else can open it, and it goes with the process however that ends. */

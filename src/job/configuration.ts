@@ -74,4 +74,12 @@ export const Setting = {
   overwrite: "mrjoin.overwrite",
   tempDir: "mrjoin.temp.dir",
   threads: "mrjoin.threads",
+  runner: "mapreduce.framework.name",
+  queue: "mapreduce.job.queuename",
+  cluster: "mrjoin.cluster",
+  namenode: "mrjoin.namenode",
+  resourcemanager: "mrjoin.resourcemanager",
+  user: "mrjoin.user",
+  nodeRuntime: "mrjoin.node.runtime",
+  mapSize: "mrjoin.map.size",
 } as const;

@@ -107,6 +107,8 @@ export interface ReduceStage {
   name: string;
   partitions: number;
   channels: string[];
+  /** Too little work to be worth a container: on YARN the client runs it, as it does any third stage. */
+  isLight?: boolean;
 }
 
 /** The part of a job that every thread needs. It is JSON, or as good as. */
@@ -120,6 +122,18 @@ export interface Schedule {
   initialKernelBytes?: number;
   /** The stages after the one named "map". */
   stages: ReduceStage[];
+}
+
+/** The schedule alone, without whatever else the object holds, so that it can be sent. */
+export function scheduleIn({
+  files,
+  splitBytes,
+  recordLimit,
+  kernelBytes,
+  initialKernelBytes,
+  stages,
+}: Schedule): Schedule {
+  return { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages };
 }
 
 export const MAP_STAGE = "map";

@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import type { LimitOptions } from "../job/limits.ts";
-import type { RunControl } from "../job/runner.ts";
+import type { RunControl, RunnerOptions } from "../job/runner.ts";
 
 /** A file, a folder, a glob, `-` for standard input, or a stream of bytes. */
 export type JoinInput = string | AsyncIterable<Uint8Array | string>;
@@ -35,6 +35,7 @@ export interface JoinOptions
     Sided<"right">,
     Partial<Record<Kind, boolean>>,
     LimitOptions,
+    RunnerOptions,
     RunControl {
   on?: Columns;
   leftOn?: Columns;

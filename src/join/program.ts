@@ -36,7 +36,7 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
   const stages: ReduceStage[] = [
     isBroadcast
-      ? { name: SETTLE, partitions: 1, channels: [MARKS] }
+      ? { name: SETTLE, partitions: 1, channels: [MARKS], isLight: true }
       : { name: REDUCE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
   if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });

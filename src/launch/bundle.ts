@@ -8,15 +8,21 @@ import { UsageError } from "../errors/errors.ts";
 /** The running copy of this package, which a job must share with the engine wherever the job lies. */
 const OWN_ENTRY = new URL("./index.js", import.meta.url).href;
 
-/** Leaves installed packages where they are, so that they find their own files, and points at them by URL. */
-const installedPackages: Plugin = {
-  name: "installed-packages",
+const ownPackage: Plugin = {
+  name: "own-package",
   setup(build) {
     // Node 20 cannot require an ES module, so CommonJS gets the package through one inside the bundle.
     build.onResolve({ filter: /^mrjoin$/ }, ({ kind }) =>
       kind === "require-call" ? { path: "mrjoin", namespace: "required" } : { path: OWN_ENTRY, external: true },
     );
     build.onLoad({ filter: /^mrjoin$/, namespace: "required" }, () => ({ contents: 'export * from "mrjoin";' }));
+  },
+};
+
+/** Leaves installed packages where they are, so that they find their own files, and points at them by URL. */
+const installedPackages: Plugin = {
+  name: "installed-packages",
+  setup(build) {
     build.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
       if (pluginData || kind === "entry-point") return undefined;
       const found = await build.resolve(path, { kind, resolveDir, pluginData: true });
@@ -50,8 +56,8 @@ const ownPlaces: Plugin = {
   },
 };
 
-/** A job module and the files that it imports, as one ES module with a source map. */
-export async function bundleJob(path: string): Promise<string> {
+/** A job module and its imports, as one ES module with a source map. Installed packages are in it if `portable`. */
+export async function bundleJob(path: string, portable = false): Promise<string> {
   const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
   try {
     const { outputFiles } = await esbuild.build({
@@ -60,7 +66,7 @@ export async function bundleJob(path: string): Promise<string> {
       write: false,
       format: "esm",
       platform: "node",
-      target: `node${process.versions.node}`,
+      target: portable ? "node20" : `node${process.versions.node}`,
       keepNames: true,
       // Without the "module" condition, whose files only a bundler can load.
       conditions: [],
@@ -69,8 +75,10 @@ export async function bundleJob(path: string): Promise<string> {
       sourceRoot: "file:///",
       sourcemap: "inline",
       sourcesContent: false,
-      banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(path)});` },
-      plugins: [installedPackages, ownPlaces],
+      banner: {
+        js: `const require = (await import("node:module")).createRequire(${portable ? "process.execPath" : JSON.stringify(path)});`,
+      },
+      plugins: portable ? [ownPackage, ownPlaces] : [ownPackage, installedPackages, ownPlaces],
       logLevel: "silent",
     });
     return outputFiles[0].text;

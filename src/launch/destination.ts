@@ -3,6 +3,7 @@ import { closeSync, createWriteStream, fstatSync, openSync, type Stats, statSync
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { attempt, systemError, UsageError } from "../errors/errors.ts";
+import { isHdfs } from "../fs/hdfs-url.ts";
 import { OutputFile } from "../fs/output-file.ts";
 import { isInside, OutputFolder, partName, realPath } from "../fs/output-folder.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
@@ -15,7 +16,7 @@ export interface Destination {
   readonly output: SharedOutput;
   commit(): void | Promise<void>;
   /** Undoes what it can. Does nothing after a commit. */
-  discard(): void;
+  discard(): void | Promise<void>;
 }
 
 export function isFolderPath(place: JoinOutput): boolean {
@@ -89,7 +90,7 @@ export function openDestination(place: JoinOutput, overwrite: boolean): Destinat
 }
 
 /** Refuses outputs that would replace an input, or one another. Links and other spellings count as the same file. */
-export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; stats: Stats }[]): void {
+export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; stats?: Stats }[]): void {
   const seen = new Set<unknown>();
   for (const place of outputs) {
     const stats = place === "-" ? fstatSync(STDOUT) : typeof place === "string" ? statOf(place) : undefined;
@@ -99,9 +100,9 @@ export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; st
       throw new UsageError(`two outputs go to ${name}; give each its own place`);
     seen.add(identity);
     const clash = inputs.find((input) =>
-      isFolderPath(place)
+      isFolderPath(place) || isHdfs(name)
         ? isInside(name, input.name)
-        : stats?.isFile() && stats.ino === input.stats.ino && stats.dev === input.stats.dev,
+        : stats?.isFile() && stats.ino === input.stats?.ino && stats.dev === input.stats.dev,
     );
     if (clash) throw new UsageError(`the output ${name} would replace the input ${clash.name}; write to another place`);
   }

@@ -5,6 +5,8 @@ import { type Configuration, Setting } from "../job/configuration.ts";
 import { Limits } from "../job/limits.ts";
 import type { Resources } from "../job/runner.ts";
 import { CURSOR_WINDOW_BYTES } from "../task/records/entry-cursor.ts";
+import { runnerOptionsOf } from "./job-runner.ts";
+import { limitsOn } from "./run-work.ts";
 
 /** Node itself, and the thread that loads the job and waits. */
 const BASE_BYTES = 64 * MB;
@@ -36,7 +38,10 @@ export class JobBudget {
       Setting.tempDir,
       Setting.maxRecord,
     ].map((name) => conf.get(name));
-    const limits = new Limits({ memory, threads, tempDir, maxRecord }, BASE_BYTES + LEAST_SHARE);
+    const limits = new Limits(
+      limitsOn(runnerOptionsOf(conf), { memory, threads, tempDir, maxRecord }),
+      BASE_BYTES + LEAST_SHARE,
+    );
     const spare = limits.memory - BASE_BYTES;
     const share = clamp(spare / 2, LEAST_SHARE, LARGEST_SHARE);
     const workers = Math.min(limits.threads, Math.floor(spare / share));
@@ -56,6 +61,7 @@ export class JobBudget {
     this.recordLimit = limits.recordLimit(share * RECORD_PART);
     this.resources = {
       threads: workers,
+      memory: limits.memory,
       tempDir: limits.tempDir,
       heapBytes: spare / workers - THREAD_BYTES - 2 * sortBytes,
     };

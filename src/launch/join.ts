@@ -82,5 +82,7 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
 export function joinRows(left: JoinInput, right: JoinInput, options: Omit<JoinOptions, "output">): JoinRows {
   if ((options as JoinOptions)?.output !== undefined)
     throw new UsageError("joinRows() takes no `output`; use join() to write one");
+  // Containers' files come back in pieces that end anywhere, not at the ends of rows.
+  if (options?.runner === "yarn") throw new UsageError("joinRows() runs on this machine only; on YARN use join()");
   return new JoinRows([left, right], options ?? {});
 }

@@ -2,10 +2,11 @@ import { UsageError } from "../errors/errors.ts";
 import { InputOpener, type OpenedFile } from "../format/input-opener.ts";
 import { RowReader } from "../format/row-reader.ts";
 import type { JoinInput, JoinOptions } from "../join/options.ts";
-import { JoinBudget } from "../join/plan/budget.ts";
+import { COMMAND_BYTES, JoinBudget } from "../join/plan/budget.ts";
 import { type Pair, parseRequest, type Request, type SideRequest } from "../join/plan/request.ts";
 import { readSide, type Side } from "../join/plan/side.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import { isOnYarn, limitsOn } from "./run-work.ts";
 
 /** A join whose inputs are open and understood. */
 export interface PreparedJoin {
@@ -38,10 +39,10 @@ export async function withPreparedJoin<T>(
   if (inputs[0] === inputs[1] && (inputs[0] === "-" || typeof inputs[0] !== "string")) {
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
   }
-  const budget = new JoinBudget(options, baseBytes);
+  const budget = new JoinBudget(limitsOn(options, options), isOnYarn(options) ? COMMAND_BYTES : baseBytes);
   const reader = new RowReader(new Kernel(), budget.recordLimit);
   const request = await parseRequest(reader, options);
-  const opener = new InputOpener(budget.tempDir, budget.recordLimit, options.signal);
+  const opener = new InputOpener(budget.tempDir, budget.recordLimit, options.signal, options);
   try {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));

@@ -1,20 +1,21 @@
-import { accessSync } from "node:fs";
-import { resolve } from "node:path";
-import { attempt, UsageError } from "../errors/errors.ts";
+import { UsageError } from "../errors/errors.ts";
 import { InputOpener } from "../format/input-opener.ts";
+import { isHdfs } from "../fs/hdfs-url.ts";
 import { assertWritableFolder, isInside, realPath } from "../fs/output-folder.ts";
 import { Setting } from "../job/configuration.ts";
-import type { CompletionOptions, Job } from "../job/job.ts";
+import type { CompletionOptions, Job, JobOrigin } from "../job/job.ts";
 import type { RunControl } from "../job/runner.ts";
 import type { Tally } from "../job/tally.ts";
 import { printCounters, printNote, printWarnings } from "../report/job-summary.ts";
 import { withProgressLine } from "../report/progress-line.ts";
-import { LocalRunner } from "../runner/local/local-runner.ts";
 import { RecordProgram } from "../task/records/record-program.ts";
+import { CacheFiles, pathInContainer } from "./cache-files.ts";
 import { JobBudget } from "./job-budget.ts";
 import { layOutInputs } from "./job-inputs.ts";
 import type { JobRecipe } from "./job-program.ts";
+import { runnerOptionsOf } from "./job-runner.ts";
 import { JOB_PROGRAM } from "./load-job.ts";
+import { isOnYarn, runWork } from "./run-work.ts";
 
 /** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
 const written = new Set<string>();
@@ -35,20 +36,32 @@ function assertOutside(folder: string, inputs: string[]): void {
     throw new UsageError(`the output folder ${folder} would replace the input ${inside}; choose another folder`);
 }
 
+/** The same job for another machine, which has neither this one's packages nor its folders. */
+async function portable(origin: JobOrigin): Promise<JobOrigin> {
+  const { bundleJob } = await import("./bundle.ts");
+  const conf = origin.conf.filter(([name]) => name !== Setting.tempDir);
+  return { ...origin, conf, code: await bundleJob(origin.path, true) };
+}
+
 async function execute(job: Job, control: RunControl): Promise<Tally> {
-  const { definition, origin } = job;
+  const { definition } = job;
   const conf = job.getConfiguration();
   const folder = checkJob(job);
+  const options = runnerOptionsOf(conf);
   const budget = new JobBudget(conf);
   const { sortBytes, mergeWidth, recordLimit, resources } = budget;
-  for (const path of definition.cacheFiles) attempt(`read the cache file ${path}`, () => accessSync(path));
-  const cacheFiles = definition.cacheFiles.map((path) => resolve(path));
-  const settings = { reducers: job.getNumReduceTasks(), cacheFiles, sortBytes, mergeWidth };
-  const program = new RecordProgram({ ...settings, definition, conf });
-  const data: JobRecipe | undefined = origin && { ...settings, origin, conf: [...conf] };
+  const isRemote = isOnYarn(options);
+  const origin = isRemote && job.origin ? await portable(job.origin) : job.origin;
 
-  const opener = new InputOpener(resources.tempDir, recordLimit, control.signal);
+  const cache = new CacheFiles(resources.tempDir, options);
+  const opener = new InputOpener(resources.tempDir, recordLimit, control.signal, options);
   try {
+    const local: string[] = [];
+    for (const path of definition.cacheFiles) local.push(await cache.localPath(path));
+    const cacheFiles = isRemote ? local.map(pathInContainer) : local;
+    const settings = { reducers: job.getNumReduceTasks(), cacheFiles, sortBytes, mergeWidth };
+    const program = new RecordProgram({ ...settings, definition, conf });
+    const data: JobRecipe | undefined = origin && { ...settings, origin, conf: [...conf] };
     const files = await layOutInputs(definition, recordLimit, (path, ownEncoding) => {
       const isWritten = [...written].some((earlier) => isInside(earlier, path));
       const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
@@ -56,7 +69,7 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
     });
     assertOutside(
       folder,
-      files.flatMap(({ ref }) => ("path" in ref ? ref.path : [])),
+      files.flatMap(({ ref }) => ("path" in ref || isHdfs(ref.name) ? ref.name : [])),
     );
     const work = {
       name: job.getJobName(),
@@ -69,18 +82,20 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
       stages: program.stages,
       output: { folder, overwrite: conf.getBoolean(Setting.overwrite, false) },
       resources,
+      sideFiles: Object.fromEntries(cacheFiles.map((path, index) => [path, local[index]])),
     };
-    const tally = await new LocalRunner().run(work, control);
-    written.add(realPath(folder));
+    const tally = await runWork(work, options, control);
+    written.add(isHdfs(folder) ? folder : realPath(folder));
     return tally;
   } finally {
     opener.close();
+    cache.close();
   }
 }
 
 /** What `job.waitForCompletion` does. */
 export async function runJob(job: Job, { verbose = false, ...control }: CompletionOptions): Promise<Tally> {
-  if (!job.origin)
+  if (!job.origin && !isOnYarn(runnerOptionsOf(job.getConfiguration())))
     printNote("this job was built inline, so it runs on one thread; load it with loadJob() to use every core");
   const tally = await withProgressLine(verbose, control, (shown) => execute(job, shown));
   if (verbose) printCounters(job.getJobName(), tally.counters);

@@ -1,5 +1,6 @@
 import { UsageError } from "../errors/errors.ts";
 import { collectGarbage } from "../fs/garbage.ts";
+import { isHdfs } from "../fs/hdfs-url.ts";
 import { assertUnchanged } from "../fs/source.ts";
 import { writeFully } from "../fs/temp-file.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
@@ -12,9 +13,9 @@ import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../join/plan/row-rules.ts";
 import { withSplitters } from "../join/plan/splitters.ts";
 import { createProgram, scheduleOf } from "../join/program.ts";
 import { TABLE_FULL } from "../join/tasks/broadcast.ts";
-import { LocalRunner } from "../runner/local/local-runner.ts";
 import { assertDistinct, type Destination, openDestination } from "./destination.ts";
 import { type JoinCall, type PreparedJoin, withPreparedJoin } from "./prepare-join.ts";
+import { runWork } from "./run-work.ts";
 
 export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
 const STATS_OUTPUT = "stats";
@@ -26,21 +27,37 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
   return places.filter(([, place]) => place !== undefined) as [string, JoinOutput][];
 }
 
+async function open(
+  place: JoinOutput,
+  header: string,
+  { request: { options }, budget }: PreparedJoin,
+): Promise<Destination> {
+  if (typeof place !== "string" || !isHdfs(place)) return openDestination(place, !!options.overwrite);
+  const { openHdfsDestination } = await import("./hdfs-destination.ts");
+  return openHdfsDestination(place, header, { ...options, tempDir: budget.tempDir });
+}
+
 async function runPlan(
   { budget, reader, request }: PreparedJoin,
   bare: JoinPlan,
   shared: Record<string, SharedOutput>,
 ): Promise<Tally> {
-  const plan = await withSplitters(bare, reader);
+  const headers = { ...bare.headers };
+  for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
+  const plan = await withSplitters({ ...bare, headers }, reader);
   const work = {
     ...scheduleOf(plan, budget.recordLimit),
     name: "join",
     program: createProgram(plan),
     recipe: { module: JOIN_PROGRAM, data: plan },
     output: { shared },
-    resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir: budget.tempDir },
+    resources: {
+      threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes),
+      tempDir: budget.tempDir,
+      memory: budget.memory,
+    },
   };
-  return new LocalRunner().run(work, request.options);
+  return runWork(work, request.options, request.options);
 }
 
 /** The next run needs the memory of the last one's kernel, which the current turn of the event loop still refers to. */
@@ -84,7 +101,7 @@ export function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput)
     );
     const destinations = new Map<string, Destination>();
     try {
-      for (const [name, place] of places) destinations.set(name, openDestination(place, !!options.overwrite));
+      for (const [name, place] of places) destinations.set(name, await open(place, plan.headers[name] ?? "", join));
       const { [STATS_OUTPUT]: stats, ...shared } = Object.fromEntries(
         [...destinations].map(([name, { output }]) => [name, output]),
       );
@@ -98,7 +115,7 @@ export function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput)
         throw new UnmatchedError(typeof call.inputs[0] === "string" ? call.inputs[0] : "the left stream", account);
       return account;
     } finally {
-      for (const destination of destinations.values()) destination.discard();
+      for (const destination of destinations.values()) await destination.discard();
     }
   });
 }

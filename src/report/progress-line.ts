@@ -1,11 +1,12 @@
 import type { Progress, RunControl } from "../job/runner.ts";
+import { printNote } from "./job-summary.ts";
 
 const BAR_WIDTH = 30;
 /** A run shorter than this shows nothing, and does not pay for loading the library. */
 const QUIET_MILLISECONDS = 300;
 
-function render({ stage, done, total }: Progress): string {
-  const part = done / total;
+function render({ stage, done, total, fraction }: Progress): string {
+  const part = fraction ?? done / total;
   const bar = "#".repeat(Math.round(part * BAR_WIDTH)).padEnd(BAR_WIDTH, "-");
   return `${stage.padEnd(7)} [${bar}] ${String(Math.floor(100 * part)).padStart(3)}%  ${done}/${total} tasks`;
 }
@@ -16,7 +17,9 @@ export async function withProgressLine<T>(
   control: RunControl,
   run: (control: RunControl) => Promise<T>,
 ): Promise<T> {
-  if (!wanted || !process.stderr.isTTY) return run(control);
+  if (!wanted) return run(control);
+  const { onNote = printNote } = control;
+  if (!process.stderr.isTTY) return run({ ...control, onNote });
   let loading: Promise<void> | undefined;
   let line: { (text: string): void; clear(): void; done(): void } | undefined;
   const timer = setTimeout(() => {
@@ -30,7 +33,14 @@ export async function withProgressLine<T>(
     line?.(render(progress));
   };
   try {
-    return await run({ ...control, onProgress });
+    return await run({
+      ...control,
+      onProgress,
+      onNote: (note) => {
+        line?.clear();
+        onNote(note);
+      },
+    });
   } finally {
     clearTimeout(timer);
     await loading;

@@ -92,7 +92,8 @@ function refusal(url: URL, reply: IncomingMessage, body: string): HttpError {
   }
   const remote = parseRemoteException(body);
   if (!remote) {
-    const detail = body.startsWith("<") ? "" : body.slice(0, 300).trim();
+    // Plain text may say why; a page of HTML or JSON would only bury it.
+    const detail = /^\s*[<{]/.test(body) ? "" : body.trim().split("\n")[0].slice(0, 300);
     const message = `${url.origin} answered ${status} ${reply.statusMessage}${detail && `: ${detail}`}`;
     return new HttpError(message, String(status), status >= 500 || status === 408 || status === 429);
   }

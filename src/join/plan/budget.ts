@@ -30,6 +30,7 @@ export const INPUT_PER_THREAD = 12 * MB;
 export class JoinBudget {
   readonly recordLimit: RecordLimit;
   readonly tempDir: string;
+  readonly memory: number;
   private readonly threads: number;
   private readonly room: number;
 
@@ -45,6 +46,7 @@ export class JoinBudget {
     this.threads = Math.min(limits.threads, Math.floor(spare / share));
     this.recordLimit = limits.recordLimit(this.room * RECORD_PART);
     this.tempDir = limits.tempDir;
+    this.memory = limits.memory;
   }
 
   threadsFor(inputBytes: number): number {

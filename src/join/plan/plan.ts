@@ -49,8 +49,6 @@ export interface JoinPlan extends Route {
   columns: string[];
   /** The outputs, and what each starts with. */
   headers: Record<string, string>;
-  /** Every task writes files of its own, so each needs the header. */
-  headerInEveryPart: boolean;
   delimiter: number;
   /** The strategy does not give the order, so finished rows are sorted in one more stage. */
   sortsOutput: boolean;
@@ -132,7 +130,6 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     rules: new RuleWriter(sides, dialect).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
     columns: names,
     headers,
-    headerInEveryPart: false,
     delimiter,
     sortsOutput,
     checksKeys: false,

@@ -35,7 +35,8 @@ const OPTION_NAMES = new Set<string>([
   ...SIDE_NAMES.flatMap((side) => READ_OPTIONS.map((name) => side + name)),
   ...`on delimiter encoding header noHeader skip exact ignoreCase numeric matchEmpty null validate unmatchedLeft
     unmatchedRight failOnUnmatched output overwrite outputDelimiter crlf bom suffix select indicator order stats
-    noQuotes padRows badRows strategy sizes memory threads tempDir maxRecord signal onProgress`.split(/\s+/),
+    noQuotes padRows badRows strategy sizes memory threads tempDir maxRecord signal onProgress onNote
+    runner cluster namenode resourcemanager user queue nodeRuntime mapSize hadoop`.split(/\s+/),
 ]);
 
 async function listOf(reader: RowReader, columns: Columns | undefined, option: string): Promise<string[] | undefined> {

@@ -46,7 +46,7 @@ export class Outputs {
     this.task = task;
     this.names = names.filter((name) => this.sinks.has(name));
     this.sendsRows = sendsRows;
-    if (!isFirst && !this.plan.headerInEveryPart) return;
+    if (!isFirst) return;
     for (const name of this.names)
       if (name !== MAIN_OUTPUT || !sendsRows) this.sink(name).append(this.plan.headers[name]);
   }

@@ -47,9 +47,11 @@ export class Board {
     return board;
   }
 
-  /** Call while no lane works. */
-  beginStage(): void {
-    for (const word of [NEXT_TASK, FINISHED, ALIGNED]) Atomics.store(this.words, word, 0);
+  /** Call while no lane works. `rowStart` is where the rows of the first task start, if that is within a file. */
+  beginStage(first = 0, rowStart = 0): void {
+    Atomics.store(this.words, FINISHED, 0);
+    Atomics.store(this.words, NEXT_TASK, first);
+    this.publishEnd(first - 1, rowStart);
     this.words.fill(NONE, HELD);
   }
 

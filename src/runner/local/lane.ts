@@ -29,6 +29,15 @@ export interface LaneSetup {
   schedule: Schedule;
   target: PartsTarget | SharedTarget[];
   tempDir: string;
+  kernelLimit?: number;
+}
+
+/** Some of a stage's tasks: from `first`, up to but not including `end`. */
+export interface Slice {
+  first: number;
+  end: number;
+  /** Where the rows of a map stage's first task start. */
+  rowStart?: number;
 }
 
 export interface StageOrder {
@@ -36,6 +45,8 @@ export interface StageOrder {
   tasks: number;
   /** The runs of each channel that the stage reads. */
   runs: Record<string, Run[]>;
+  /** By default, all tasks. */
+  slice?: Slice;
 }
 
 export interface SentRun extends Run {
@@ -71,7 +82,7 @@ export class Lane {
     this.cuts = new Cuts(schedule.files, schedule.splitBytes);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
-      new Kernel(schedule.initialKernelBytes ?? schedule.kernelBytes),
+      new Kernel(schedule.initialKernelBytes ?? schedule.kernelBytes, setup.kernelLimit),
       schedule.recordLimit,
       tempDir,
       trail,
@@ -80,7 +91,7 @@ export class Lane {
   }
 
   /** Never rejects: a failure is part of the result. */
-  async runStage({ name, tasks, runs }: StageOrder): Promise<StageResult> {
+  async runStage({ name, tasks, runs, slice }: StageOrder): Promise<StageResult> {
     const { board, workspace } = this;
     const indexes = new Map(
       Object.entries(runs).map(([channel, list]) => [channel, new RunIndex(workspace, list, tasks)]),
@@ -91,11 +102,8 @@ export class Lane {
     try {
       const stage = this.program.stage(name, workspace);
       await stage.setup?.();
-      for (
-        let task = board.claim(this.setup.number, tasks);
-        task !== undefined;
-        task = board.claim(this.setup.number, tasks)
-      ) {
+      const claim = (): number | undefined => board.claim(this.setup.number, slice?.end ?? tasks);
+      for (let task = claim(); task !== undefined; task = claim()) {
         this.task = task;
         await this.runTask(stage, name === MAP_STAGE, indexes);
         board.finish();

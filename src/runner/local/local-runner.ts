@@ -22,11 +22,12 @@ function inFolder({ folder: name, overwrite }: FolderOutput): Output {
   return { target: { staging: folder.staging, name }, write: async () => {}, folder };
 }
 
-function inShared({ shared }: SharedOutputs): Output {
+export function inShared({ shared }: SharedOutputs): Output {
   return {
     target: Object.entries(shared).map(([output, place]) => ({
       output,
-      ...("fd" in place ? place : { name: place.name }),
+      name: place.name,
+      ...("fd" in place && { fd: place.fd, seekable: place.seekable }),
     })),
     write: async (output, bytes) => ("write" in shared[output] ? shared[output].write(bytes) : undefined),
   };

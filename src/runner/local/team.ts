@@ -3,7 +3,7 @@ import { EnvironmentError, JobError } from "../../errors/errors.ts";
 import { unpackError } from "../../errors/transport.ts";
 import type { Cuts } from "../../format/splits.ts";
 import { noteGarbage } from "../../fs/garbage.ts";
-import { MAP_STAGE } from "../../job/program.ts";
+import { MAP_STAGE, scheduleIn } from "../../job/program.ts";
 import type { Work } from "../../job/runner.ts";
 import { Board, Cancelled, EVERY_TASK } from "./board.ts";
 import { Lane, type LaneSetup, type StageOrder, type StageResult } from "./lane.ts";
@@ -24,17 +24,18 @@ export class Team {
   private readonly relay: Relay;
 
   constructor(
-    private readonly work: Work,
+    private readonly work: Omit<Work, "name" | "output">,
     private readonly cuts: Cuts,
     target: LaneSetup["target"],
     write: Relay,
   ) {
-    const { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages, recipe, resources } = work;
+    const { stages, recipe, resources } = work;
     const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
     const lanes = recipe ? Math.min(resources.threads, mostTasks) : 1;
     const workers = recipe && resources.heapBytes ? lanes : lanes - 1;
-    const schedule = { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages };
-    const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir: resources.tempDir });
+    const schedule = scheduleIn(work);
+    const { tempDir, kernelLimit } = resources;
+    const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir, kernelLimit });
     this.relay = (output, bytes) => {
       noteGarbage(bytes.length);
       // A stream that nobody reads must not keep the team from closing.
@@ -57,7 +58,7 @@ export class Team {
   /** Runs a stage on all lanes. Of several failures it throws the earliest task's, as one thread would. */
   async runStage(order: StageOrder, signal?: AbortSignal): Promise<StageResult[]> {
     this.stage = order.name;
-    this.board.beginStage();
+    this.board.beginStage(order.slice?.first, order.slice?.rowStart);
     const running = this.workers.map((worker) => worker.runStage(order, this.relay));
     this.ownStage = this.own?.runStage(order);
     if (this.ownStage) running.push(this.ownStage);

@@ -1,0 +1,119 @@
+import { userInfo } from "node:os";
+import { UsageError } from "../../errors/errors.ts";
+import { listSetting, readSiteFiles, type Settings, setting } from "./configuration.ts";
+
+/** Which cluster to use. Each option falls back on an environment variable, then on the files in HADOOP_CONF_DIR. */
+export interface ClusterOptions {
+  /** The master's host, or its file system as in `hdfs://HOST:9000`. */
+  cluster?: string;
+  /** The NameNode's web address, such as `http://HOST:9870`. Commas separate the members of a pair. */
+  namenode?: string;
+  /** The ResourceManager's web address, such as `http://HOST:8088`. Commas separate the members of a pair. */
+  resourcemanager?: string;
+  /** Who to act as. By default, your login name. */
+  user?: string;
+}
+
+const CLUSTER_VARIABLES = {
+  cluster: "MRJOIN_CLUSTER",
+  namenode: "MRJOIN_NAMENODE",
+  resourcemanager: "MRJOIN_RESOURCEMANAGER",
+  user: "HADOOP_USER_NAME",
+} as const satisfies Record<keyof ClusterOptions, string>;
+
+/** Hadoop 3's, then Hadoop 2's. */
+export const NAMENODE_PORTS = [9870, 50070];
+const RESOURCEMANAGER_PORT = 8088;
+const NO_CLUSTER = "no cluster is named; pass --cluster HOST, or set MRJOIN_CLUSTER or HADOOP_CONF_DIR";
+
+/** Works out where a cluster's daemons may be, without asking the network. */
+export class ClusterAddress {
+  readonly user: string;
+  /** What HADOOP_CONF_DIR says, unless it describes another cluster than the one named. */
+  readonly site: Settings;
+  /** The file system's `HOST:PORT`, `HOST` or name service, when known. */
+  readonly authority: string | undefined;
+  private readonly namenode: string | undefined;
+  private readonly resourcemanager: string | undefined;
+
+  /** `pathAuthority` comes from a path such as `hdfs://HOST:9000/x`, which names a cluster by itself. */
+  constructor(options: ClusterOptions = {}, pathAuthority = "", env: NodeJS.ProcessEnv = process.env) {
+    const option = (name: keyof ClusterOptions) => options[name] || env[CLUSTER_VARIABLES[name]] || undefined;
+    const site = env.HADOOP_CONF_DIR ? readSiteFiles(env.HADOOP_CONF_DIR) : new Map<string, string>();
+    const configured = (setting(site, "fs.defaultFS") ?? setting(site, "fs.default.name"))?.match(
+      /^hdfs:\/\/([^/]+)/,
+    )?.[1];
+    const cluster = option("cluster");
+    const usual = cluster ? authorityOf(cluster) : configured;
+    const isUsual = !pathAuthority || !usual || sameHost(pathAuthority, usual);
+    this.authority = pathAuthority || usual;
+    this.site = !configured || !this.authority || sameHost(configured, this.authority) ? site : new Map();
+    this.namenode = isUsual ? option("namenode") : undefined;
+    this.resourcemanager = isUsual ? option("resourcemanager") : undefined;
+    this.user = option("user") ?? userInfo().username;
+  }
+
+  get isNamed(): boolean {
+    return Boolean(this.authority ?? this.namenode ?? this.resourcemanager);
+  }
+
+  nameNodes(): string[] {
+    if (this.namenode) return webAddresses(this.namenode);
+    const { site, authority } = this;
+    const scheme = setting(site, "dfs.http.policy") === "HTTPS_ONLY" ? "https" : "http";
+    const members = listSetting(site, `dfs.ha.namenodes.${authority}`).map((id) => `.${authority}.${id}`);
+    const configured = this.configured(scheme, `dfs.namenode.${scheme}-address`, members);
+    return configured.length > 0 ? configured : NAMENODE_PORTS.map((port) => `http://${this.host()}:${port}`);
+  }
+
+  resourceManagers(): string[] {
+    if (this.resourcemanager) return webAddresses(this.resourcemanager);
+    const { site } = this;
+    const secure = setting(site, "yarn.http.policy") === "HTTPS_ONLY";
+    const members = listSetting(site, "yarn.resourcemanager.ha.rm-ids").map((id) => `.${id}`);
+    const name = `yarn.resourcemanager.webapp.${secure ? "https." : ""}address`;
+    const configured = this.configured(secure ? "https" : "http", name, members);
+    if (configured.length > 0) return configured;
+    const hosts = (members.length > 0 ? members : [""]).map((id) =>
+      setting(site, `yarn.resourcemanager.hostname${id}`),
+    );
+    return hosts.map((host) => this.reachable(`http://${host ?? "0.0.0.0"}:${RESOURCEMANAGER_PORT}`));
+  }
+
+  private configured(scheme: string, name: string, members: string[]): string[] {
+    const values = (members.length > 0 ? members : [""]).flatMap((id) => setting(this.site, name + id) ?? []);
+    return values.map((address) => this.reachable(`${scheme}://${address}`));
+  }
+
+  /** A daemon that listens on every interface is taken to be on the master. */
+  private reachable(url: string): string {
+    return url.replace(/(?<=\/\/)(0\.0\.0\.0|\$\{.*\})(?=:)/, () => this.host());
+  }
+
+  private host(): string {
+    const known = this.authority ?? (this.namenode ?? this.resourcemanager)?.split(",")[0];
+    if (!known) throw new UsageError(NO_CLUSTER);
+    return parseAddress(known).hostname;
+  }
+}
+
+function parseAddress(address: string): URL {
+  const url = address.includes("://") ? address : `http://${address}`;
+  if (URL.canParse(url) && new URL(url).hostname) return new URL(url);
+  throw new UsageError(
+    `${JSON.stringify(address)} is not an address; give a host name, or a URL such as hdfs://HOST:9000`,
+  );
+}
+
+function authorityOf(cluster: string): string {
+  const { protocol, host, hostname } = parseAddress(cluster);
+  return protocol === "hdfs:" ? host : hostname;
+}
+
+function sameHost(a: string, b: string): boolean {
+  return parseAddress(a).hostname === parseAddress(b).hostname;
+}
+
+function webAddresses(list: string): string[] {
+  return list.split(",").map((address) => parseAddress(address.trim()).href.replace(/\/$/, ""));
+}

@@ -1,0 +1,51 @@
+import { MB } from "../../../errors/sizes.ts";
+import { type Settings, setting } from "../../../fs/hadoop/configuration.ts";
+
+// YARN ends a container whose processes together exceed its size, or reserve more address space than 2.1 times that.
+// Left to their defaults, a JVM and Node each reserve over a gigabyte, so both are told to reserve less.
+
+/** For every JVM of ours. They live for seconds and mostly copy bytes, so they are also tuned to start fast. */
+export const JAVA_OPTIONS = [
+  "-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no --add-opens
+  "--add-opens=java.base/java.lang=ALL-UNNAMED",
+  "-XX:+UseSerialGC",
+  "-XX:TieredStopAtLevel=1",
+  "-XX:CompressedClassSpaceSize=64m",
+  "-XX:ReservedCodeCacheSize=48m",
+].join(" ");
+
+/** Each of glibc's arenas reserves 64 MB, and by default there are eight for every core. */
+export const CONTAINER_ENVIRONMENT = { MALLOC_ARENA_MAX: "2" };
+
+/** Without it, a WebAssembly memory reserves 10 GB. Node has it from 20.15. */
+export const NODE_OPTIONS = "--disable-wasm-trap-handler";
+
+export const TASK_JAVA_HEAP_MB = 192;
+export const SORT_BUFFER_MB = 64;
+const JAVA_RESIDENT_MB = TASK_JAVA_HEAP_MB + 128;
+const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 600;
+const NODE_IDLE_VIRTUAL_MB = 1200;
+const DEFAULT_VIRTUAL_RATIO = 2.1;
+const DEFAULT_STEP_MB = 1024;
+
+/** The container for a task whose Node process may hold `memory` bytes. */
+export function taskContainerMb(memory: number, settings: Settings): number {
+  const nodeMb = memory / MB;
+  if (setting(settings, "yarn.nodemanager.vmem-check-enabled") === "false") return Math.ceil(JAVA_RESIDENT_MB + nodeMb);
+  const ratio = Number(setting(settings, "yarn.nodemanager.vmem-pmem-ratio")) || DEFAULT_VIRTUAL_RATIO;
+  // The kernel's memory is reserved whole, beside whatever the heap takes.
+  const virtualMb = JAVA_VIRTUAL_MB + NODE_IDLE_VIRTUAL_MB + 2 * nodeMb;
+  return Math.ceil(Math.max(JAVA_RESIDENT_MB + nodeMb, virtualMb / ratio));
+}
+
+/** The scheduler hands out memory in steps. */
+export function grantedMb(askedMb: number, settings: Settings): number {
+  const step = Number(setting(settings, "yarn.scheduler.minimum-allocation-mb")) || DEFAULT_STEP_MB;
+  return Math.ceil(askedMb / step) * step;
+}
+
+/** The application master's heap holds a record of every task. */
+export function masterSize(tasks: number): { containerMb: number; heapMb: number } {
+  const containerMb = 1024 * (1 + Math.floor(tasks / 5000));
+  return { containerMb, heapMb: containerMb - 400 };
+}

@@ -1,0 +1,69 @@
+import { EnvironmentError } from "../../../errors/errors.ts";
+import { unpackError } from "../../../errors/transport.ts";
+import type { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
+import { ERROR_MARK, EXIT_MARK } from "./launcher.ts";
+import { type NodeRuntime, RUNTIME_REMEDY } from "./node-runtime.ts";
+
+export interface FailedJob {
+  diagnostics: string;
+  /** Holds the application master's history file. */
+  jobFolder: string;
+  /** Holds the ends of failed containers' logs. */
+  logFolder: string;
+  runtime: NodeRuntime;
+  trackingUrl: string;
+}
+
+interface Attempt {
+  attemptId: string;
+  containerId?: string;
+  error?: string;
+}
+
+const SHOWN_LINES = 12;
+/** The shell's statuses for a program that cannot be run, and Node's for an option that it does not know. */
+const CANNOT_START = /^(126|127|9) /;
+const CANNOT_LINK = /version `\w+_[\d.]+' not found|error while loading shared libraries/;
+
+/** The error to show for a job that failed: the task's own where there is one, or else YARN's. */
+export async function explainFailure(hdfs: WebHdfs, job: FailedJob): Promise<Error> {
+  const task = job.diagnostics.match(/Task failed task_(\w+)/)?.[1];
+  const attempt = task === undefined ? undefined : await lastFailedAttempt(hdfs, job.jobFolder, task);
+  const log = attempt && (await hdfs.readText(`${job.logFolder}/${attempt.containerId}`));
+  const packed = log?.split("\n").findLast((line) => line.startsWith(ERROR_MARK));
+  if (packed) return unpackError(JSON.parse(packed.slice(ERROR_MARK.length)));
+  const problem = log ? describeExit(log, job.runtime) : describeDiagnostics(attempt?.error ?? job.diagnostics);
+  return new EnvironmentError(`${problem}\nSee ${job.trackingUrl}`);
+}
+
+function describeExit(log: string, runtime: NodeRuntime): string {
+  const mark = log.lastIndexOf(EXIT_MARK);
+  const [output, status] = [log.slice(0, mark).trim(), log.slice(mark + EXIT_MARK.length).trim()];
+  const tail = output.split("\n").slice(-SHOWN_LINES).join("\n");
+  if (CANNOT_START.test(status) || CANNOT_LINK.test(output)) {
+    return `${runtime.description} cannot start in a container (status ${status}):\n${tail}\n${RUNTIME_REMEDY}`;
+  }
+  return `a task's Node process ended with status ${status}${tail && `. Its log ends:\n${tail}`}`;
+}
+
+function describeDiagnostics(diagnostics: string): string {
+  const overLimit = diagnostics.match(/is running .*beyond .*memory limit.*/)?.[0];
+  if (overLimit) return `YARN ended a container that ${overLimit}\nRaise --memory, and containers grow with it.`;
+  if (diagnostics.includes("main class org.apache.hadoop.mapreduce")) {
+    return "the nodes cannot find MapReduce's jars; name their folders with -D mapreduce.application.classpath='FOLDER/*,FOLDER/lib/*'";
+  }
+  const lines = diagnostics.split("\n").filter((line) => line.trim() && !/^\s+(at |\.\.\. )/.test(line));
+  return `the job failed on YARN: ${lines.slice(0, SHOWN_LINES).join("\n")}`;
+}
+
+/** Reads the history file, which is a line of JSON for each event after two lines of preamble. */
+async function lastFailedAttempt(hdfs: WebHdfs, jobFolder: string, task: string): Promise<Attempt | undefined> {
+  const file = (await hdfs.list(jobFolder)).findLast(({ path }) => path.endsWith(".jhist"));
+  const lines = ((file && (await hdfs.readText(file.path))) ?? "").split("\n");
+  const events = (kind: string): Attempt[] =>
+    lines
+      .filter((line) => line.includes(`_ATTEMPT_${kind}"`) && line.includes(`"attempt_${task}_`))
+      .map((line) => Object.values<Attempt>(JSON.parse(line).event)[0]);
+  const failed = events("FAILED").at(-1);
+  return failed && { ...events("STARTED").find(({ attemptId }) => attemptId === failed.attemptId), ...failed };
+}

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync } from "node:fs";
+import { EnvironmentError, systemError, UsageError } from "../../../errors/errors.ts";
+import { failedWith } from "../../../fs/hadoop/http.ts";
+import { putFile } from "../../../fs/hadoop/transfer.ts";
+import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
+import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs-url.ts";
+import type { Cluster } from "./cluster.ts";
+import { RUNTIME, shellQuote } from "./launcher.ts";
+
+/** How containers get Node. */
+export interface NodeRuntime {
+  /** For messages. */
+  description: string;
+  /** The shell word that starts it in a container. */
+  command: string;
+  file?: HdfsStatus;
+  archive?: HdfsStatus;
+}
+
+export const RUNTIME_REMEDY =
+  "Pass --node-runtime with a .tar.gz of Node 20.15 or later that is built for the nodes, or with the path of their own node.";
+
+/** What YARN unpacks. It goes by the name's ending. */
+const ARCHIVE = /\.(tar\.gz|tgz|tar|zip)$/;
+const JAVA_ARCHITECTURES: Record<string, string> = { amd64: "x64", x86_64: "x64", aarch64: "arm64", ppc64le: "ppc64" };
+
+/** `choice` is an archive here or in HDFS, or a command on the nodes. Without one, this very Node is shipped. */
+export async function provideRuntime(
+  cluster: Cluster,
+  choice: string | undefined,
+  signal?: AbortSignal,
+): Promise<NodeRuntime> {
+  if (choice === undefined) {
+    await assertOwnNodeFits(cluster);
+    const file = await cache(cluster, process.execPath, "", signal);
+    return { description: `this machine's Node ${process.version}`, command: `./${RUNTIME}`, file };
+  }
+  if (/\.(xz|7z|pkg|msi)$/.test(choice))
+    throw new UsageError(`YARN cannot unpack ${choice}; use Node's .tar.gz for Linux`);
+  const ending = choice.match(ARCHIVE)?.[0];
+  if (!ending) return { description: `the nodes' own ${choice}`, command: shellQuote(choice) };
+  const archive = isHdfs(choice)
+    ? await cluster.hdfs.status(parseHdfsUrl(choice).path)
+    : existsSync(choice) && (await cache(cluster, choice, ending, signal));
+  if (!archive) throw new UsageError(`--node-runtime: there is no file ${choice}`);
+  // Node's own archives have one folder at the top.
+  const command = `"$(ls -d ${RUNTIME}/bin/node ${RUNTIME}/*/bin/node 2>/dev/null | head -n 1 | grep . || echo ${RUNTIME}/bin/node)"`;
+  return { description: `the Node in ${choice}`, command, archive };
+}
+
+/** Why a Node cannot run on the given system, if that shows without trying. */
+export function misfit(
+  own: { platform: string; arch: string; shared: boolean },
+  system?: { Name: string; Arch: string },
+): string | undefined {
+  const nodes = system
+    ? `${system.Name.toLowerCase()}-${JAVA_ARCHITECTURES[system.Arch] ?? system.Arch}`
+    : `linux-${own.arch}`;
+  if (nodes !== `${own.platform}-${own.arch}`)
+    return `it is built for ${own.platform}-${own.arch} and the cluster is ${nodes}`;
+  return own.shared ? "most of it is in a shared library, as in Debian's and conda's packages" : undefined;
+}
+
+async function assertOwnNodeFits({ resourceManager }: Cluster): Promise<void> {
+  // YARN does not tell what its nodes are. They are taken to be like the ResourceManager's machine.
+  const system = await resourceManager.service.bean<{ Name: string; Arch: string }>("java.lang:type=OperatingSystem");
+  const shared = (process.config.variables as { node_shared?: boolean }).node_shared === true;
+  const reason = misfit({ platform: process.platform, arch: process.arch, shared }, system);
+  if (reason) throw new EnvironmentError(`this machine's Node cannot be shipped: ${reason}.\n${RUNTIME_REMEDY}`);
+}
+
+/** Uploads a file unless HDFS has it. It stays in the user's own folder, where nobody else can swap it. */
+async function cache(
+  { hdfs, stagingRoot }: Cluster,
+  local: string,
+  ending: string,
+  signal?: AbortSignal,
+): Promise<HdfsStatus> {
+  const path = `${stagingRoot}/mrjoin-runtimes/node-${await sha256(local)}${ending}`;
+  const cached = await hdfs.status(path);
+  if (cached) return cached;
+  try {
+    await putFile(hdfs, local, path, { signal });
+  } catch (error) {
+    // Another job got there first, and its containers depend on that file's time stamp.
+    if (!failedWith(error, "FileAlreadyExistsException")) throw error;
+  }
+  return (await hdfs.status(path)) as HdfsStatus;
+}
+
+async function sha256(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  try {
+    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(chunk);
+  } catch (error) {
+    throw systemError(`read ${file}`, error);
+  }
+  return hash.digest("hex");
+}

@@ -1,0 +1,137 @@
+import { posix } from "node:path";
+import { Readable } from "node:stream";
+import { MB } from "../../errors/sizes.ts";
+import { quote } from "../../errors/wording.ts";
+import { inParallel } from "../../fs/hadoop/in-parallel.ts";
+import { type Content, type HdfsStatus, WebHdfs } from "../../fs/hadoop/webhdfs.ts";
+import { partName } from "../../fs/output-folder.ts";
+import { type FileRef, type HdfsAccess, type HdfsRef, openSource, readSome } from "../../fs/source.ts";
+import { MAP_STAGE } from "../../job/program.ts";
+import type { RunControl, RunnerOptions } from "../../job/runner.ts";
+import { NOTES, type Order, REPORT } from "./brief.ts";
+import { accessFromNodes, type Cluster } from "./hadoop/cluster.ts";
+import { TASK_SCRIPT } from "./hadoop/launcher.ts";
+import { type NodeRuntime, provideRuntime } from "./hadoop/node-runtime.ts";
+import type { JobProgress } from "./hadoop/resource-manager.ts";
+import type { MapTaskPlacement } from "./hadoop/split-files.ts";
+import { Staging } from "./hadoop/staging.ts";
+import { QUEUE_SETTING } from "./hadoop/submission.ts";
+import { bundleEngine, taskScript } from "./payload.ts";
+
+export interface SessionSettings {
+  nodeRuntime?: string;
+  /** Of each task's Node process, in bytes. */
+  memory: number;
+  /** For job.xml. */
+  overrides: Record<string, string>;
+  /** The URL of the module that makes the tasks' program. */
+  programModule?: string;
+}
+
+export function sessionSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, memory: number): SessionSettings {
+  return { nodeRuntime, memory, overrides: { ...hadoop, ...(queue && { [QUEUE_SETTING]: queue }) } };
+}
+
+export interface JobResult<Report> {
+  /** Holds the part files that the job committed, and its notes. */
+  folder: string;
+  /** The map tasks', then the reduce tasks'. */
+  reports: Report[];
+}
+
+/** A stay on a cluster with Node and the engine in place, for one job or several. */
+export class Session {
+  private files = 0;
+
+  private constructor(
+    readonly cluster: Cluster,
+    private readonly staging: Staging,
+    private readonly access: HdfsAccess,
+    private readonly runtime: NodeRuntime,
+    private readonly engine: Record<string, string>,
+    private readonly settings: SessionSettings,
+    private readonly control: RunControl,
+  ) {}
+
+  /** However `use` ends, no job is left running and no staged file stays. */
+  static async with<T>(
+    cluster: Cluster,
+    settings: SessionSettings,
+    control: RunControl,
+    use: (session: Session) => Promise<T>,
+  ): Promise<T> {
+    const staging = await Staging.open(cluster, control.signal);
+    try {
+      const [access, runtime, engine] = await Promise.all([
+        accessFromNodes(cluster),
+        provideRuntime(cluster, settings.nodeRuntime, control.signal),
+        bundleEngine(settings.programModule),
+      ]);
+      return await use(new Session(cluster, staging, access, runtime, engine, settings, control));
+    } finally {
+      // Neither a result nor an error should be lost because the cluster went away afterwards.
+      await staging
+        .close()
+        .catch((error) => control.onNote?.(`could not clean up ${staging.folder}: ${error.message}`));
+    }
+  }
+
+  /** The same file as containers can read it. A local one is uploaded. */
+  async share(ref: FileRef): Promise<HdfsRef> {
+    const { name, size } = ref;
+    if ("hdfs" in ref) {
+      const isOurs = (await WebHdfs.at(ref.hdfs).nameNode.origin()) === (await this.cluster.hdfs.nameNode.origin());
+      return { name, size, hdfs: { ...ref.hdfs, ...(isOurs && this.access) } };
+    }
+    const { signal } = this.control;
+    const { path, modificationTime } = await this.put(() => Readable.from(blocksOf(ref), { signal, highWaterMark: 1 }));
+    return { name, size, hdfs: { ...this.access, path, modificationTime } };
+  }
+
+  async run<Report>(name: string, order: Order, maps: MapTaskPlacement[], reduces = 0): Promise<JobResult<Report>> {
+    const { memory, overrides } = this.settings;
+    const { onNote } = this.control;
+    const script = await this.put(taskScript(this.engine, { order, hdfs: this.access, memory }));
+    const job = { name, runtime: this.runtime, files: { [TASK_SCRIPT]: script }, maps, reduces, memory, overrides };
+    const folder = await this.staging.run(job, {
+      onSubmitted: (url) => onNote?.(`running ${quote(name)} on YARN: ${url}`),
+      onWaiting: (reason) => onNote?.(`still waiting for YARN: ${reason}`),
+      onProgress: this.progressReporter(maps.length, reduces),
+    });
+    const reportNames = (count: number, isMap: boolean) =>
+      Array.from({ length: count }, (_, task) => partName(REPORT, isMap, task));
+    const read = async (file: string) =>
+      JSON.parse((await this.cluster.hdfs.readText(posix.join(folder, NOTES, file))) as string);
+    return {
+      folder,
+      reports: await inParallel([...reportNames(maps.length, true), ...reportNames(reduces, false)], read),
+    };
+  }
+
+  private put(content: Content): Promise<HdfsStatus> {
+    return this.staging.put(`file-${this.files++}`, content);
+  }
+
+  /** Where there is no line of progress to redraw, each change is a note, as with Hadoop's own client. */
+  private progressReporter(maps: number, reduces: number): ((progress: JobProgress) => void) | undefined {
+    const { onProgress, onNote } = this.control;
+    if (!onProgress && !onNote) return undefined;
+    let last = "";
+    return ({ map, reduce }) => {
+      const [stage, part, total] = map < 1 || reduces === 0 ? [MAP_STAGE, map, maps] : ["reduce", reduce, reduces];
+      const text = `map ${Math.round(100 * map)}%${reduces > 0 ? ` reduce ${Math.round(100 * reduce)}%` : ""}`;
+      if (onProgress) onProgress({ stage, done: Math.floor(part * total), total, fraction: part });
+      else if (text !== last) onNote?.(text);
+      last = text;
+    };
+  }
+}
+
+async function* blocksOf(ref: FileRef): AsyncGenerator<Buffer> {
+  const source = openSource(ref);
+  try {
+    for (let at = 0; at < source.size; at += MB) yield await readSome(source, at, MB);
+  } finally {
+    source.close();
+  }
+}
