@@ -1,0 +1,88 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratch } from "../support/files.ts";
+import { proxyTo } from "./proxy.ts";
+import { client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";
+
+const CHECK = ["cluster", "check"];
+
+/** A NameNode that names its DataNode by a host that nobody knows, as one in Docker does. */
+function nameNodeWithDataNodeAt(changes) {
+  return proxyTo(cluster.nameNode, (_request, { headers }) => {
+    if (headers.location) headers.location = Object.assign(new URL(headers.location), changes).href;
+  });
+}
+
+test("it says what it reached, and ships Node only once", async () => {
+  const user = newUser();
+  const runtimes = ["fs", "ls", `/tmp/hadoop-yarn/staging/${user}/.staging/mrjoin-runtimes`, "--user", user];
+  const { stdout } = await succeed(".", [...CHECK, "--user", user]);
+  expect(stdout).toContain(`${cluster.nameNode}, Hadoop ${cluster.version}\n`);
+  expect(stdout).toContain(`${cluster.resourceManager}, Hadoop ${cluster.version}, 1 node with 8 GB\n`);
+  expect(stdout).toContain(`started Node ${process.version}`);
+  expect((await succeed(".", runtimes)).stdout).toMatch(/^[^\n]*\/node-[0-9a-f]{64}\n$/);
+
+  const uploads = [];
+  const namenode = await proxyTo(cluster.nameNode, ({ url }) => void (url.includes("op=CREATE") && uploads.push(url)));
+  await succeed(".", [...CHECK, "--user", user, "--namenode", namenode]);
+  expect(uploads.join()).toContain("job.xml");
+  expect(uploads.join()).not.toContain("mrjoin-runtimes");
+  expect(await leftovers(user)).toEqual([]);
+});
+
+test("HADOOP_CONF_DIR alone names the cluster, and the nodes' own Node serves", async () => {
+  const env = { MRJOIN_CLUSTER: "", HADOOP_CONF_DIR: cluster.env.HADOOP_CONF_DIR };
+  const node = join(scratch(), "it's $the node");
+  symlinkSync(process.execPath, node);
+  const { stdout } = await succeed(".", [...CHECK, "--node-runtime", node], { env });
+  expect(stdout).toContain("hdfs://localhost:9000/tmp/hadoop-yarn/staging/student/.staging, as the user student");
+  expect(stdout).toContain("The cluster is ready");
+});
+
+test("an archive laid out like Node's own serves, and a DataNode's unknown name is worked around", async () => {
+  const folder = scratch({ "node-v0-linux/bin/node": `#!/bin/bash\nexec '${process.execPath}' "$@"\n` });
+  chmodSync(join(folder, "node-v0-linux/bin/node"), 0o755);
+  execFileSync("tar", ["czf", "node.tar.gz", "node-v0-linux"], { cwd: folder });
+  const namenode = await nameNodeWithDataNodeAt({ hostname: "datanode.invalid" });
+  const { stdout } = await succeed(folder, [...CHECK, "--node-runtime", "node.tar.gz", "--namenode", namenode]);
+  expect(stdout).toMatch(/datanode\.invalid:\d+ is out of reach by that name/);
+  expect(stdout).toContain("The cluster is ready");
+});
+
+test("a runtime that cannot start is named, with the node's own words", async () => {
+  const folder = scratch({
+    node: '#!/bin/bash\necho "node: /lib64/libc.so.6: version \\`GLIBC_2.28\' not found" >&2; exit 1\n',
+  });
+  chmodSync(join(folder, "node"), 0o755);
+  const { code, stderr } = await client(".", [...CHECK, "--node-runtime", join(folder, "node"), ...NO_RETRIES]);
+  expect(stderr).toMatch(
+    /cannot start in a container \(status 1 on Linux .*\n.*GLIBC_2\.28' not found\nPass --node-runtime/,
+  );
+  expect(code).toBe(1);
+});
+
+test("a DataNode that cannot be reached is named, with the remedy", async () => {
+  const namenode = await nameNodeWithDataNodeAt({ hostname: "datanode.invalid", port: "1" });
+  const { code, stderr } = await client(".", [...CHECK, "--namenode", namenode]);
+  expect(stderr).toMatch(/the DataNode datanode\.invalid:1, which cannot be reached .* hosts file/);
+  expect(code).toBe(1);
+});
+
+test("a staging folder that the user cannot write is named, with the remedy", async () => {
+  const staging = "<property><name>yarn.app.mapreduce.am.staging-dir</name><value>/locked</value></property>";
+  const env = { HADOOP_CONF_DIR: scratch({ "mapred-site.xml": `<configuration>${staging}</configuration>` }) };
+  const { code, stderr } = await client(".", CHECK, { env });
+  expect(stderr).toMatch(/cannot stage a job in \/locked\/student\/\.staging: Permission denied.*\n.*HADOOP_USER_NAME/);
+  expect(code).toBe(1);
+});
+
+test.for([
+  ["--queue", "nowhere", /unknown queue: nowhere/],
+  ["--resourcemanager", cluster.nameNode, /found no ResourceManager.*\n.*--resourcemanager URL/],
+])("a wrong %s is explained", async ([option, value, message]) => {
+  const { code, stderr } = await client(".", [...CHECK, option, value]);
+  expect(stderr).toMatch(message);
+  expect(code).toBe(1);
+});
