@@ -3,15 +3,17 @@ import { availableParallelism, cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { parseCount } from "../src/errors/sizes.ts";
 import type { Options } from "./options.ts";
+import { benchCluster } from "./parts/cluster.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
 import { benchMemory } from "./parts/memory.ts";
 
-const PARTS = { jobs: benchJobs, memory: benchMemory, join: benchJoin };
+const LOCAL_PARTS = { jobs: benchJobs, memory: benchMemory, join: benchJoin };
+const PARTS = { ...LOCAL_PARTS, cluster: benchCluster };
 type Part = keyof typeof PARTS;
 
 const command = new Command("npm run bench --")
-  .addArgument(new Argument("[parts...]", "default: all").choices(Object.keys(PARTS)))
+  .addArgument(new Argument("[parts...]", "default: all but cluster").choices(Object.keys(PARTS)))
   .option("--only <rows...>", "run only these workloads of the parts")
   .option("--data <folder>", "use the input files that are in this folder, and make up only the others")
   .option("--scale <factor>", "size of made-up inputs", Number, 1)
@@ -32,4 +34,4 @@ const inputs = `${data ? "given inputs where there are any, else " : ""}made-up 
 console.log(
   `${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}; ${inputs}; best of ${runs}.`,
 );
-for (const part of command.args.length > 0 ? command.args : Object.keys(PARTS)) PARTS[part as Part](options);
+for (const part of command.args.length > 0 ? command.args : Object.keys(LOCAL_PARTS)) PARTS[part as Part](options);

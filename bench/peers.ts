@@ -21,20 +21,23 @@ export function peerFolder({ peers }: Options): string {
   return peers ?? join(prefix, "bin");
 }
 
-/** Compiles java/, and returns a maker of commands that run its jobs on Hadoop's local runner, a task to a core. */
+/** Compiles java/ against Hadoop's jars, and returns the folder of its classes. */
+export function compileJava(jars: string[]): string {
+  const classes = join(CACHE, "classes");
+  const sources = readdirSync("bench/java").filter((name) => name.endsWith(".java"));
+  const options = ["-proc:none", "-cp", jars.join(delimiter), "-d", classes];
+  prepare(["javac", ...options, ...sources.map((name) => `bench/java/${name}`)], "install a JDK");
+  return classes;
+}
+
+/** Returns a maker of commands that run the jobs in java/ on Hadoop's local runner, a task to a core. */
 export function hadoop({ jars }: Options): (job: string, paths: string[]) => string[] {
   const folder = resolve(jars ?? join(CACHE, "jars"));
   if (!jars && !existsSync(folder)) {
     const goal = ["dependency:copy-dependencies", `-DoutputDirectory=${folder}`];
     prepare(["mvn", "-q", "-B", "-f", "bench/java/pom.xml", ...goal], "install Maven, or give --jars");
   }
-  const classes = join(CACHE, "classes");
-  const classPath = ["-cp", [classes, join(folder, "*")].join(delimiter)];
-  const sources = readdirSync("bench/java").filter((name) => name.endsWith(".java"));
-  prepare(
-    ["javac", "-proc:none", ...classPath, "-d", classes, ...sources.map((name) => `bench/java/${name}`)],
-    "install a JDK",
-  );
+  const classPath = ["-cp", [compileJava([join(folder, "*")]), join(folder, "*")].join(delimiter)];
 
   const cores = availableParallelism();
   const settings = [

@@ -8,12 +8,14 @@ export function race(
   contestants: Record<string, string[] | undefined>,
   runs: number,
   digest: () => string,
+  beforeEach?: () => void,
 ): Record<string, Measurement> {
   const best: Record<string, Measurement> = {};
   let expected: string | undefined;
   for (let run = 0; run < runs; run++) {
     for (const [name, argv] of Object.entries(contestants)) {
       if (!argv) continue;
+      beforeEach?.();
       const result = measure(argv);
       if (result.failure !== undefined) throw new Error(`${name} failed: ${result.failure}`);
       if (!(best[name]?.seconds < result.seconds)) best[name] = result;
