@@ -21,7 +21,6 @@ export async function bundleEngine(programModule: string | undefined): Promise<R
     splitting: true,
     format: "esm",
     platform: "node",
-    keepNames: true,
     external: ["esbuild"],
     banner: { js: REQUIRE },
     logLevel: "silent",

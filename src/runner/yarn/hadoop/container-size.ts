@@ -24,7 +24,8 @@ export const TASK_JAVA_HEAP_MB = 192;
 export const SORT_BUFFER_MB = 64;
 const JAVA_RESIDENT_MB = TASK_JAVA_HEAP_MB + 128;
 const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 600;
-const NODE_IDLE_VIRTUAL_MB = 1200;
+/** Node with one worker thread, and the small kernel that finds a slice's first line. */
+const NODE_IDLE_VIRTUAL_MB = 1450;
 const DEFAULT_VIRTUAL_RATIO = 2.1;
 const DEFAULT_STEP_MB = 1024;
 
