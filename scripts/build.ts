@@ -4,6 +4,7 @@ import { relative, resolve } from "node:path";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { build, type Plugin } from "esbuild";
+import { withOwnClassNames } from "../src/runner/yarn/class-names.ts";
 
 /** Node 20 does not inline WebAssembly calls, and the kernel's loops are built from small functions. */
 const INLINE_UP_TO_NODES = 160;
@@ -84,10 +85,6 @@ await build({
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
 });
 
-// Messages name classes, and esbuild writes `Text = class _Text`. Its keepNames option halves the speed of jobs.
 for (const name of readdirSync("dist").filter((name) => name.endsWith(".js"))) {
-  let code = readFileSync(`dist/${name}`, "utf8");
-  for (const [, own] of code.matchAll(/\b(\w+) = class _\1\b/g))
-    code = code.replace(new RegExp(`\\b_${own}\\b`, "g"), own);
-  writeFileSync(`dist/${name}`, code);
+  writeFileSync(`dist/${name}`, withOwnClassNames(readFileSync(`dist/${name}`, "utf8")));
 }

@@ -44,7 +44,7 @@ export class WorkerLane {
   }
 
   /** Lets threads boot while the caller prepares a run. They keep no process alive. */
-  static warmUp(module: string, { threads, heapBytes }: Omit<Resources, "tempDir">): void {
+  static warmUp(module: string, { threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): void {
     while (spares.length < Math.min(threads, MOST_SPARES)) {
       const spare = new WorkerLane(module, heapBytes);
       spare.worker.unref();

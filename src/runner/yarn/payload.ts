@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Brief } from "./brief.ts";
+import { withOwnClassNames } from "./class-names.ts";
 
 /** The folder of this package's built modules. */
 export const HOME = new URL(".", import.meta.url).href;
@@ -25,7 +26,7 @@ export async function bundleEngine(programModule: string | undefined): Promise<R
     banner: { js: REQUIRE },
     logLevel: "silent",
   });
-  return Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
+  return Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), withOwnClassNames(text)]));
 }
 
 /** A script that unpacks the engine and starts it. It is one file, since each costs YARN a download of its own. */

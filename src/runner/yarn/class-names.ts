@@ -1,0 +1,8 @@
+/** Messages name classes, and esbuild writes `Text = class _Text`. Its keepNames option halves the speed of jobs. */
+export function withOwnClassNames(bundle: string): string {
+  let code = bundle;
+  for (const [, own] of bundle.matchAll(/\b(\w+) = class _\1\b/g)) {
+    code = code.replace(new RegExp(`\\b_${own}\\b`, "g"), own);
+  }
+  return code;
+}
