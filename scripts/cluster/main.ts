@@ -12,10 +12,12 @@ const program = new Command("npm run cluster --")
   .passThroughOptions()
   .parse();
 
-async function runClient(cluster: TestCluster, command: string[]): Promise<number> {
+async function runClient(cluster: TestCluster, command: string[], signal: AbortSignal): Promise<number> {
   const [name = "", ...args] = cluster.isolated ? beside(cluster.pid, command) : command;
   const env = { ...process.env, MRJOIN_CLUSTER: "localhost", MRJOIN_TEST_CLUSTER: JSON.stringify(cluster) };
-  const [status] = await once(spawn(name, args, { env, cwd: process.env.INIT_CWD, stdio: "inherit" }), "exit");
+  const client = spawn(name, args, { env, cwd: process.env.INIT_CWD, stdio: "inherit" });
+  signal.addEventListener("abort", () => client.kill());
+  const [status] = await once(client, "exit");
   return status ?? 1;
 }
 
@@ -24,6 +26,7 @@ async function main(command: string[], { hadoop, namespace }: { hadoop: string; 
   let clientRuns = false;
   // Ctrl-C is the client's while one runs, so that it can still reach the cluster to clean up.
   process.on("SIGINT", () => clientRuns || stop.abort());
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
   const running = findCluster(hadoop);
   if (running && command.length === 0)
     throw new Error(`Hadoop ${hadoop} is already running, as process ${running.pid}`);
@@ -31,14 +34,13 @@ async function main(command: string[], { hadoop, namespace }: { hadoop: string; 
     ? { cluster: running, stopped: 0 }
     : await startCluster(hadoop, namespace, stop.signal);
   if (command.length === 0) {
-    process.on("SIGTERM", () => stop.abort());
     console.error(`Hadoop ${hadoop} is up, with its logs in ${cluster.dir}. Ctrl-C stops it and removes its data.`);
     console.error(`In another terminal: npm run cluster -- --hadoop ${hadoop} npx mrjoin cluster check`);
     return stopped;
   }
   clientRuns = true;
   try {
-    return await runClient(cluster, command);
+    return await runClient(cluster, command, stop.signal);
   } finally {
     stop.abort();
     await stopped;

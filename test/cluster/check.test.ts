@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
 import { scratch } from "../support/files.ts";
 import { proxyTo } from "./proxy.ts";
 import { client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";
@@ -39,6 +40,21 @@ test("HADOOP_CONF_DIR alone names the cluster, and the nodes' own Node serves", 
   const { stdout } = await succeed(".", [...CHECK, "--node-runtime", node], { env });
   expect(stdout).toContain("hdfs://localhost:9000/tmp/hadoop-yarn/staging/student/.staging, as the user student");
   expect(stdout).toContain("The cluster is ready");
+});
+
+test("the environment that a cluster gives its containers is kept", async () => {
+  const folder = scratch({
+    "mapred-site.xml": formatConfiguration({
+      "mapreduce.map.env": `NODE_IS_IN=${dirname(process.execPath)}`,
+      // The master starts only if this reaches it.
+      "yarn.app.mapreduce.am.env": `JARS=${cluster.env.HADOOP_COMMON_HOME}/share/hadoop/common`,
+      "yarn.application.classpath": "$HADOOP_CONF_DIR,$JARS/*",
+      "mapreduce.admin.user.env": `JARS=${cluster.env.HADOOP_COMMON_HOME}/share/hadoop/common`,
+    }),
+    node: '#!/bin/bash\nexec "$NODE_IS_IN/node" "$@"\n',
+  });
+  chmodSync(join(folder, "node"), 0o755);
+  await succeed(".", [...CHECK, "--node-runtime", join(folder, "node")], { env: { HADOOP_CONF_DIR: folder } });
 });
 
 test("an archive laid out like Node's own serves, and a DataNode's unknown name is worked around", async () => {

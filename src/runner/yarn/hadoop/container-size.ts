@@ -15,7 +15,7 @@ export const JAVA_OPTIONS = [
 ].join(" ");
 
 /** Each of glibc's arenas reserves 64 MB, and by default there are eight for every core. */
-export const CONTAINER_ENVIRONMENT = { MALLOC_ARENA_MAX: "2" };
+export const CONTAINER_VARIABLE = "MALLOC_ARENA_MAX=2";
 
 /** Without it, a WebAssembly memory reserves 10 GB. Node has it from 20.15. */
 export const NODE_OPTIONS = "--disable-wasm-trap-handler";

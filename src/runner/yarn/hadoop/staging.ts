@@ -76,7 +76,11 @@ export class Staging {
     observer.onSubmitted?.(trackingUrl);
     const { finalStatus, diagnostics } = await this.watch(id, observer);
     this.running = undefined;
-    if (finalStatus === "SUCCEEDED") return outputFolder;
+    if (finalStatus === "SUCCEEDED") {
+      // An attempt that lost a race may have written there after the committer removed it.
+      await hdfs.remove(`${outputFolder}/_temporary`, { recursive: true });
+      return outputFolder;
+    }
     if (finalStatus === "KILLED") throw new EnvironmentError(`the job was killed on YARN: ${diagnostics.trim()}`);
     throw await explainFailure(hdfs, {
       diagnostics,

@@ -2,13 +2,7 @@
 import { listSetting, type Settings } from "../../../fs/hadoop/configuration.ts";
 import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
 import { type Cluster, STAGING_SETTING, uriOf } from "./cluster.ts";
-import {
-  CONTAINER_ENVIRONMENT,
-  JAVA_OPTIONS,
-  masterSize,
-  SORT_BUFFER_MB,
-  TASK_JAVA_HEAP_MB,
-} from "./container-size.ts";
+import { CONTAINER_VARIABLE, JAVA_OPTIONS, masterSize, SORT_BUFFER_MB, TASK_JAVA_HEAP_MB } from "./container-size.ts";
 
 /** Files by the names that they get in a container's working folder. */
 export type LocalResources = Record<string, HdfsStatus>;
@@ -37,9 +31,6 @@ export const QUEUE_SETTING = "mapreduce.job.queuename";
 export function jobSettings(cluster: Cluster, job: JobDescription): JobSettings {
   const forJobs = (settings: Iterable<[string, string]>) =>
     Object.fromEntries([...settings].filter(([name]) => JOB_SETTING.test(name)));
-  const environment = Object.entries(CONTAINER_ENVIRONMENT)
-    .map((pair) => pair.join("="))
-    .join();
   const eachTask = (name: string, value: string | number) => ({
     [`mapreduce.map.${name}`]: value,
     [`mapreduce.reduce.${name}`]: value,
@@ -48,7 +39,8 @@ export function jobSettings(cluster: Cluster, job: JobDescription): JobSettings 
     ...forJobs(cluster.address.site),
     ...eachTask("memory.mb", job.containerMb),
     ...eachTask("java.opts", `-Xmx${TASK_JAVA_HEAP_MB}m ${JAVA_OPTIONS}`),
-    ...eachTask("env", environment),
+    "mapreduce.map.env": environmentOf(cluster.settings, "mapreduce.map.env").join(),
+    "mapreduce.reduce.env": environmentOf(cluster.settings, "mapreduce.reduce.env").join(),
     "mapreduce.task.io.sort.mb": SORT_BUFFER_MB,
     // The heap is small, and what the shuffle holds in it is copied once more when it is merged.
     "mapreduce.reduce.shuffle.input.buffer.percent": 0.4,
@@ -101,6 +93,7 @@ export function masterSubmission(
     ...yarnClassPath(cluster.settings),
     ...String(settings["mapreduce.application.classpath"]).split(","),
   ];
+  const variables = environmentOf(cluster.settings, "yarn.app.mapreduce.am.env").map((pair) => pair.split(/=(.*)/, 2));
   return {
     "application-id": id,
     "application-name": job.name,
@@ -110,7 +103,7 @@ export function masterSubmission(
     resource: { memory: containerMb, vCores: 1 },
     "am-container-spec": {
       commands: { command },
-      environment: entries({ ...CONTAINER_ENVIRONMENT, CLASSPATH: classPath.join(":") }, (value) => value),
+      environment: entries({ ...Object.fromEntries(variables), CLASSPATH: classPath.join(":") }, (value) => value),
       "local-resources": entries(files, ({ path, length, modificationTime }) => ({
         resource: uriOf(cluster, path),
         type: "FILE",
@@ -120,6 +113,11 @@ export function masterSubmission(
       })),
     },
   };
+}
+
+/** As `NAME=VALUE`. The cluster's own variables stay, since its class path may depend on them. */
+function environmentOf(settings: Settings, name: string): string[] {
+  return [...listSetting(settings, name).filter((pair) => pair.includes("=")), CONTAINER_VARIABLE];
 }
 
 function entries<T>(record: Record<string, T>, describe: (value: T) => unknown) {
