@@ -10,7 +10,7 @@ export interface SharedTarget {
   seekable?: boolean;
 }
 
-/** Takes bytes to a stream on the caller's thread, and resolves once the stream has taken them. */
+/** Takes bytes to a stream on the caller's thread, and resolves once the stream is ready for more. */
 export type Relay = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<void>;
 
 /** One task's way to outputs that all tasks write in their order. */

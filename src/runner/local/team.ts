@@ -22,6 +22,8 @@ export class Team {
   private stage = MAP_STAGE;
   private readonly closing = new AbortController();
   private readonly relay: Relay;
+  /** The latest write to a stream. */
+  private streamed?: Promise<void>;
 
   constructor(
     private readonly work: Omit<Work, "name" | "output">,
@@ -36,10 +38,13 @@ export class Team {
     const schedule = scheduleIn(work);
     const { tempDir, kernelLimit } = resources;
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir, kernelLimit });
-    this.relay = (output, bytes) => {
+    this.relay = async (output, bytes) => {
       noteGarbage(bytes.length);
+      // The task goes on once the write before its own is done, so that the next rows are ready in time.
+      await this.streamed;
       // A stream that nobody reads must not keep the team from closing.
-      return untilAborted(write(output, bytes), this.closing.signal);
+      this.streamed = untilAborted(write(output, bytes), this.closing.signal);
+      this.streamed.catch(() => {});
     };
     this.board = Board.create(lanes);
     for (let number = 0; recipe && number < workers; number++) {
@@ -65,6 +70,7 @@ export class Team {
     const results = await untilAborted(Promise.race([Promise.all(running), ...this.deaths]), signal);
     const [first] = results.flatMap(({ failure }) => failure ?? []).sort((a, b) => a.task - b.task);
     if (first) throw unpackError(first.error);
+    if (this.streamed) await untilAborted(this.streamed, signal);
     return results;
   }
 
