@@ -1,7 +1,9 @@
+import { transcode } from "node:buffer";
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 
+export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
 const INVALID_BYTE = 0xff;
@@ -28,7 +30,14 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
   };
   // A chunk may end between the halves of a surrogate pair.
   let pending = "";
+  let isMarkedUtf8: boolean | undefined;
   for await (const chunk of chunks) {
+    // The mark declares this file's encoding, whatever was named for the files around it.
+    isMarkedUtf8 ??= typeof chunk !== "string" && UTF8_MARK.equals(chunk.subarray(0, UTF8_MARK.length));
+    if (typeof chunk !== "string" && (isMarkedUtf8 || nativeEncoding(encoding) === "latin1")) {
+      yield isMarkedUtf8 ? chunk : transcode(chunk, "latin1", "utf8");
+      continue;
+    }
     const text = pending + (typeof chunk === "string" ? chunk : decoder.write(chunk as Buffer));
     pending = text.slice(-1).isWellFormed() || text.slice(-2).isWellFormed() ? "" : text.slice(-1);
     yield encode(pending ? text.slice(0, -1) : text);

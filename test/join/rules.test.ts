@@ -35,6 +35,7 @@ const RESULTS = [
   ["the left delimiter", "--on id", { l: "id;a\n1;x,y\n", r: "id,b\n1,p;q\n" }, 'id;a;b\n1;x,y;"p;q"\n'],
   ["quotes only where needed", "--on id", { l: '"id","a"\n"1","x ""y"""\n' }, 'id,a,b\n1,"x ""y""",p\n'],
   ["another dialect", "--on id --output-delimiter tab --crlf --bom", {}, "\ufeffid\ta\tb\r\n1\tx\tp\r\n"],
+  ["a UTF-8 mark under another encoding", "--on id --encoding latin1", { l: "\ufeffid,a\n1,é\n" }, "id,a,b\n1,é,p\n"],
   ["a sep= line and a byte order mark", "--on id", { r: "\ufeffsep=:\nid:b\n1:p\n" }, BOTH],
   ["a delimiter for one side", "--on id --right-delimiter :", { r: "id:b\n1:p\n" }, BOTH],
   ["an encoding for one side", "--on id --right-encoding windows-1252", { r: latin1("id,b\n1,\x80\n") }, "id,a,b\n1,x,€\n"],
