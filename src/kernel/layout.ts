@@ -53,7 +53,9 @@ export const RESULT_QUOTE = 5;
 
 /** After the results comes space that a function may use while it runs. */
 export const SCRATCH_ADDRESS = 256;
-export const FIRST_FREE_ADDRESS = 1024;
+/** Then two bytes for each character below U+0800: its lower case, once a key has needed it. */
+export const LOWER_CASES_ADDRESS = 1024;
+export const FIRST_FREE_ADDRESS = LOWER_CASES_ADDRESS + 2 * 0x800;
 
 // A key, wherever the kernel meets one, is its size in 32 bits and then its bytes. Its address is that of the size.
 export const KEY_BYTES = 4;

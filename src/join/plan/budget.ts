@@ -61,7 +61,7 @@ export class JoinBudget {
     );
     return {
       table: Math.floor(this.room * TABLE_PART),
-      sink: part(SINK_PART, 2 * run),
+      sink: part(SINK_PART, 4 * run),
       run,
       // Records are larger than their rows, and a split should make one run, not one and a bit.
       split: Math.floor(run / 2),

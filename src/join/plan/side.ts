@@ -8,8 +8,8 @@ import type { InputFile, Layout, Remedies } from "../../format/layout.ts";
 import { lineAt } from "../../format/line-counter.ts";
 import type { RowReader } from "../../format/row-reader.ts";
 import { textLayout } from "../../format/text-layout.ts";
-import { type Source, withSource } from "../../fs/source.ts";
-import { MAX_COLUMNS } from "../../kernel/layout.ts";
+import { readSome, type Source, withSource } from "../../fs/source.ts";
+import { LF, MAX_COLUMNS } from "../../kernel/layout.ts";
 import type { JoinOptions } from "../options.ts";
 import { SIDE_NAMES, type SideName, type SideRequest } from "./request.ts";
 
@@ -126,8 +126,16 @@ export async function readSide(
 ): Promise<Side> {
   const files: SideFile[] = [];
   let bytes = 0;
+  let known: { top: Buffer; layout: Layout } | undefined;
   for (const { ref } of opened) {
-    const layout = await withSource(ref, (source) => layOut(reader, source, request, options));
+    // Files that begin with the same header are laid out alike, and a side may have thousands.
+    const layout = await withSource(ref, async (source) => {
+      if (known?.top.equals(await readSome(source, 0, known.top.length))) return known.layout;
+      const own = await layOut(reader, source, request, options);
+      const top = opened.length > 1 && own.names ? await readSome(source, 0, own.start) : undefined;
+      if (top?.at(-1) === LF) known = { top, layout: own };
+      return own;
+    });
     files.push({ ref, layout, input: SIDE_NAMES.indexOf(request.name), origin: bytes });
     bytes += ref.size;
   }

@@ -50,15 +50,15 @@ export async function divide(
   };
   const sample = new KeySample(kernel, plan.sizes.run);
   await eachPortion((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), size / SAMPLED_KEYS));
-  const splitters = sample.splitters(clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS));
+  const alone = sample.splitters(clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS));
 
   const spill = workspace.createSpill();
   try {
     const runs: Pair<Run[]> = [[], []];
     await eachPortion((side, { start, end }) =>
-      runs[side].push(kit.scatter.write(spill, start, end, joiner.keyOffset(side), splitters)),
+      runs[side].push(kit.scatter.write(spill, start, end, joiner.keyOffset(side), { alone })),
     );
-    const ranges = partitionCount(splitters);
+    const ranges = partitionCount({ alone });
     const indexes = runs.map((list) => new RunIndex(workspace, list, ranges));
     for (let range = 0; range < ranges; range++) {
       await divide(

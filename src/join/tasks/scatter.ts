@@ -8,12 +8,12 @@ import { sizedTexts } from "./packer.ts";
 /** A record takes at least 8 bytes, and the note of its partition 2. */
 const NOTES_PER_RECORD_BYTE = 1 / 4;
 
-/** Into this many partitions by hash, or by range around these keys. */
-export type Partitioning = number | string[];
+/** Into this many partitions by hash; into the ranges that these keys end; or with each key alone between ranges. */
+export type Partitioning = number | string[] | { alone: string[] };
 
-/** Each splitter has a partition to itself, so that one heavy key is known to be alone. */
 export function partitionCount(partitioning: Partitioning): number {
-  return typeof partitioning === "number" ? partitioning : 2 * partitioning.length + 1;
+  if (typeof partitioning === "number") return partitioning;
+  return "alone" in partitioning ? 2 * partitioning.alone.length + 1 : partitioning.length + 1;
 }
 
 export function holdsOneKey(partition: number): boolean {
@@ -45,7 +45,8 @@ export class Scatter {
     out.ensure(size);
     notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
     bounds.ensure(2 * 4 * partitions);
-    const splitters = typeof partitioning === "number" ? 0 : this.store(partitioning);
+    const splitters =
+      typeof partitioning === "number" ? 0 : this.store("alone" in partitioning ? partitioning.alone : partitioning);
     kernel.loops.scatter(start, end, keyOffset, partitions, splitters, notes.address, bounds.address, out.address);
 
     const inFile = new Float64Array(2 * partitions);
@@ -58,16 +59,17 @@ export class Scatter {
     return finishRun(spill, inFile);
   }
 
-  /** Puts the keys' addresses, and behind them the keys, where the kernel can search them. */
+  /** Puts the keys' count and addresses, and behind them the keys, where the kernel can search them. */
   private store(keys: string[]): number {
     const { kernel, splitters } = this;
     if (keys === this.stored) return splitters.address;
     const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
-    splitters.ensure(4 * keys.length + texts.length);
-    let address = splitters.address + 4 * keys.length;
+    splitters.ensure(4 * (1 + keys.length) + texts.length);
+    let address = splitters.address + 4 * (1 + keys.length);
+    kernel.words[splitters.address / 4] = keys.length;
     kernel.bytes.set(texts, address);
     keys.forEach((key, at) => {
-      kernel.words[splitters.address / 4 + at] = address;
+      kernel.words[splitters.address / 4 + 1 + at] = address;
       address += KEY_BYTES + key.length;
     });
     this.stored = keys;

@@ -107,15 +107,20 @@ export function listRecords(record: usize, end: usize, keyOffset: usize, item: u
   return item;
 }
 
-/** Keys below splitter n go to partition 2n, and those equal to it to 2n + 1. */
-function rangeOf(key: usize, splitters: usize, count: i32): i32 {
+/**
+ * Keys up to splitter n go to partition n. With twice as many partitions, those below it go to 2n and those equal
+ * to it to 2n + 1. `splitters` holds their count, then their addresses.
+ */
+function rangeOf(key: usize, splitters: usize, partitions: i32): i32 {
+  const count = i32(wordAt(splitters, 0));
   let low = 0;
   for (let high = count; low < high; ) {
     const middle = (low + high) >> 1;
-    if (compareKeys(wordAt(splitters, middle), key, 0) < 0) low = middle + 1;
+    if (compareKeys(wordAt(splitters, 1 + middle), key, 0) < 0) low = middle + 1;
     else high = middle;
   }
-  return 2 * low + i32(low < count && sameKey(wordAt(splitters, low), key));
+  if (partitions === count + 1) return low;
+  return 2 * low + i32(low < count && sameKey(wordAt(splitters, 1 + low), key));
 }
 
 /**
@@ -139,7 +144,7 @@ export function scatter(
   for (let record = start; record < end; record += recordSize(record)) {
     const key = record + keyOffset;
     let partition = 0;
-    if (splitters) partition = rangeOf(key, splitters, partitions >> 1);
+    if (splitters) partition = rangeOf(key, splitters, partitions);
     else {
       // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
       const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);

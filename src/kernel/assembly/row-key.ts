@@ -13,7 +13,7 @@ import {
 import { KEY_BYTES, QUOTE, ROW_FLAGS, SPACE, TAB } from "../layout";
 import { byteAt, setWord, splat, VECTOR, wordAt } from "./bytes";
 import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "./fields";
-import { foldText } from "./host";
+import { fold } from "./fold";
 import { keyEnd, keySize } from "./keys";
 import { writeNumber } from "./number-key";
 
@@ -35,18 +35,6 @@ function isAscii(at: usize, end: usize): boolean {
   for (; at < end; at += VECTOR) {
     const high = i8x16.bitmask(v128.load(at));
     if (high) return at + usize(ctz(high)) >= end;
-  }
-  return true;
-}
-
-/**
- * Whether the text is sure to be in NFC already. It is if every character is below U+0300, basic Cyrillic
- * (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) or a Hangul syllable from U+B000 on.
- */
-function isComposed(at: usize, end: usize): boolean {
-  for (; at < end; at++) {
-    const lead = byteAt(at);
-    if (lead >= 0xcc && (lead & ~1) !== 0xd0 && (lead < 0xe4 || lead > 0xed || lead === 0xea)) return false;
   }
   return true;
 }
@@ -98,9 +86,10 @@ export function writePart(out: usize, row: usize, column: i32, packing: usize, r
     const numberEnd = writeNumber(out, start, end);
     if (numberEnd) return numberEnd;
   }
-  if (!isAscii(start, end) && (rules & KEY_IGNORE_CASE || !(rules & KEY_EXACT || isComposed(start, end)))) {
-    end = foldText(start, end, out, rules);
+  const foldedEnd = isAscii(start, end) ? 0 : fold(out, start, end, rules);
+  if (foldedEnd) {
     start = out;
+    end = foldedEnd;
   }
   for (let done: usize = 0; start + done < end; done += VECTOR)
     v128.store(out + done, asKey(v128.load(start + done), rules));
