@@ -11,6 +11,7 @@ import { withProgressLine } from "../report/progress-line.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
 import { Option } from "./commander.ts";
 import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
+import { fitV8ToMemory } from "./tight-memory.ts";
 
 const EXAMPLES = `Examples:
   mrjoin join orders.csv customers.csv --on customer_id -o joined.csv
@@ -94,6 +95,7 @@ async function join(left: string, right: string, { quiet, explain, ...options }:
     process.stdout.write(`${printable(describePlan(plan))}\n`);
     return;
   }
+  await fitV8ToMemory(options);
   // A line of progress would be drawn into rows that go to the same terminal.
   const showsProgress = !quiet && (call.options.output !== "-" || !process.stdout.isTTY);
   try {

@@ -1,12 +1,15 @@
 import { transcode } from "node:buffer";
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
+import { noteGarbage } from "../fs/garbage.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
 const INVALID_BYTE = 0xff;
+/** The input, the decoder's buffer and its string. */
+const DECODING_BYTES_PER_CHARACTER = 5;
 
 export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   const name = encoding.toLowerCase().replace(/[^a-z0-9]/g, "");
@@ -25,6 +28,7 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
   const isUnicode = /^(utf|ucs|gb18030)/i.test(encoding);
   const encode = (text: string): Buffer => {
     const bytes = Buffer.from(text);
+    noteGarbage(DECODING_BYTES_PER_CHARACTER * text.length);
     const bad = isUnicode && text.isWellFormed() ? -1 : bytes.indexOf(REPLACEMENT);
     return bad < 0 ? bytes : bytes.fill(INVALID_BYTE, bad, bad + 1);
   };

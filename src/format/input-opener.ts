@@ -17,7 +17,8 @@ import { tooLongFault } from "./faults.ts";
 import type { RecordLimit } from "./layout.ts";
 import { lineAt } from "./line-counter.ts";
 
-const CHUNK_BYTES = 256 * KB;
+/** Small, so that a chunk is dead before two collections have seen it and V8 keeps it for good. */
+const CHUNK_BYTES = 64 * KB;
 
 /** Bytes that can be read once, such as a Node stream. */
 export type ByteStream = AsyncIterable<Uint8Array | string>;

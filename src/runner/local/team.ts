@@ -39,11 +39,11 @@ export class Team {
     const { tempDir, kernelLimit } = resources;
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir, kernelLimit });
     this.relay = async (output, bytes) => {
-      noteGarbage(bytes.length);
+      const size = bytes.length;
       // The task goes on once the write before its own is done, so that the next rows are ready in time.
       await this.streamed;
       // A stream that nobody reads must not keep the team from closing.
-      this.streamed = untilAborted(write(output, bytes), this.closing.signal);
+      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then(() => noteGarbage(size));
       this.streamed.catch(() => {});
     };
     this.board = Board.create(lanes);
