@@ -86,7 +86,8 @@ export class InputOpener {
     }
     if (isHdfs(pattern)) return this.openInHdfs(pattern, options);
     const files: OpenedFile[] = [];
-    for (const name of await listFiles(pattern)) files.push(await this.openFile(name, options));
+    // The other side of a join may fail meanwhile.
+    for (const name of await listFiles(pattern)) if (!this.isClosed) files.push(await this.openFile(name, options));
     return files;
   }
 

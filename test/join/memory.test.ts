@@ -12,6 +12,7 @@ const INPUTS = {
   "distinct.gz": () => gzipSync(INPUTS.distinct(), { level: 1 }),
   heavy: () => `k,v\n${`1,${PAD}\n`.repeat(400_000)}`,
   short: () => `k\n${lines(1_000_000, (at) => at.toString(36))}`,
+  long: () => `k\n${lines(100, (at) => String(at).padEnd(440_000, "x"))}`,
   one: () => "k\n1\n",
 };
 /** Unlike getrusage, Linux's own figure leaves out what the process had before it became Node. */
@@ -21,6 +22,7 @@ test.runIf(process.platform === "linux").for([
   ["distinct distinct --order left", 400_000],
   ["distinct.gz one --left --encoding latin1", 400_000],
   ["one heavy --strategy sort", 400_000],
+  ["long long --order left", 100],
   ["heavy heavy --semi", 400_000],
   ["short short --validate 1:1 --strategy broadcast", 1_000_000],
 ])("a join of %s into a pipe stays within --memory", async ([call, rows]) => {

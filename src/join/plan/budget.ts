@@ -10,12 +10,17 @@ const LEAST_SHARE = 10 * MB;
 const SMALLEST_WORTH_A_THREAD = 40 * MB;
 const LARGEST_SHARE = 640 * MB;
 const THREAD_BYTES = 20 * MB;
+/** Or this part of a small share. */
+const THREAD_PART = 3 / 5;
 
 // Parts of the buffers' room.
 const TABLE_PART = 1 / 2;
 const RUN_PART = 1 / 8;
 const SINK_PART = 1 / 8;
-const RECORD_PART = 1 / 8;
+/** A very long record outgrows every buffer on its way, and so is resident about twenty times over. */
+const RECORD_PART = 1 / 24;
+/** The default memory is a quarter of what there is, so there a record may take more. */
+const DEFAULT_RECORD_PART = 1 / 8;
 
 /** A partition of this much input keeps its table in the processor's cache, and its output within a sink. */
 const PARTITION_BYTES = 4 * MB;
@@ -42,9 +47,13 @@ export class JoinBudget {
     const limits = new Limits(options, baseBytes + LEAST_SHARE);
     const spare = limits.memory - baseBytes;
     const share = Math.min(spare, clamp(spare / 2, SMALLEST_WORTH_A_THREAD, LARGEST_SHARE));
-    this.room = share - Math.min(THREAD_BYTES, share / 2);
+    this.room = share - Math.min(THREAD_BYTES, share * THREAD_PART);
     this.threads = Math.min(limits.threads, Math.floor(spare / share));
-    this.recordLimit = limits.recordLimit(this.room * RECORD_PART);
+    this.recordLimit = limits.recordLimit(
+      // Memory beyond the largest share goes to no buffer, which leaves it for long records.
+      (share < LARGEST_SHARE ? this.room : spare / this.threads) *
+        (options.memory === undefined ? DEFAULT_RECORD_PART : RECORD_PART),
+    );
     this.tempDir = limits.tempDir;
     this.memory = limits.memory;
   }
