@@ -7,8 +7,9 @@ import { benchCluster } from "./parts/cluster.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
 import { benchMemory } from "./parts/memory.ts";
+import { benchShapes } from "./parts/shapes.ts";
 
-const LOCAL_PARTS = { jobs: benchJobs, memory: benchMemory, join: benchJoin };
+const LOCAL_PARTS = { jobs: benchJobs, memory: benchMemory, join: benchJoin, shapes: benchShapes };
 const PARTS = { ...LOCAL_PARTS, cluster: benchCluster };
 type Part = keyof typeof PARTS;
 

@@ -1,0 +1,92 @@
+// One join, as mrjoin and its peers are each told it.
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { digest } from "./digest.ts";
+import { type Measurement, MRJOIN, OUTPUT } from "./measure.ts";
+import type { Options } from "./options.ts";
+import { peerFolder } from "./peers.ts";
+import { race } from "./race.ts";
+import { figures, printHeader, printRow, ratio } from "./table.ts";
+
+export interface Queries {
+  left: string;
+  right: string;
+  /** For `join()`. The command gets the same as flags. */
+  options: Record<string, string | boolean>;
+  /** A peer that cannot do the same sits out. */
+  duckdb: string;
+  polars?: string;
+  /** The left side comes from a pipe, as "-" or /dev/stdin, and the rows go into one. */
+  piped?: string;
+  /** The library's rows are taken one by one, and written by the script. */
+  iterated?: boolean;
+}
+
+// The peers read every column as text, as mrjoin does.
+export const readCsv = (path: string, more = ""): string =>
+  `read_csv('${path}', all_varchar=true, quote='"', escape='"'${more})`;
+export const scanCsv = (path: string, more = ""): string => `pl.scan_csv('${path}', infer_schema=False${more})`;
+
+/** Users' scripts. They are JavaScript, so that no loader is timed with them. */
+const JOIN_SCRIPT = `
+  import { join } from "mrjoin";
+  await join(...JSON.parse(process.argv[1]));`;
+const ROWS_SCRIPT = `
+  import { openSync, writeSync } from "node:fs";
+  import { joinRows } from "mrjoin";
+  const [left, right, { output, ...options }] = JSON.parse(process.argv[1]);
+  const fd = openSync(output, "w");
+  let text = "header\\n";
+  for await (const row of joinRows(left, right, options)) {
+    text += row + "\\n";
+    if (text.length > 65536) text = writeSync(fd, text) ? "" : text;
+  }
+  writeSync(fd, text);`;
+
+function flagsOf(options: Queries["options"]): string[] {
+  return Object.entries(options).flatMap(([name, value]) => {
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return value === true ? [flag] : [flag, String(value)];
+  });
+}
+
+function contestantsOf(queries: Queries, peers: string): Record<string, string[] | undefined> {
+  const { left, right, piped, iterated } = queries;
+  const output = piped ? "/dev/stdout" : OUTPUT;
+  const options = { ...queries.options, output };
+  const { memory, order } = queries.options;
+  const limit = memory
+    ? `SET memory_limit='${memory}B'; SET temp_directory='${join(tmpdir(), "mrjoin-bench-spill")}';`
+    : "";
+  const copy = `SET preserve_insertion_order=${!!order}; ${limit} COPY (${queries.duckdb}) TO '${output}' (FORMAT csv)`;
+  const sink = `import polars as pl; ${queries.polars}.sink_csv('${output}', maintain_order=${order ? "True" : "False"}, engine='streaming')`;
+  const script = [
+    "--input-type=module",
+    "-e",
+    iterated ? ROWS_SCRIPT : JOIN_SCRIPT,
+    JSON.stringify([left, right, options]),
+  ];
+  const inPipes = (argv: string[]): string[] =>
+    piped ? ["sh", "-c", 'i=$0 o=$1; shift; cat "$i" | "$@" | cat > "$o"', piped, OUTPUT, ...argv] : argv;
+  return {
+    duckdb: inPipes([join(peers, "duckdb"), "-c", copy]),
+    polars: queries.polars ? inPipes([join(peers, "python"), "-c", sink]) : undefined,
+    command: iterated ? undefined : inPipes([...MRJOIN, "join", left, right, ...flagsOf(options)]),
+    library: inPipes([process.execPath, ...script]),
+  };
+}
+
+/** Prints a table of the races, and returns by how much mrjoin led in each. */
+export function raceJoins(title: string, workloads: [string, () => Queries][], options: Options): number[] {
+  const peers = peerFolder(options);
+  printHeader(title, ["workload", "DuckDB", "Polars", "mrjoin join", "faster by", "library", "faster by"]);
+  return workloads.map(([name, queries]) => {
+    const { duckdb, polars, command, library } = race(contestantsOf(queries(), peers), options.runs, () =>
+      digest([OUTPUT], "csv"),
+    );
+    const faster = polars?.seconds < duckdb.seconds ? polars : duckdb;
+    const cells = (ours?: Measurement): string[] => [figures(ours), ours ? ratio(faster, ours) : ""];
+    printRow([name, figures(duckdb), figures(polars), ...cells(command), ...cells(library)]);
+    return faster.seconds / (command ?? library).seconds;
+  });
+}
