@@ -85,6 +85,17 @@ await build({
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
 });
 
+// What a report's page carries, with the notices of the chart library and of its renderer.
+const notices = ["echarts/NOTICE", "zrender/LICENSE"].map((file) => readFileSync(`node_modules/${file}`, "utf8"));
+await build({
+  entryPoints: ["src/report/browser/main.ts", "src/report/browser/style.css"],
+  outdir: "dist/report",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  banner: { js: `/*! Under https://www.apache.org/licenses/LICENSE-2.0:\n${notices.join("\n")}*/` },
+});
+
 for (const name of readdirSync("dist").filter((name) => name.endsWith(".js"))) {
   writeFileSync(`dist/${name}`, withOwnClassNames(readFileSync(`dist/${name}`, "utf8")));
 }

@@ -25,6 +25,7 @@ export type { Warning } from "./job/tally.ts";
 export { WritableComparator } from "./job/writable-comparator.ts";
 export type { JoinAccount, SideAccount } from "./join/account.ts";
 export { UnmatchedError } from "./join/account.ts";
+export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/findings/findings.ts";
 export type { JoinInput, JoinOptions, JoinOutput } from "./join/options.ts";
 export { type JoinRows, join, joinRows } from "./launch/join.ts";
 export { loadJob, loadJobs } from "./launch/load-job.ts";
@@ -47,4 +48,4 @@ export {
 export { Text } from "./writable/text.ts";
 export type { Writable, WritableComparable } from "./writable/writable.ts";
 
-Job.launch = async (job, options) => (await import("./launch/run-job.ts")).runJob(job, options);
+Job.launch = async (job, options) => (await (await import("./launch/run-job.ts")).runJobs([job], options))[0];

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { INPUT_PER_THREAD } from "../join/plan/budget.ts";
-import { JOIN_PROGRAM } from "../launch/run-join.ts";
+import { JOIN_PROGRAM } from "../launch/execute-join.ts";
 import { WorkerLane } from "../runner/local/worker-lane.ts";
 
 function isLargeFile(path: string): boolean {

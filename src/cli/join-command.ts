@@ -42,6 +42,8 @@ const KINDS = {
   "--unmatched-left <file>": "write left rows without a partner there",
   "--unmatched-right <file>": "write right rows without a partner there",
   "--fail-on-unmatched": "exit 1 if a left row has no partner",
+  "--max-rows <count>": "fail, before writing, if the output would have more rows",
+  "--dry-run": "give the account and the output's size, and write no rows",
 };
 const OUTPUT = {
   "-o, --output <file>": "a file, or FOLDER/ for part files (default: standard output)",
@@ -54,6 +56,7 @@ const OUTPUT = {
   "--crlf": "end lines with CR LF",
   "--bom": "start with a byte order mark, for Excel",
   "--stats <file>": "write the account of rows as JSON",
+  "--report <file.html>": "write a page that shows what the join did",
   "-q, --quiet": "print no account and no progress",
 };
 /** Each also has a form for the left side and one for the right. */
@@ -89,6 +92,8 @@ async function join(left: string, right: string, { quiet, explain, ...options }:
     inputs: [left, right] as [string, string],
     options: { output: "-", ...options },
     baseBytes: COMMAND_BYTES,
+    command: ["mrjoin", ...process.argv.slice(2)],
+    isQuiet: quiet,
   };
   if (explain) {
     const plan = await withPreparedJoin(call, async ({ request, sides, budget }) => makePlan(request, sides, budget));
@@ -106,7 +111,12 @@ async function join(left: string, right: string, { quiet, explain, ...options }:
   } catch (error) {
     // Whoever read the rows has seen enough. Any other output would be left incomplete, which is no success.
     const hasOthers =
-      options.unmatchedLeft ?? options.unmatchedRight ?? options.badRows ?? options.stats ?? options.failOnUnmatched;
+      options.unmatchedLeft ??
+      options.unmatchedRight ??
+      options.badRows ??
+      options.stats ??
+      options.report ??
+      options.failOnUnmatched;
     if ((error as NodeJS.ErrnoException).code !== "EPIPE" || hasOthers) throw error;
   }
 }

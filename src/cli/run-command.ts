@@ -7,7 +7,12 @@ import { printNote } from "../report/job-summary.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
 import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
 
-type RunOptions = Partial<Record<keyof typeof Setting, string>> & { D?: string[]; quiet?: boolean };
+type RunOptions = Partial<Record<keyof typeof Setting, string>> & {
+  D?: string[];
+  quiet?: boolean;
+  trace?: boolean;
+  report?: string;
+};
 
 const EXAMPLES = `Examples:
   mrjoin run word-count.ts books/ counts
@@ -37,7 +42,7 @@ function whileHeard(signal: AbortSignal): AbortSignal {
 async function run(module: string, args: string[], options: RunOptions, signal: AbortSignal): Promise<void> {
   const conf = configurationOf(options);
   const { loadJobs } = await import("../launch/load-job.ts");
-  const [jobs, { checkJob, runJob }] = await Promise.all([
+  const [jobs, { checkJob, runJobs }] = await Promise.all([
     loadJobs(module, args, conf),
     import("../launch/run-job.ts"),
   ]);
@@ -51,7 +56,7 @@ async function run(module: string, args: string[], options: RunOptions, signal: 
     }
     checkJob(job);
   }
-  for (const job of jobs as Job[]) await runJob(job, { verbose: !options.quiet, signal });
+  await runJobs(jobs as Job[], { verbose: !options.quiet, trace: options.trace, report: options.report, signal });
 }
 
 export function addRunCommand(program: Command, signal: AbortSignal): void {
@@ -65,6 +70,8 @@ export function addRunCommand(program: Command, signal: AbortSignal): void {
     .option("--reducers <count>", "number of reduce tasks, unless the job sets it (default: 1)")
     .option("--encoding <name>", "encoding of the inputs (default: utf-8)")
     .option("--overwrite", "replace an earlier job's output, once this one has succeeded")
+    .option("--trace", "print the first records as they are mapped, partitioned, sorted and grouped")
+    .option("--report <file.html>", "write a page that shows how the job went")
     .option("-q, --quiet", "show no progress and no counters");
   addRunnerOptions(addLimitOptions(command)).action((module, args, options) =>
     run(module, args, options, whileHeard(signal)),

@@ -22,6 +22,10 @@ const MOST_REDUCERS = 100_000;
 export interface CompletionOptions extends RunControl {
   /** Shows progress on a terminal, and prints the counters at the end. */
   verbose?: boolean;
+  /** Prints the first records at each step of the shuffle, to standard error. */
+  trace?: boolean;
+  /** A file for a page that shows how the job went. */
+  report?: string;
 }
 
 /** What a job is without its types, which matter only while it is built. */

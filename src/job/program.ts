@@ -122,6 +122,8 @@ export interface Schedule {
   initialKernelBytes?: number;
   /** The stages after the one named "map". */
   stages: ReduceStage[];
+  /** Threads note their tasks, spill and memory in their tallies. See profile.ts. */
+  isProfiled?: boolean;
 }
 
 /** The schedule alone, without whatever else the object holds, so that it can be sent. */
@@ -132,8 +134,9 @@ export function scheduleIn({
   kernelBytes,
   initialKernelBytes,
   stages,
+  isProfiled,
 }: Schedule): Schedule {
-  return { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages };
+  return { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages, isProfiled };
 }
 
 export const MAP_STAGE = "map";

@@ -71,6 +71,8 @@ export interface Work extends Schedule {
   resources: Resources;
   /** On YARN: local files that tasks open by name, by their paths in a container. */
   sideFiles?: Record<string, string>;
+  /** If a task fails, this gets what tasks have reported, as far as the runner has it. */
+  salvage?: Tally;
 }
 
 export interface Resources {

@@ -1,4 +1,5 @@
 import { Counters, type CounterValues } from "./counters.ts";
+import { type Ranked, Shortlist, type ShortlistValues, type Topic } from "./shortlist.ts";
 
 const SAMPLES = 5;
 
@@ -13,11 +14,16 @@ export interface Warning {
 export interface TallyValues {
   counters: CounterValues;
   warnings: Warning[];
+  sums?: Record<string, number>;
+  shortlists?: Record<string, ShortlistValues>;
 }
 
 /** What tasks report beside their output. Tallies add up in any order. */
 export class Tally {
   readonly counters = new Counters();
+  /** Totals that are not among the counters that users see, and may pass 2^53. */
+  readonly sums: Record<string, number> = {};
+  private readonly shortlists = new Map<string, Shortlist>();
   private readonly byMessage = new Map<string, Warning>();
 
   get warnings(): Warning[] {
@@ -35,12 +41,28 @@ export class Tally {
     }
   }
 
-  add({ counters, warnings }: TallyValues): void {
+  addToSum(name: string, amount: number): void {
+    this.sums[name] = (this.sums[name] ?? 0) + amount;
+  }
+
+  shortlist<Item extends Ranked>({ name, capacity }: Topic<Item>): Shortlist<Item> {
+    const list = this.shortlists.get(name) ?? new Shortlist(capacity);
+    this.shortlists.set(name, list);
+    return list as Shortlist<Item>;
+  }
+
+  add({ counters, warnings, sums = {}, shortlists = {} }: TallyValues): void {
     this.counters.add(counters);
     for (const warning of warnings) this.warn(warning);
+    for (const [name, amount] of Object.entries(sums)) this.addToSum(name, amount);
+    for (const [name, { capacity, items }] of Object.entries(shortlists)) {
+      const list = this.shortlist({ name, capacity });
+      for (const item of items) list.add(item);
+    }
   }
 
   toJSON(): TallyValues {
-    return { counters: this.counters.toJSON(), warnings: this.warnings };
+    const shortlists = Object.fromEntries([...this.shortlists].map(([name, list]) => [name, list.toJSON()]));
+    return { counters: this.counters.toJSON(), warnings: this.warnings, sums: this.sums, shortlists };
   }
 }

@@ -2,7 +2,10 @@
 import { DataError } from "../errors/errors.ts";
 import { plural } from "../errors/wording.ts";
 import type { Counter, Counters } from "../job/counters.ts";
+import type { Tally } from "../job/tally.ts";
+import type { Findings } from "./findings/findings.ts";
 import type { Kind, Strategy } from "./options.ts";
+import { sumOf } from "./tasks/observer.ts";
 
 export const ACCOUNT = "Join";
 export const OUTPUT_ROWS = "output rows";
@@ -20,12 +23,17 @@ export interface SideAccount {
   setAside: number;
 }
 
-export interface JoinAccount {
+export interface RowCounts {
   kind: Kind;
   strategy: Strategy;
   left: SideAccount;
   right: SideAccount;
   outputRows: number;
+}
+
+export interface JoinAccount extends RowCounts, Findings {
+  /** In a dry run, the size that the output would have. */
+  outputBytes?: number;
 }
 
 /** `failOnUnmatched` found left rows without a partner. */
@@ -54,7 +62,9 @@ function sideAccount(counters: Counters, group: string): SideAccount {
   return { rows, matched, unmatched, emptyKey, skipped, setAside };
 }
 
-export function accountOf({ kind, strategy }: { kind: Kind; strategy: Strategy }, counters: Counters): JoinAccount {
+export function countsOf({ kind, strategy }: { kind: Kind; strategy: Strategy }, tally: Tally): RowCounts {
+  const { counters } = tally;
   const [left, right] = SIDE_GROUPS.map((group) => sideAccount(counters, group));
-  return { kind, strategy, left, right, outputRows: counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() };
+  const outputRows = counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() + sumOf(tally, "unwrittenRows");
+  return { kind, strategy, left, right, outputRows };
 }

@@ -63,6 +63,12 @@ export interface JoinOptions
   order?: Order;
   /** A file for the account as JSON. */
   stats?: JoinOutput;
+  /** A file for a page that shows what the join did. */
+  report?: JoinOutput;
+  /** Gives the account and the output's size, and writes no rows anywhere. */
+  dryRun?: boolean;
+  /** Fails, before any row is written, if the output would have more. */
+  maxRows?: number | string;
 
   noQuotes?: boolean;
   padRows?: boolean;

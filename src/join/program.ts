@@ -13,7 +13,7 @@ import type { JoinPlan } from "./plan/plan.ts";
 import { SIDE_NAMES } from "./plan/request.ts";
 import { passThroughRules, UNMATCHED_OUTPUTS } from "./plan/row-rules.ts";
 import { outputSplitters } from "./plan/splitters.ts";
-import { Broadcast, MARKS } from "./tasks/broadcast.ts";
+import { Broadcast, HITS, MARKS } from "./tasks/broadcast.ts";
 import { Joiner } from "./tasks/joiner.ts";
 import { KeyCheckStage, REPEATS, VerdictStage } from "./tasks/key-check.ts";
 import { ROWS } from "./tasks/outputs.ts";
@@ -36,7 +36,7 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
   const stages: ReduceStage[] = [
     isBroadcast
-      ? { name: SETTLE, partitions: 1, channels: [MARKS], isLight: true }
+      ? { name: SETTLE, partitions: 1, channels: [MARKS, HITS], isLight: true }
       : { name: REDUCE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
   if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });
@@ -59,9 +59,11 @@ function reduceStage(kit: Toolkit): Stage {
   return {
     async run(task) {
       outputs.begin(task, [...UNMATCHED_OUTPUTS, MAIN_OUTPUT], task.number === 0, plan.sortsOutput);
+      joiner.observer.begin(task.number);
       await divide(kit, joiner, task, SIDE_NAMES.map((side) => task.segments(side)) as Part, handler);
       await outputs.end();
     },
+    cleanup: () => joiner.observer.report(kit.workspace.tally),
   };
 }
 

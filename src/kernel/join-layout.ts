@@ -15,6 +15,11 @@ export const RECORD_SIZE_MASK = 0x7fffffff;
 export const ORIGIN_BYTES = 8;
 /** Besides its digits, a number in a key takes a sign, a 4-byte exponent and two end marks. */
 export const NUMBER_OVERHEAD_BYTES = 7;
+// A number's first byte. No byte of a text's key is this high.
+export const NUMBER_NEGATIVE = 0xf7;
+export const NUMBER_ZERO = 0xf8;
+export const NUMBER_POSITIVE = 0xf9;
+export const NUMBER_POWER_BIAS = 1 << 30;
 
 // A packing says how the rows of one file become records. After these words come the key's columns, and then for
 // each piece a count and that many pairs of a first and a last column. A piece with no pairs is the origin.
@@ -74,20 +79,55 @@ export const JOIN_SLOT_COUNT = 5;
 export const JOIN_RESUME = 6;
 /** 1 if a pair is piece 0 of the left, a delimiter, piece 0 of the right and the line end, as it usually is. */
 export const JOIN_PAIRS_ARE_PLAIN = 7;
+export const JOIN_ENTRIES = 8;
+/** The address of the table's hits, or 0 while it has none. */
+export const JOIN_HITS = 9;
+/** The address of the sums. */
+export const JOIN_SUMS = 10;
+/** 1 if the pairs of a record with several partners are counted and not written. */
+export const JOIN_ONLY_COUNTS = 11;
 /** The left side's words start here, and the right's SIDE_WORDS later. */
-export const JOIN_SIDES = 8;
+export const JOIN_SIDES = 12;
 export const SIDE_KEY_OFFSET = 0;
 export const SIDE_MATCHED_RULE = 1;
 export const SIDE_UNMATCHED_RULE = 2;
 export const SIDE_MATCHED = 3;
 export const SIDE_UNMATCHED = 4;
 export const SIDE_EMPTY_KEY = 5;
-export const SIDE_WORDS = 6;
+/** The shortlist that samples the side's unmatched records. */
+export const SIDE_SAMPLE = 6;
+export const SIDE_WORDS = 7;
+
+// Sums, as 64-bit floats.
+export const SUM_PAIRS = 0;
+export const SUM_MULTIPLIED_KEYS = 1;
+export const SUM_MULTIPLIED_ROWS = 2;
+export const SUM_UNWRITTEN_ROWS = 3;
+export const SUM_UNWRITTEN_BYTES = 4;
 
 // The table has an entry for each record: its address, and the next entry with the same key or 0.
 export const ENTRY_RECORD = 0;
 export const ENTRY_NEXT = 1;
 export const ENTRY_BYTES = 8;
+// After the slots come the hits, a word for each entry. A key's first says how many records have probed for the key.
+// Its second may hold the number of its entries, negated.
+export const HIT_BYTES = 4;
+
+// A shortlist: these words, a heap of its notes' addresses with the highest rank on top, and then the notes.
+export const LIST_CAPACITY = 0;
+export const LIST_COUNT = 1;
+/** No higher rank can get in. */
+export const LIST_WORST = 2;
+/** The rank of the key that was last sampled. */
+export const LIST_CLOCK = 3;
+export const LIST_HEAP = 4;
+export const NOTE_RANK = 0;
+export const NOTE_PROBES = 1;
+export const NOTE_PARTNERS = 2;
+export const NOTE_KEY = 3;
+/** A longer key is cut to this many bytes. */
+export const NOTE_KEY_ROOM = 240;
+export const NOTE_BYTES = 256;
 
 // Results of `fitRecords`.
 export const RESULT_RECORDS = 2;

@@ -41,6 +41,11 @@ export interface Loops {
   joinInOrder(join: number, table: number, item: number, end: number): number;
   uniteMarks(record: number, end: number, marks: number): void;
   firstRepeated(join: number, entry: number): number;
+  countHits(join: number, record: number, end: number): void;
+  hitsOf(join: number): number;
+  measureUnwritten(join: number): void;
+  noteMultiplied(join: number, list: number, key: number, probes: number, partners: number): void;
+  listMultiplied(join: number, list: number, keyOffset: number): void;
 }
 
 // Node's types leave WebAssembly to the DOM library, which does not belong in this project.

@@ -6,6 +6,7 @@ import { attempt, systemError, UsageError } from "../errors/errors.ts";
 import { isHdfs } from "../fs/hdfs-url.ts";
 import { OutputFile } from "../fs/output-file.ts";
 import { isInside, OutputFolder, partName, realPath } from "../fs/output-folder.ts";
+import { writeFully } from "../fs/temp-file.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
 import type { SharedOutput } from "../job/runner.ts";
 import type { JoinOutput } from "../join/options.ts";
@@ -21,6 +22,12 @@ export interface Destination {
 
 export function isFolderPath(place: JoinOutput): boolean {
   return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
+}
+
+/** Writes all that an output is to hold. */
+export async function writeWhole(output: SharedOutput, text: string): Promise<void> {
+  if ("fd" in output) writeFully(output.name, output.fd, Buffer.from(text), null);
+  else await output.write(Buffer.from(text));
 }
 
 function statOf(path: string): Stats | undefined {

@@ -22,7 +22,7 @@ function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error)
 
 /** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns the account of their rows. */
 export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
-  if (options?.output === undefined) {
+  if (options?.output === undefined && !options?.dryRun) {
     throw new UsageError(
       'join() needs `output`: a file, a stream, or "-" for standard output; joinRows() gives rows instead',
     );

@@ -22,6 +22,10 @@ export interface JoinCall {
   options: JoinOptions;
   /** The part of `--memory` that is taken before the join starts. */
   baseBytes: number;
+  /** The words of the command, if the join comes from one. */
+  command?: string[];
+  /** The caller has no use for the account. */
+  isQuiet?: boolean;
 }
 
 async function open(opener: InputOpener, input: JoinInput, { name, encoding }: SideRequest): Promise<OpenedFile[]> {
@@ -33,7 +37,7 @@ async function open(opener: InputOpener, input: JoinInput, { name, encoding }: S
 
 /** Checks the call, opens the inputs, and keeps them open while `use` runs. */
 export async function withPreparedJoin<T>(
-  { inputs, options, baseBytes }: JoinCall,
+  { inputs, options, baseBytes, command }: JoinCall,
   use: (join: PreparedJoin) => Promise<T>,
 ): Promise<T> {
   if (inputs[0] === inputs[1] && (inputs[0] === "-" || typeof inputs[0] !== "string")) {
@@ -43,12 +47,17 @@ export async function withPreparedJoin<T>(
   const reader = new RowReader(new Kernel(), budget.recordLimit);
   const request = await parseRequest(reader, options);
   const opener = new InputOpener(budget.tempDir, budget.recordLimit, options.signal, options);
-  try {
+  const prepare = async (): Promise<PreparedJoin> => {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
     const left = await readSide(reader, opened[0], request.sides[0], options);
     const right = await readSide(reader, opened[1], request.sides[1], options);
-    return await use({ request, sides: [left, right], budget, reader, opener });
+    return { request, sides: [left, right], budget, reader, opener };
+  };
+  try {
+    if (request.kind !== "cross" && request.sides[0].keys.length === 0)
+      throw await (await import("./missing-keys.ts")).missingKeysError(prepare, command);
+    return await use(await prepare());
   } finally {
     opener.close();
   }

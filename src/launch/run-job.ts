@@ -5,8 +5,8 @@ import { assertWritableFolder, isInside, realPath } from "../fs/output-folder.ts
 import { Setting } from "../job/configuration.ts";
 import type { CompletionOptions, Job, JobOrigin } from "../job/job.ts";
 import type { RunControl } from "../job/runner.ts";
-import type { Tally } from "../job/tally.ts";
-import { printCounters, printNote, printWarnings } from "../report/job-summary.ts";
+import { Tally } from "../job/tally.ts";
+import { print, printCounters, printNote, printWarnings } from "../report/job-summary.ts";
 import { withProgressLine } from "../report/progress-line.ts";
 import { RecordProgram } from "../task/records/record-program.ts";
 import { CacheFiles, pathInContainer } from "./cache-files.ts";
@@ -43,7 +43,7 @@ async function portable(origin: JobOrigin): Promise<JobOrigin> {
   return { ...origin, conf, code: await bundleJob(origin.path, true) };
 }
 
-async function execute(job: Job, control: RunControl): Promise<Tally> {
+async function execute(job: Job, control: RunControl, isProfiled: boolean, salvage?: Tally): Promise<Tally> {
   const { definition } = job;
   const conf = job.getConfiguration();
   const folder = checkJob(job);
@@ -59,7 +59,14 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
     const local: string[] = [];
     for (const path of definition.cacheFiles) local.push(await cache.localPath(path));
     const cacheFiles = isRemote ? local.map(pathInContainer) : local;
-    const settings = { reducers: job.getNumReduceTasks(), cacheFiles, sortBytes, mergeWidth };
+    const settings = {
+      reducers: job.getNumReduceTasks(),
+      cacheFiles,
+      sortBytes,
+      mergeWidth,
+      isProfiled,
+      isTraced: !!salvage,
+    };
     const program = new RecordProgram({ ...settings, definition, conf });
     const data: JobRecipe | undefined = origin && { ...settings, origin, conf: [...conf] };
     const files = await layOutInputs(definition, recordLimit, (path, ownEncoding) => {
@@ -82,6 +89,8 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
       stages: program.stages,
       output: { folder, overwrite: conf.getBoolean(Setting.overwrite, false) },
       resources,
+      isProfiled,
+      salvage,
       sideFiles: Object.fromEntries(cacheFiles.map((path, index) => [path, local[index]])),
     };
     const tally = await runWork(work, options, control);
@@ -93,12 +102,33 @@ async function execute(job: Job, control: RunControl): Promise<Tally> {
   }
 }
 
-/** What `job.waitForCompletion` does. */
-export async function runJob(job: Job, { verbose = false, ...control }: CompletionOptions): Promise<Tally> {
+async function printTrace(job: Job, tally: Tally): Promise<void> {
+  const { describeTrace } = await import("../report/trace.ts");
+  const trace = describeTrace(tally, job.getNumReduceTasks(), !!job.definition.combiner);
+  if (trace) print(trace);
+}
+
+async function runJob(job: Job, { verbose = false, trace, report, ...control }: CompletionOptions): Promise<Tally> {
   if (!job.origin && !isOnYarn(runnerOptionsOf(job.getConfiguration())))
     printNote("this job was built inline, so it runs on one thread; load it with loadJob() to use every core");
-  const tally = await withProgressLine(verbose, control, (shown) => execute(job, shown));
+  // A trace is most wanted when the job fails.
+  const salvage = trace ? new Tally() : undefined;
+  let tally: Tally | undefined;
+  try {
+    tally = await withProgressLine(verbose, control, (shown) => execute(job, shown, report !== undefined, salvage));
+  } finally {
+    if (salvage) await printTrace(job, tally ?? salvage);
+  }
   if (verbose) printCounters(job.getJobName(), tally.counters);
   printWarnings(tally.warnings);
   return tally;
+}
+
+/** What `job.waitForCompletion` does, for jobs that run in turn. */
+export async function runJobs(jobs: Job[], options: CompletionOptions): Promise<Tally[]> {
+  const run = (job: Job): Promise<Tally> => runJob(job, options);
+  const tallies: Tally[] = [];
+  if (options.report !== undefined) return (await import("./job-report.ts")).runReported(jobs, options.report, run);
+  for (const job of jobs) tallies.push(await run(job));
+  return tallies;
 }

@@ -13,25 +13,32 @@ export function printNote(note: string): void {
   print(`mrjoin: ${note}`);
 }
 
-export function printCounters(jobName: string, counters: Counters): void {
+/** The engine's first, in the order of a job's steps, and then the others by name. */
+export function orderedCounters(counters: Counters): [group: string, values: [name: string, value: number][]][] {
   const values = counters.toJSON();
   const groups = Object.keys(values).sort(
     (a, b) => Number(b === FRAMEWORK) - Number(a === FRAMEWORK) || (a < b ? -1 : 1),
   );
-  const lines = groups.flatMap((group) => {
+  return groups.map((group) => {
     const names =
       group === FRAMEWORK ? FRAMEWORK_ORDER.filter((name) => name in values[group]) : Object.keys(values[group]).sort();
-    return [
-      `  ${group}`,
-      ...names.map((name) => `    ${name.padEnd(30)} ${withCommas(values[group][name]).padStart(13)}`),
-    ];
+    return [group, names.map((name) => [name, values[group][name]])];
   });
+}
+
+export function printCounters(jobName: string, counters: Counters): void {
+  const lines = orderedCounters(counters).flatMap(([group, values]) => [
+    `  ${group}`,
+    ...values.map(([name, value]) => `    ${name.padEnd(30)} ${withCommas(value).padStart(13)}`),
+  ]);
   print([`Job ${quote(jobName)} succeeded`, ...lines].join("\n"));
 }
 
+export function describeWarning({ message, count, samples }: Warning): string {
+  const examples = samples.length > 0 ? `, such as ${samples.map(quote).join(", ")}` : "";
+  return `${message}: ${withCommas(count)}${examples}`;
+}
+
 export function printWarnings(warnings: Warning[]): void {
-  for (const { message, count, samples } of warnings) {
-    const examples = samples.length > 0 ? `, such as ${samples.map(quote).join(", ")}` : "";
-    printNote(`warning: ${message}: ${withCommas(count)}${examples}`);
-  }
+  for (const warning of warnings) printNote(`warning: ${describeWarning(warning)}`);
 }

@@ -3,6 +3,7 @@ import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount, SideAccount } from "../join/account.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
 import { SIDE_NAMES } from "../join/plan/request.ts";
+import { describeFindings } from "./findings-summary.ts";
 
 const RARER_FATES = { emptyKey: "with an empty key", skipped: "skipped (blank or title lines)", setAside: "set aside" };
 
@@ -15,15 +16,18 @@ function describeSide(side: SideAccount): string {
   return `${plural(side.rows, "row")} = ${fates.join(" + ")}`;
 }
 
-export function describeAccount({ left, right, outputRows, kind }: JoinAccount): string {
+export function describeAccount(account: JoinAccount): string {
+  const { left, right, outputRows, outputBytes, kind } = account;
+  const dry = outputBytes === undefined ? "" : `, ${formatSize(outputBytes)}; not written (--dry-run)`;
   return [
     `left:   ${describeSide(left)}`,
     `right:  ${describeSide(right)}`,
-    `output: ${plural(outputRows, "row")} (${kind} join)`,
+    `output: ${plural(outputRows, "row")} (${kind} join)${dry}`,
+    ...describeFindings(account),
   ].join("\n");
 }
 
-function describeStrategy({ strategy, build, partitions }: JoinPlan): string {
+export function describeStrategy({ strategy, build, partitions }: JoinPlan): string {
   if (strategy === "broadcast") {
     return `broadcast: the ${SIDE_NAMES[build]} side is held in memory and the ${SIDE_NAMES[1 - build]} streamed past it`;
   }

@@ -10,6 +10,8 @@ import type { Kernel } from "../kernel/kernel.ts";
 export class DiskWorkspace implements Workspace {
   readonly reader: RowReader;
   readonly tally = new Tally();
+  /** Every spill file so far, closed or not. */
+  private readonly spills: SpillFile[] = [];
   private ownSpill?: SpillFile;
 
   constructor(
@@ -28,7 +30,13 @@ export class DiskWorkspace implements Workspace {
   }
 
   createSpill(): SpillFile {
-    return new TempFile(this.tempDir);
+    const spill = new TempFile(this.tempDir);
+    this.spills.push(spill);
+    return spill;
+  }
+
+  get spilledBytes(): number {
+    return this.spills.reduce((bytes, { size }) => bytes + size, 0);
   }
 
   readSpill(file: number, into: Uint8Array, position: number): void {

@@ -101,3 +101,14 @@ test("a broadcast that proves too large for its container moves to the shuffle",
   expect(stdout).toBe("k\nother\n");
   expect(stderr.match(/ on YARN: /g)).toHaveLength(2);
 });
+
+test("--report shows the containers' tasks, and the hints are those of the embedded engine", async () => {
+  const folder = scratch({ "l.csv": LEFT, "r.csv": `${RIGHT}${range(3000, (i) => `0${i};padded\n`)}` });
+  const call = ["join", "l.csv", "r.csv", "--on", "id", "--strategy", "hash", "--dry-run", "--memory", "1G"];
+  const { stderr } = await succeed(folder, [...call, ...ON_YARN, ...SEVERAL_MAPS, "--report", "report.html"]);
+  expect(summaryOf(stderr)).toBe((await mrjoin(folder, call)).stderr);
+  const page = readFileSync(join(folder, "report.html"), "utf8");
+  expect(page).toMatch(/\d+ tasks on [2-9] threads/);
+  expect(page).toContain("1 partition of up to");
+  expect(page).toContain("more rows would match with --numeric");
+});

@@ -54,6 +54,8 @@ export interface JoinPlan extends Route {
   sortsOutput: boolean;
   /** Only looks for repeated keys, on the sides whose files it is given. */
   checksKeys: boolean;
+  /** Writes nothing, and counts the rows and bytes that it would have written. */
+  onlyCounts: boolean;
   sizes: Sizes;
   partitions: number;
   /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
@@ -133,10 +135,16 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     delimiter,
     sortsOutput,
     checksKeys: false,
+    onlyCounts: false,
     sizes,
     partitions: Math.max(1, Math.ceil(inputBytes / sizes.partition)),
     splitters: [],
   };
+}
+
+/** The plan of a dry run along `route`. Its rows need no order. */
+export function countingPlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route: Route): JoinPlan {
+  return { ...makePlan(request, sides, budget, { strategy: route.strategy, build: route.build }), onlyCounts: true };
 }
 
 /** The plan of the job that runs before a join with `--validate`, so that a failed check writes no row. */

@@ -27,7 +27,10 @@ export interface Request {
   kind: Kind;
   sides: Pair<SideRequest>;
   select?: string[];
+  maxRows?: number;
 }
+
+export const NAME_THE_KEYS = "name the key columns with --on, or with both --left-on and --right-on";
 
 const READ_OPTIONS = ["Delimiter", "Encoding", "Header", "NoHeader", "Skip", "On"];
 const OPTION_NAMES = new Set<string>([
@@ -36,7 +39,7 @@ const OPTION_NAMES = new Set<string>([
   ...`on delimiter encoding header noHeader skip exact ignoreCase numeric matchEmpty null validate unmatchedLeft
     unmatchedRight failOnUnmatched output overwrite outputDelimiter crlf bom suffix select indicator order stats
     noQuotes padRows badRows strategy sizes memory threads tempDir maxRecord signal onProgress onNote
-    runner cluster namenode resourcemanager user queue nodeRuntime mapSize hadoop`.split(/\s+/),
+    report dryRun maxRows runner cluster namenode resourcemanager user queue nodeRuntime mapSize hadoop`.split(/\s+/),
 ]);
 
 async function listOf(reader: RowReader, columns: Columns | undefined, option: string): Promise<string[] | undefined> {
@@ -65,8 +68,8 @@ async function sideRequest(reader: RowReader, name: SideName, options: JoinOptio
     (await listOf(reader, options[`${name}On`], `--${name}-on`)) ?? (await listOf(reader, options.on, "--on"));
   if (kind === "cross" && keys)
     throw new UsageError("--cross pairs every row with every row, so it takes no key columns");
-  if (kind !== "cross" && !keys)
-    throw new UsageError("name the key columns with --on, or with both --left-on and --right-on");
+  if (kind !== "cross" && !keys && (options.leftOn ?? options.rightOn) !== undefined)
+    throw new UsageError(NAME_THE_KEYS);
   const delimiter = options[`${name}Delimiter`] ?? options.delimiter;
   if (delimiter !== undefined) parseDelimiter(delimiter, "-d");
   const skip = options[`${name}Skip`] ?? options.skip;
@@ -105,5 +108,6 @@ export async function parseRequest(reader: RowReader, options: JoinOptions): Pro
   const [left, right] = sides.map(({ keys }) => keys.length);
   if (left !== right)
     throw new UsageError(`--left-on and --right-on must name as many columns, not ${left} and ${right}`);
-  return { options, kind, sides, select: await listOf(reader, options.select, "--select") };
+  const maxRows = options.maxRows === undefined ? undefined : parseCount(options.maxRows, "--max-rows", 0);
+  return { options, kind, sides, maxRows, select: await listOf(reader, options.select, "--select") };
 }

@@ -1,13 +1,12 @@
 // Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
-import { DataError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import type { RowReader } from "../../format/row-reader.ts";
 import { Cuts } from "../../format/splits.ts";
-import { withSource } from "../../fs/source.ts";
 import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
 import { KeySample } from "../tasks/key-sample.ts";
 import { Packer } from "../tasks/packer.ts";
 import { RecordBuffer } from "../tasks/record-buffer.ts";
+import { readPlace } from "./places.ts";
 import type { JoinPlan } from "./plan.ts";
 import type { SideFile } from "./side.ts";
 
@@ -22,7 +21,7 @@ function originSplitters({ sides, partitions }: JoinPlan): string[] {
   });
 }
 
-/** Reads a few rows at evenly spaced places. A place may lie inside quotes, so what cannot be read is left out. */
+/** Reads a few rows at evenly spaced places. */
 async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]> {
   const files = plan.sides.flatMap((side) => side.files);
   const places = new Cuts(files, Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION));
@@ -31,18 +30,9 @@ async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]
   const sample = new KeySample(reader.kernel, plan.sizes.run);
   for (let place = 0; place < places.count; place++) {
     const { file, start } = places.at(place);
-    await withSource(file.ref, async (source) => {
-      reader.open(source, { ...file.layout, quotes: false }, start, start + 1);
-      const lineStart = await reader.skipRange();
-      reader.open(source, file.layout, lineStart, lineStart + BYTES_PER_PLACE);
-      records.used = 0;
-      try {
-        while (await reader.next(true)) packer.pack(file as SideFile, records);
-      } catch (error) {
-        if (!(error instanceof DataError)) throw error;
-      }
-      sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
-    });
+    records.used = 0;
+    await readPlace(reader, file, start, BYTES_PER_PLACE, () => packer.pack(file as SideFile, records));
+    sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
   }
   return sample.splitters(plan.partitions - 1);
 }

@@ -2,7 +2,7 @@
 import { EnvironmentError } from "../../errors/errors.ts";
 import { withSource } from "../../fs/source.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
-import type { Stage, Task } from "../../job/program.ts";
+import type { Segment, Stage, Task } from "../../job/program.ts";
 import { writeRun } from "../../task/runs.ts";
 import { rowCounter } from "../account.ts";
 import { BAD_ROWS_OUTPUT, silentRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
@@ -14,6 +14,8 @@ import type { Toolkit } from "./toolkit.ts";
 
 /** The channel on which each thread says which of the table's records it matched. */
 export const MARKS = "marks";
+/** The one on which it says how often it met each key that the table repeats, if it met any. */
+export const HITS = "hits";
 /** The `code` of the error that says the side does not fit. It comes before any row is written. */
 export const TABLE_FULL = "MRJOIN_TABLE_FULL";
 const OUTPUTS = [BAD_ROWS_OUTPUT, ...UNMATCHED_OUTPUTS, MAIN_OUTPUT];
@@ -31,7 +33,7 @@ export class Broadcast {
   readonly probeStage: Stage = {
     setup: () => this.build(),
     run: (task) => this.probe(task),
-    cleanup: () => this.kit.workspace.send(MARKS, writeRun(this.kit.workspace.spill, this.uniteMarks())),
+    cleanup: () => this.handOver(),
   };
 
   /** One task, which knows at last which of the table's records found no partner in any thread. */
@@ -68,6 +70,7 @@ export class Broadcast {
     const file = task.split?.file as SideFile;
     const matched = rowCounter(workspace.tally.counters, file.input, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
+    joiner.observer.begin(task.number);
     await sides.read(file, true, async () => {
       const half = matched.getValue() + workspace.reader.rows / 2;
       if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file);
@@ -88,6 +91,17 @@ export class Broadcast {
     passing.used = 0;
   }
 
+  private handOver(): void {
+    const { workspace, joiner } = this.kit;
+    workspace.send(MARKS, writeRun(workspace.spill, this.uniteMarks()));
+    const hits = joiner.hits();
+    if (hits)
+      workspace.send(HITS, writeRun(workspace.spill, Buffer.from(hits.buffer, hits.byteOffset, hits.byteLength)));
+    // This thread may be the one that settles, and must not count its own twice.
+    hits?.fill(0);
+    joiner.observer.report(workspace.tally);
+  }
+
   private async settle(task: Task): Promise<void> {
     const { plan, outputs, sides, joiner, workspace } = this.kit;
     await this.build();
@@ -101,8 +115,23 @@ export class Broadcast {
       workspace.readSpill(file, this.uniteMarks(), start);
       this.uniteMarks();
     }
+    joiner.observer.begin(task.number);
     await joiner.settleTable();
     await outputs.end();
+    this.uniteHits(task.segments(HITS));
+    joiner.noteRepeats();
+    joiner.observer.report(workspace.tally);
+  }
+
+  private uniteHits(segments: Segment[]): void {
+    const { joiner, workspace } = this.kit;
+    const hits = joiner.hits(segments.length > 0);
+    if (!hits) return;
+    const theirs = new Int32Array(hits.length);
+    for (const { file, start } of segments) {
+      workspace.readSpill(file, new Uint8Array(theirs.buffer), start);
+      for (let entry = 0; entry < hits.length; entry++) hits[entry] += Math.max(0, theirs[entry]);
+    }
   }
 
   private uniteMarks(): Uint8Array {

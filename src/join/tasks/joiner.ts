@@ -5,6 +5,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { ITEM_BYTES, KEY_BYTES, ROW_ENDS, SLOT_BYTES } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
+import { Observer } from "./observer.ts";
 import type { Outputs } from "./outputs.ts";
 import { keyOffsetOf, type RecordBuffer, type Records } from "./record-buffer.ts";
 import type { Sink } from "./sink.ts";
@@ -13,7 +14,7 @@ const SLOTS_PER_ENTRY = 2;
 /** A small table gets more, up to this many: they fit in the processor's cache, and keys rarely meet. */
 const SPARSE_SLOTS = 16384;
 /** What a record in a table takes beside its own bytes. */
-export const TABLE_OVERHEAD = J.ENTRY_BYTES + SLOTS_PER_ENTRY * SLOT_BYTES;
+export const TABLE_OVERHEAD = J.ENTRY_BYTES + J.HIT_BYTES + SLOTS_PER_ENTRY * SLOT_BYTES;
 /** Sorting takes two items a record. */
 export const SORT_OVERHEAD = 2 * ITEM_BYTES;
 /** A sorted row's record head, or the quotes of a lone empty field. */
@@ -25,13 +26,13 @@ const FATES = [
   ["emptyKey", J.SIDE_EMPTY_KEY],
 ] as const;
 
-function slotsFor(records: number): number {
+export function slotsFor(records: number): number {
   return Math.max(SLOTS_PER_ENTRY * records, Math.min(2 * SLOTS_PER_ENTRY * records, SPARSE_SLOTS)) + 1;
 }
 
 /** The size of a table's index. */
 export function indexBytes(records: number): number {
-  return records * J.ENTRY_BYTES + slotsFor(records) * SLOT_BYTES;
+  return records * (J.ENTRY_BYTES + J.HIT_BYTES) + slotsFor(records) * SLOT_BYTES;
 }
 
 function isPlainPair({ keySteps, steps }: Rule, lineEnd: string): boolean {
@@ -49,6 +50,7 @@ function isPlainPair({ keySteps, steps }: Rule, lineEnd: string): boolean {
 
 /** Joins records in kernel memory under one set of rules. Every strategy ends here. */
 export class Joiner {
+  readonly observer: Observer;
   private readonly address: number;
   /** For each rule: a row takes at most `copies` of the longest record, and `text` bytes besides. */
   private readonly bounds: { sink: Sink; copies: number; text: number }[] = [];
@@ -64,7 +66,10 @@ export class Joiner {
     private readonly outputs: Outputs,
     counters?: Counters,
   ) {
+    this.observer = new Observer(kernel);
     const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
+    words[J.JOIN_SUMS] = this.observer.sums;
+    words[J.JOIN_ONLY_COUNTS] = Number(outputs.onlyCounts);
     words[J.JOIN_PAIR_RULE] = this.storeRules(rules.pair);
     words[J.JOIN_PAIRS_ARE_PLAIN] = Number(rules.pair.some((rule) => isPlainPair(rule, rules.lineEnd)));
     // Random, so that no input collides on purpose. No order depends on it.
@@ -72,6 +77,7 @@ export class Joiner {
     for (const side of [J.LEFT, J.RIGHT]) {
       const own = words.subarray(J.JOIN_SIDES + side * J.SIDE_WORDS);
       own[J.SIDE_KEY_OFFSET] = this.keyOffset(side);
+      own[J.SIDE_SAMPLE] = this.observer.unmatched[side].address;
       own[J.SIDE_MATCHED_RULE] = this.storeRules(rules.matched[side]);
       own[J.SIDE_UNMATCHED_RULE] = this.storeRules(rules.unmatched[side]);
     }
@@ -128,6 +134,29 @@ export class Joiner {
     return this.drive({ ...left, start, end }, (at) => loops.joinInOrder(this.address, table.start, at, end));
   }
 
+  /** The table's hits, unless it has none. With `orZeros` it always has. */
+  hits(orZeros = false): Int32Array | undefined {
+    if (!orZeros && !this.get(J.JOIN_HITS)) return undefined;
+    const first = this.kernel.loops.hitsOf(this.address) / 4;
+    return this.kernel.words.subarray(first, first + this.table.count);
+  }
+
+  /** Notes what the table's repeated keys made, once all probing is done. A block of one key's records is not `whole`. */
+  noteRepeats(isWhole = true): void {
+    if (!this.hits()) return;
+    const { loops } = this.kernel;
+    const side = this.get(J.JOIN_BUILD_SIDE);
+    if (this.outputs.onlyCounts) loops.measureUnwritten(this.address);
+    if (isWhole) loops.listMultiplied(this.address, this.observer.multiplied[side].address, this.keyOffset(side));
+  }
+
+  /** Notes that the key of the table's first record has this many rows on the probing side, and on the table's. */
+  noteKey(probes: number, partners: number): void {
+    const side = this.get(J.JOIN_BUILD_SIDE);
+    const key = this.table.start + this.keyOffset(side);
+    this.kernel.loops.noteMultiplied(this.address, this.observer.multiplied[side].address, key, probes, partners);
+  }
+
   /** The first record whose key repeats an earlier one's, after that one. `index` is as given to `build`. */
   firstRepeated(index: number): [number, number] | undefined {
     const entry = this.kernel.loops.firstRepeated(this.address, index);
@@ -150,6 +179,10 @@ export class Joiner {
     if (longest <= this.longest) return;
     this.longest = longest;
     for (const { sink, copies, text } of this.bounds) sink.allowRow(copies * longest + text);
+  }
+
+  private get(word: number): number {
+    return this.kernel.words[this.address / 4 + word];
   }
 
   private set(word: number, value: number): void {

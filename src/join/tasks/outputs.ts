@@ -3,6 +3,7 @@ import type { Task, Workspace } from "../../job/program.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { outputSplitters } from "../plan/splitters.ts";
+import type { SUMS } from "./observer.ts";
 import { keyOffsetOf } from "./record-buffer.ts";
 import type { Scatter } from "./scatter.ts";
 import { Sink } from "./sink.ts";
@@ -32,6 +33,11 @@ export class Outputs {
       this.sinks.set(name, new Sink(workspace.reader.kernel, capacity));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
+  }
+
+  /** In a dry run, rows are counted and measured, and then dropped. */
+  get onlyCounts(): boolean {
+    return this.plan.onlyCounts;
   }
 
   sink(name: string): Sink {
@@ -68,7 +74,10 @@ export class Outputs {
       workspace.send(ROWS, this.scatter.write(workspace.spill, start, end, keyOffsetOf([]), this.splitters));
       return;
     }
-    if (name === MAIN_OUTPUT) workspace.tally.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
-    await this.task.write(name, workspace.reader.kernel.view(start, end - start), isLast);
+    if (name === MAIN_OUTPUT) {
+      workspace.tally.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
+      workspace.tally.addToSum("outputBytes" satisfies keyof typeof SUMS, end - start);
+    }
+    if (!this.onlyCounts) await this.task.write(name, workspace.reader.kernel.view(start, end - start), isLast);
   }
 }

@@ -39,6 +39,12 @@ function mostUses(columns: number[]): number {
   return [...uses.values()].reduce((most, count) => Math.max(most, count), 0);
 }
 
+/** What packing needs of a plan. */
+export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "delimiter"> {
+  sides: { keys: number[] }[];
+  rules: Pick<JoinPlan["rules"], "pieces">;
+}
+
 /** Turns the reader's rows into records. */
 export class Packer {
   private readonly nulls: number;
@@ -47,7 +53,7 @@ export class Packer {
   private last?: { file: SideFile; packing: Packing };
 
   constructor(
-    private readonly plan: JoinPlan,
+    private readonly plan: PackingPlan,
     private readonly reader: RowReader,
   ) {
     this.nulls = reader.kernel.store(sizedTexts(plan.nulls.map((text) => Buffer.from(text))));

@@ -3,6 +3,7 @@ import { KB } from "../../errors/sizes.ts";
 import type { Segment } from "../../job/program.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { sizeOf } from "../../task/runs.ts";
+import { rowCounter } from "../account.ts";
 import { indexBytes, type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
 import { hold, type Part, type PartHandler } from "./parts.ts";
 import type { Records } from "./record-buffer.ts";
@@ -21,8 +22,10 @@ export class HashJoin implements PartHandler {
   async whole(part: Part): Promise<boolean> {
     const build = this.buildSide(part);
     const [records] = hold(this.kit, [part[build]], TABLE_OVERHEAD) ?? [];
-    if (records) await this.joinBlock(build, records, part[1 - build], true);
-    return !!records;
+    if (!records) return false;
+    await this.joinBlock(build, records, part[1 - build], true);
+    this.joiner.noteRepeats();
+    return true;
   }
 
   /** Holds one block of a side after another. All have the same key, so the first tells the other side's fate. */
@@ -31,14 +34,19 @@ export class HashJoin implements PartHandler {
     const build = this.buildSide(part);
     let probing = part[1 - build];
     let isFirst = true;
+    const matched = (side: number): number => rowCounter(workspace.tally.counters, side, "matched").getValue();
+    const before = [matched(LEFT), matched(RIGHT)];
     for (const block of held.portions(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
       await this.joinBlock(build, block, probing, isFirst);
+      this.joiner.noteRepeats(false);
       isFirst = false;
       // With no pairs to write, any one segment marks the later blocks.
       const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
       if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
     }
     if (isFirst) await this.joinBlock(build, held.fit(), probing, true);
+    const [probes, partners] = [1 - build, build].map((side) => matched(side) - before[side]);
+    if (this.joiner.writesPairs) this.joiner.noteKey(probes, partners);
   }
 
   protected buildSide([left, right]: Part): number {
@@ -64,6 +72,7 @@ export class SortJoin extends HashJoin {
     const index = this.kit.held.indexFor(tableBytes + (left.count + right.count) * SORT_OVERHEAD, left, right);
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);
+    this.joiner.noteRepeats();
     return true;
   }
 

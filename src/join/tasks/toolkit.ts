@@ -3,6 +3,7 @@ import type { Workspace } from "../../job/program.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
+import { OBSERVER_BYTES } from "./observer.ts";
 import { Outputs } from "./outputs.ts";
 import { Packer } from "./packer.ts";
 import { RecordBuffer } from "./record-buffer.ts";
@@ -28,7 +29,7 @@ function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
 /** The kernel memory that a toolkit starts with. */
 export function initialToolkitBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + sink + 4 * headroom(plan);
+  return 2 * usualTable(plan) + 3 * run + sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
 }
 
 /** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */

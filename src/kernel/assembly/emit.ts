@@ -32,18 +32,32 @@ function pieceEnd(record: usize, step: usize): usize {
   return record + (wordAt(record, i32(wordAt(step, STEP_END_WORD))) & RECORD_SIZE_MASK);
 }
 
+function pieceStart(record: usize, step: usize): usize {
+  const piece = i32(wordAt(step, STEP_PIECE));
+  return piece > 0 ? record + wordAt(record, piece) : keyEnd(record + wordAt(step, STEP_KEY_OFFSET));
+}
+
+/** The bytes that a rule without key steps takes from a record of `side`, or with NO_SIDE those of its texts. */
+export function measureSteps(rule: usize, side: i32, record: usize): usize {
+  let size: usize = 0;
+  let step = rule + usize(RULE_STEPS) * WORD;
+  for (const end = step + wordAt(rule, RULE_STEP_COUNT) * STEP_BYTES; step < end; step += STEP_BYTES) {
+    if (side === NO_SIDE) size += wordAt(step, STEP_TEXT_SIZE);
+    else if (side === i32(wordAt(step, STEP_SIDE))) size += pieceEnd(record, step) - pieceStart(record, step);
+  }
+  return size;
+}
+
 function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: usize): usize {
   for (; step < stepsEnd; step += STEP_BYTES) {
     const side = i32(wordAt(step, STEP_SIDE));
     if (side !== NO_SIDE) {
       const record = side === LEFT ? left : right;
-      const key = record + wordAt(step, STEP_KEY_OFFSET);
-      const piece = i32(wordAt(step, STEP_PIECE));
-      let start = piece > 0 ? record + wordAt(record, piece) : keyEnd(key);
+      let start = pieceStart(record, step);
       let end = pieceEnd(record, step);
-      if (piece === KEY_PIECE) {
+      if (i32(wordAt(step, STEP_PIECE)) === KEY_PIECE) {
         end = start;
-        start = key + KEY_BYTES;
+        start = record + wordAt(step, STEP_KEY_OFFSET) + KEY_BYTES;
       }
       out = copyWide(out, start, end - start);
     }

@@ -3,10 +3,13 @@
 export { collect, layOut, listKeys, rehash } from "./collect";
 export { sortItems } from "./keys";
 export { fitRecords, listRecords, pack, scatter, writePieces } from "./records";
+export { countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";
 export { writePart } from "./row-key";
 export { scan, scanPlainRows } from "./scan";
+export { offerKey } from "./shortlist";
 export {
   buildTable,
+  countHits,
   dropUnmatched,
   firstRepeated,
   joinInOrder,

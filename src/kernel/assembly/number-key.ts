@@ -3,14 +3,10 @@
 //   | sign | power of ten, 4 big-endian bytes | digits without leading or trailing zeros |
 //
 // A negative number has its power and digits inverted and a last byte of 255, so that longer ones come first.
+import { NUMBER_NEGATIVE, NUMBER_POSITIVE, NUMBER_POWER_BIAS, NUMBER_ZERO } from "../join-layout";
 import { byteAt } from "./bytes";
 
-// No byte of a text's key is this high.
-const NEGATIVE = 0xf7;
-const ZERO = 0xf8;
-const POSITIVE = 0xf9;
 const DIGITS_OFFSET: usize = 5;
-const POWER_BIAS = 1 << 30;
 const LARGEST_EXPONENT = 99999999;
 
 const DIGIT_0 = 48;
@@ -61,11 +57,11 @@ export function writeNumber(out: usize, start: usize, end: usize): usize {
   if (!hasDigit || at < end) return 0;
 
   if (significantEnd === digits) {
-    store<u8>(out, ZERO);
+    store<u8>(out, NUMBER_ZERO);
     return out + 1;
   }
-  store<u8>(out, invert ? NEGATIVE : POSITIVE);
-  store<i32>(out + 1, bswap<i32>((power + POWER_BIAS) ^ invert));
+  store<u8>(out, invert ? NUMBER_NEGATIVE : NUMBER_POSITIVE);
+  store<i32>(out + 1, bswap<i32>((power + NUMBER_POWER_BIAS) ^ invert));
   store<u8>(significantEnd, invert);
   return significantEnd + usize(invert & 1);
 }

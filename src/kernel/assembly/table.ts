@@ -4,6 +4,9 @@ import {
   ENTRY_NEXT,
   ENTRY_RECORD,
   JOIN_BUILD_SIDE,
+  JOIN_ENTRIES,
+  JOIN_HITS,
+  JOIN_ONLY_COUNTS,
   JOIN_PAIR_RULE,
   JOIN_PAIRS_ARE_PLAIN,
   JOIN_RESUME,
@@ -19,6 +22,7 @@ import {
   SIDE_KEY_OFFSET,
   SIDE_MATCHED,
   SIDE_MATCHED_RULE,
+  SIDE_SAMPLE,
   SIDE_UNMATCHED,
   SIDE_UNMATCHED_RULE,
   SIDE_WORDS,
@@ -31,6 +35,8 @@ import { add, byteAt, copyExact, setResult, setWord, WORD, wordAt } from "./byte
 import { emit, isSinkFull, writePlainPair } from "./emit";
 import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
+import { countHit, countUnwritten } from "./repeats";
+import { sampleKey, wantsNextKey } from "./shortlist";
 
 /** Set in the size of a record in the table once it has found a partner. */
 const MATCHED: usize = ~usize(RECORD_SIZE_MASK);
@@ -78,6 +84,8 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
     setWord(entry, ENTRY_RECORD, record);
     entry += ENTRY_BYTES;
   }
+  setWord(join, JOIN_ENTRIES, entries);
+  setWord(join, JOIN_HITS, 0);
   setWord(join, JOIN_SLOTS, entry);
   setWord(join, JOIN_SLOT_COUNT, slotCount);
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
@@ -99,8 +107,9 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   }
 }
 
-function count(side: usize, key: usize, matched: boolean): void {
+function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = true): void {
   add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
+  if (!matched && keySize(key)) sampleKey(wordAt(side, SIDE_SAMPLE), key, mayOffer);
 }
 
 /** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
@@ -115,11 +124,18 @@ function settle(side: usize, record: usize, matched: boolean): boolean {
  * full; JOIN_RESUME then says if any remain.
  */
 function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean {
-  const pairRule = wordAt(join, JOIN_PAIR_RULE);
+  let pairRule = wordAt(join, JOIN_PAIR_RULE);
   let isFull = false;
   if (wordAt(join, JOIN_RESUME)) entry = wordAt(join, JOIN_RESUME);
   else {
     if (wordAt(join, JOIN_SETTLES_PROBE)) isFull = settle(side, record, entry !== 0);
+    if (pairRule && entry && wordAt(entry, ENTRY_NEXT)) {
+      countHit(join, entry);
+      if (wordAt(join, JOIN_ONLY_COUNTS)) {
+        countUnwritten(join, record, entry);
+        pairRule = 0;
+      }
+    }
     // With no pairs to write, a key's partners need marking only once.
     if (!pairRule && entry && isMatched(wordAt(entry, ENTRY_RECORD))) entry = 0;
   }
@@ -162,6 +178,7 @@ export function lookAhead(join: usize, first: usize, end: usize, keyOffset: usiz
 
 /**
  * Handles the usual records from `found` on: those with one partner, and those with none that are only counted.
+ * It makes no call, not even for the sample, since that would cost it its registers.
  * Stops at any other or at a full sink, and returns its place in FOUND. Leaves the record in RESULT_NEXT.
  */
 export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd: usize): usize {
@@ -184,8 +201,8 @@ export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd
         select<usize>(record, partner, buildsLeft),
       );
       pairs++;
-    } else if (wordAt(side, SIDE_UNMATCHED_RULE)) break;
-    else count(side, record + wordAt(side, SIDE_KEY_OFFSET), false);
+    } else if (wordAt(side, SIDE_UNMATCHED_RULE) || wantsNextKey(wordAt(side, SIDE_SAMPLE))) break;
+    else count(side, record + wordAt(side, SIDE_KEY_OFFSET), false, false);
     record += recordSize(record);
   }
   setWord(sink, SINK_CURSOR, out);
@@ -232,6 +249,17 @@ export function dropUnmatched(join: usize, record: usize, end: usize, index: usi
     }
   }
   return (kept - index) / rowSize;
+}
+
+/** Counts a hit for each record that has a partner, and does nothing else. */
+export function countHits(join: usize, record: usize, end: usize): void {
+  while (record < end) {
+    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
+    for (let found = FOUND; found < foundEnd; found += WORD) {
+      if (wordAt(found, 0)) countHit(join, wordAt(found, 0));
+      record += recordSize(record);
+    }
+  }
 }
 
 /** Settles the table's records, once all probing is done. */

@@ -18,6 +18,7 @@ import { DiskWorkspace } from "../../task/workspace.ts";
 import { type Board, Cancelled, EVERY_TASK } from "./board.ts";
 import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.ts";
 import { PartFiles, type PartsTarget } from "./part-files.ts";
+import { Profiler } from "./profiler.ts";
 import type { SharedTrail } from "./shared-trail.ts";
 import { WriteBehind } from "./write-behind.ts";
 
@@ -65,6 +66,7 @@ export interface StageResult {
 export class Lane {
   private readonly workspace: DiskWorkspace;
   private readonly cuts: Cuts;
+  private readonly profiler?: Profiler;
   private readonly behind = new WriteBehind();
   private sent: SentRun[] = [];
   private task = EVERY_TASK;
@@ -88,6 +90,7 @@ export class Lane {
       trail,
       send,
     );
+    if (schedule.isProfiled) this.profiler = new Profiler(this.workspace);
   }
 
   /** Never rejects: a failure is part of the result. */
@@ -105,7 +108,9 @@ export class Lane {
       const claim = (): number | undefined => board.claim(this.setup.number, slice?.end ?? tasks);
       for (let task = claim(); task !== undefined; task = claim()) {
         this.task = task;
-        await this.runTask(stage, name === MAP_STAGE, indexes);
+        this.profiler?.beginTask();
+        const ran = await this.runTask(stage, name === MAP_STAGE, indexes);
+        this.profiler?.endTask(name, ran, Object.keys(runs));
         board.finish();
       }
       await stage.cleanup?.();
@@ -114,6 +119,7 @@ export class Lane {
       if (!(error instanceof Cancelled)) failure = { task: this.task, error: packError(error) };
     }
     this.closeSource();
+    this.profiler?.endStage();
     return { sent: this.sent, tally: workspace.tally.toJSON(), failure };
   }
 
@@ -121,7 +127,7 @@ export class Lane {
     this.workspace.close();
   }
 
-  private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<void> {
+  private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<Task> {
     const number = this.task;
     this.trail.clear();
     const { target, number: lane } = this.setup;
@@ -141,6 +147,7 @@ export class Lane {
       await output.close();
     }
     await this.pause();
+    return task;
   }
 
   /** Moves the task's cut to true row starts, and tells the next task where its rows start. */

@@ -69,7 +69,10 @@ export class Team {
     if (this.ownStage) running.push(this.ownStage);
     const results = await untilAborted(Promise.race([Promise.all(running), ...this.deaths]), signal);
     const [first] = results.flatMap(({ failure }) => failure ?? []).sort((a, b) => a.task - b.task);
-    if (first) throw unpackError(first.error);
+    if (first) {
+      for (const { tally } of results) this.work.salvage?.add(tally);
+      throw unpackError(first.error);
+    }
     if (this.streamed) await untilAborted(this.streamed, signal);
     return results;
   }

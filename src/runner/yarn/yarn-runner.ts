@@ -38,6 +38,7 @@ export class YarnRunner implements Runner {
           plan.placements,
           order.reduces.length,
         );
+        for (const report of reports) work.salvage?.add(report);
         await delivery.deliver(folder, async () => {
           const notes = `${folder}/${NOTES}`;
           reports.push(

@@ -64,7 +64,7 @@ export class Groups {
 
   constructor(
     private readonly entries: Pick<Merge, "top" | "next">,
-    private readonly keyCodec: Codec<Writable>,
+    protected readonly keyCodec: Codec<Writable>,
     private readonly valueCodec: Codec<Writable>,
     private readonly grouping: Grouping,
   ) {}

@@ -30,6 +30,8 @@ export class MapOutput implements RecordSink {
   named!: NamedOutputs;
   /** Records that mappers wrote. */
   records = 0;
+  /** Of the last of them. */
+  partition = 0;
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
 
@@ -43,7 +45,7 @@ export class MapOutput implements RecordSink {
   }
 
   write(key: unknown, value: unknown): void {
-    this.add(key as Writable, value as Writable);
+    this.partition = this.add(key as Writable, value as Writable);
     this.records++;
     if (this.buffer.fullness < 1) return;
     this.combine();
@@ -58,12 +60,15 @@ export class MapOutput implements RecordSink {
     this.spill();
   }
 
-  private add(key: Writable, value: Writable): void {
+  /** Returns the partition. */
+  private add(key: Writable, value: Writable): number {
     const { keys, values } = this.shuffle;
     // A subclass would come back as its base class, so it is refused too, as in Hadoop.
     if (key?.constructor !== keys.type) throw wrongClass("Key", key, keys.type);
     if (value?.constructor !== values.type) throw wrongClass("Value", value, values.type);
-    this.buffer.add(key, value, this.partitionOf(key, value));
+    const partition = this.partitionOf(key, value);
+    this.buffer.add(key, value, partition);
+    return partition;
   }
 
   private partitionOf(key: Writable, value: Writable): number {

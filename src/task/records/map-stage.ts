@@ -9,6 +9,7 @@ import type { Split, Stage, Task, Workspace } from "../../job/program.ts";
 import { MapOutput } from "./map-output.ts";
 import type { Shuffle } from "./shuffle.ts";
 import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { Tracer } from "./tracer.ts";
 
 /** Runs a user's mapper over splits. Without a shuffle, it writes the job's output. */
 export class MapStage implements Stage {
@@ -36,17 +37,22 @@ export class MapStage implements Stage {
     const named = new NamedOutputs(this.job, task);
     if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
     const output = this.shuffled ?? new PartWriter(task, MAIN_OUTPUT, definition.outputFormat, conf);
-    const context = new TaskContext(this.job, tally, output, named);
+    const isTraced = this.job.isTraced && start === file.layout.start;
+    const tracer = isTraced
+      ? new Tracer(tally, task.number, { who: Mapper.name, file: file.ref.name }, output)
+      : undefined;
+    const context = new TaskContext(this.job, tally, tracer ?? output, named);
     context.split = { path: file.ref.name, start, length: end - start };
     const who = `${file.ref.name}: ${Mapper.name}`;
 
     const mapper = await step(`new ${Mapper.name}()`, () => new Mapper());
     await step(`${who}.setup()`, () => mapper.setup(context));
+    const watched = tracer?.watch(mapper) ?? mapper;
     const inputRecords = tally.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
     while (await reader.next()) {
       const batch = reader.copyBatch();
       try {
-        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
+        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, watched, context);
       } catch (cause) {
         const line = await lineAt(reader.source, batch.offsetOf(this.row));
         throw failedAt(`${file.ref.name}:${line}: ${Mapper.name}.map()`, cause);
@@ -55,6 +61,8 @@ export class MapStage implements Stage {
       await task.pause();
     }
     trail.setOffset(-1);
+    if (end < file.ref.size) tracer?.cut();
+    tracer?.begin("cleanup");
     await step(`${who}.cleanup()`, () => mapper.cleanup(context));
     await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.flush());
     named.flush();
@@ -68,7 +76,7 @@ export class MapStage implements Stage {
   private mapRows(
     batch: RowBatch,
     records: RecordReader<unknown, unknown>,
-    mapper: AnyMapper,
+    mapper: Pick<AnyMapper, "map">,
     context: TaskContext,
   ): void | Promise<void> {
     const { trail } = this.workspace;

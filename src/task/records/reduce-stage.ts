@@ -9,6 +9,8 @@ import { Groups, groupingOf } from "./groups.ts";
 import { mergeSegments } from "./merge.ts";
 import { RECORDS, type Shuffle } from "./shuffle.ts";
 import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { Tracer } from "./tracer.ts";
+import { WatchedGroups } from "./watched-groups.ts";
 
 const GROUPS_BETWEEN_PAUSES = 4096;
 
@@ -29,10 +31,15 @@ export class ReduceStage implements Stage {
     const { reducer: Reducer, outputFormat } = job.definition;
     const segments = task.segments(RECORDS);
     const merge = mergeSegments(segments, shuffle.sort, job.mergeWidth, workspace);
-    const groups = new Groups(merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping));
     const output = new PartWriter(task, MAIN_OUTPUT, outputFormat, job.conf);
+    const tracer = job.isTraced
+      ? new Tracer(workspace.tally, task.number, { who: Reducer.name, partition: task.number }, output)
+      : undefined;
+    const parts = [merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping)] as const;
+    const groups =
+      tracer || job.isProfiled ? new WatchedGroups(workspace.tally, tracer, ...parts) : new Groups(...parts);
     const named = new NamedOutputs(job, task);
-    const context = new TaskContext(job, workspace.tally, output, named);
+    const context = new TaskContext(job, workspace.tally, tracer ?? output, named);
 
     const reducer = await step(`new ${Reducer.name}()`, () => new Reducer());
     await step(`${Reducer.name}.setup()`, () => reducer.setup(context));

@@ -22,6 +22,10 @@ export interface RecordJob {
   sortBytes: number;
   /** The most segments merged at once. */
   mergeWidth: number;
+  /** Tasks note their first calls, for `--trace`. */
+  isTraced?: boolean;
+  /** Reducers note their largest groups, for `--report`. */
+  isProfiled?: boolean;
 }
 
 /** Where a task's records go. */

@@ -1,3 +1,4 @@
+import { shellWord } from "../../../errors/wording.ts";
 import { JAVA_OPTIONS, NODE_OPTIONS } from "./container-size.ts";
 
 /** Names in a container's working folder. */
@@ -14,10 +15,6 @@ export const ERROR_MARK = "mrjoin: the task failed: ";
 
 const LOG_TAIL_BYTES = 1 << 20;
 
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /**
  * The program that Pipes runs. `node` is a shell word; `logFolder` is a URI.
  *
@@ -32,7 +29,7 @@ status=\${PIPESTATUS[0]}
 [ "$status" = 0 ] && exit
 { tail -c ${LOG_TAIL_BYTES} node.log; echo; echo "${EXIT_MARK}$status on $(uname -nsm)"; } > "$CONTAINER_ID"
 HADOOP_USER_NAME=$USER "$JAVA_HOME/bin/java" -Xmx64m ${JAVA_OPTIONS} \\
-  org.apache.hadoop.fs.FsShell -put "$CONTAINER_ID" ${shellQuote(logFolder)}
+  org.apache.hadoop.fs.FsShell -put "$CONTAINER_ID" ${shellWord(logFolder)}
 exit "$status"
 `;
 }

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { EnvironmentError, systemError, UsageError } from "../../../errors/errors.ts";
+import { shellWord } from "../../../errors/wording.ts";
 import { failedWith } from "../../../fs/hadoop/http.ts";
 import { putFile } from "../../../fs/hadoop/transfer.ts";
 import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
 import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs-url.ts";
 import type { Cluster } from "./cluster.ts";
-import { RUNTIME, shellQuote } from "./launcher.ts";
+import { RUNTIME } from "./launcher.ts";
 
 /** How containers get Node. */
 export interface NodeRuntime {
@@ -39,7 +40,7 @@ export async function provideRuntime(
   if (/\.(xz|7z|pkg|msi)$/.test(choice))
     throw new UsageError(`YARN cannot unpack ${choice}; use Node's .tar.gz for Linux`);
   const ending = choice.match(ARCHIVE)?.[0];
-  if (!ending) return { description: `the nodes' own ${choice}`, command: shellQuote(choice) };
+  if (!ending) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
   const archive = isHdfs(choice)
     ? await cluster.hdfs.status(parseHdfsUrl(choice).path)
     : existsSync(choice) && (await cache(cluster, choice, ending, signal));

@@ -1,0 +1,43 @@
+// Why rows missed: the keys that they have most often, and the causes that a trial bears out.
+import type { Tally } from "../../job/tally.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import type { RowCounts } from "../account.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import { type Request, SIDE_NAMES } from "../plan/request.ts";
+import type { Findings, Hint } from "./findings.ts";
+import { headerHints } from "./header-hints.ts";
+import { KeyTable } from "./key-table.ts";
+import { markerHints } from "./marker-hints.ts";
+import { keyHints } from "./match-hints.ts";
+import { MissSample } from "./miss-sample.ts";
+import { Trials } from "./trials.ts";
+
+export async function explainMisses(
+  request: Request,
+  plan: JoinPlan,
+  counts: RowCounts,
+  tally: Tally,
+): Promise<Findings> {
+  const samples = SIDE_NAMES.map((name, side) => new MissSample(tally, side, counts[name].unmatched));
+  const table = new KeyTable(plan);
+  const hints: Hint[] = [];
+  for (const side of [LEFT, RIGHT]) {
+    if (samples[side].keys.length === 0) continue;
+    request.options.signal?.throwIfAborted();
+    const trials = new Trials(plan, table, samples[side], samples[1 - side], counts[SIDE_NAMES[side]].matched);
+    // What mends left rows mends their partners, and need not be said twice.
+    const isMended = hints.some(({ cause }) => cause !== "header" && cause !== "null");
+    const found = [
+      ...(isMended ? [] : await keyHints(trials)),
+      ...(await markerHints(trials)),
+      ...(await headerHints(trials, request)),
+    ];
+    const repeats = ({ options }: Hint): boolean =>
+      options.matchEmpty === true && hints.some((hint) => hint.options.matchEmpty);
+    hints.push(...found.filter((hint) => !repeats(hint)));
+  }
+  const [left, right] = plan.sides.map(({ keys, names }, side) =>
+    samples[side].describe(keys.map((key) => names[key])),
+  );
+  return { unmatchedKeys: { left, right }, hints };
+}

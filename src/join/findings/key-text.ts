@@ -1,0 +1,57 @@
+// Turns the kernel's keys back into text. kernel/join-layout.ts and assembly/number-key.ts say how they are spelt.
+import * as J from "../../kernel/join-layout.ts";
+
+/** Beyond this many zeros, a number is written with an exponent. */
+const MOST_ZEROS = 20;
+const NUMBER_HEAD_BYTES = 5;
+
+function decimal(digits: string, power: number): string {
+  if (power > digits.length + MOST_ZEROS || power < -MOST_ZEROS) return `0.${digits}e${power}`;
+  if (power <= 0) return `0.${"0".repeat(-power)}${digits}`;
+  return power >= digits.length ? digits.padEnd(power, "0") : `${digits.slice(0, power)}.${digits.slice(power)}`;
+}
+
+function numberText(part: Buffer): string {
+  if (part[0] === J.NUMBER_ZERO) return "0";
+  const isNegative = part[0] === J.NUMBER_NEGATIVE;
+  const plain = isNegative ? Buffer.from(part.subarray(0, -1).map((byte) => ~byte)) : part;
+  if (plain.length <= NUMBER_HEAD_BYTES) return "";
+  const power = plain.readInt32BE(1) - J.NUMBER_POWER_BIAS;
+  return (isNegative ? "-" : "") + decimal(plain.toString("latin1", NUMBER_HEAD_BYTES), power);
+}
+
+/** A shortlist holds only the start of a long key. */
+export function isCut(key: string): boolean {
+  return key.length >= J.NOTE_KEY_ROOM;
+}
+
+/** The parts of each key, given as Latin-1. Many at once, since a buffer for each would take most of the time. */
+export function partsOfKeys(keys: string[]): string[][] {
+  const bytes = Buffer.from(keys.join(""), "latin1");
+  const text = Buffer.from(bytes.map((byte) => byte - 1));
+  let base = 0;
+  return keys.map((key) => {
+    const parts: string[] = [];
+    for (let start = 0; start < key.length; ) {
+      const lead = key.charCodeAt(start);
+      // A number's power may hold the byte that ends a part.
+      const mark = key.indexOf(
+        "\0",
+        lead === J.NUMBER_NEGATIVE || lead === J.NUMBER_POSITIVE ? start + NUMBER_HEAD_BYTES : start,
+      );
+      const end = mark < 0 ? key.length : mark;
+      parts.push(
+        lead >= J.NUMBER_NEGATIVE
+          ? numberText(bytes.subarray(base + start, base + end))
+          : text.toString("utf8", base + start, base + end),
+      );
+      start = end + 1;
+    }
+    base += key.length;
+    return parts;
+  });
+}
+
+export function keyParts(key: string): string[] {
+  return partsOfKeys([key])[0];
+}

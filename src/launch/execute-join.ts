@@ -1,0 +1,111 @@
+// Runs a join's jobs: the checks that come before any row is written, and then the join.
+import { DataError } from "../errors/errors.ts";
+import { collectGarbage } from "../fs/garbage.ts";
+import { assertUnchanged } from "../fs/source.ts";
+import type { SharedOutput } from "../job/runner.ts";
+import type { Tally } from "../job/tally.ts";
+import { countsOf, type JoinAccount } from "../join/account.ts";
+import { explainMisses } from "../join/findings/explain-misses.ts";
+import { hasMisses, multipliedIn } from "../join/findings/findings.ts";
+import { enormousBytes, mayBeEnormous } from "../join/findings/forecast.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../join/plan/plan.ts";
+import { withSplitters } from "../join/plan/splitters.ts";
+import { createProgram, scheduleOf } from "../join/program.ts";
+import { TABLE_FULL } from "../join/tasks/broadcast.ts";
+import { sumOf } from "../join/tasks/observer.ts";
+import { describeEnormous, describeTooMany } from "../report/findings-summary.ts";
+import { printNote } from "../report/job-summary.ts";
+import type { PreparedJoin } from "./prepare-join.ts";
+import { runWork } from "./run-work.ts";
+
+export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
+
+type Shared = Record<string, SharedOutput>;
+
+export interface JoinResult {
+  /** As it was run. */
+  plan: JoinPlan;
+  tally: Tally;
+  account: JoinAccount;
+}
+
+async function runPlan({ budget, reader, request }: PreparedJoin, bare: JoinPlan, shared: Shared): Promise<Tally> {
+  const headers = { ...bare.headers };
+  for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
+  const plan = await withSplitters({ ...bare, headers }, reader);
+  const work = {
+    ...scheduleOf(plan, budget.recordLimit),
+    name: "join",
+    program: createProgram(plan),
+    recipe: { module: JOIN_PROGRAM, data: plan },
+    output: { shared },
+    isProfiled: request.options.report !== undefined,
+    resources: {
+      threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes),
+      tempDir: budget.tempDir,
+      memory: budget.memory,
+    },
+  };
+  return runWork(work, request.options, request.options);
+}
+
+/** The next run needs the memory of the last one's kernel, which the current turn of the event loop still refers to. */
+async function freeLastRun(): Promise<void> {
+  await new Promise(setImmediate);
+  collectGarbage();
+}
+
+/** Without `shared` it is a dry run. A broadcast that proves too large moves to disk. */
+async function runAnyhow(join: PreparedJoin, plan: JoinPlan, shared?: Shared): Promise<JoinResult> {
+  const { request, sides, budget } = join;
+  let tally: Tally;
+  try {
+    tally = await runPlan(join, shared ? plan : countingPlan(request, sides, budget, plan), shared ?? {});
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException)?.code !== TABLE_FULL) throw error;
+    await freeLastRun();
+    return runAnyhow(
+      join,
+      makePlan(request, sides, budget, { strategy: "hash", build: plan.build, order: plan.order }),
+      shared,
+    );
+  }
+  const multiplied = multipliedIn(plan, tally);
+  const size = shared ? {} : { outputBytes: sumOf(tally, "outputBytes") };
+  return { plan, tally, account: { ...countsOf(plan, tally), ...size, ...(multiplied && { multiplied }) } };
+}
+
+/** A dry run, which refuses too many rows and warns of an enormous output. */
+async function rehearse(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
+  const { maxRows = Number.POSITIVE_INFINITY, options } = join.request;
+  const result = await runAnyhow(join, plan);
+  const { account } = result;
+  if (account.outputRows > maxRows)
+    throw new DataError(join.sides[0].files[0].ref.name, undefined, describeTooMany(account, maxRows));
+  if (!options.dryRun && (account.outputBytes as number) > enormousBytes(plan))
+    (options.onNote ?? printNote)(describeEnormous(account, plan));
+  return result;
+}
+
+/** Unless it `explains`, nobody will ask why rows missed. */
+export async function executeJoin(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  shared: Shared,
+  explains: boolean,
+): Promise<JoinResult> {
+  const { request, sides, budget } = join;
+  const { validate, dryRun } = request.options;
+  if (validate) {
+    await runPlan(join, keyCheckPlan(request, sides, budget), {});
+    await freeLastRun();
+  }
+  const rehearsal =
+    dryRun || request.maxRows !== undefined || (await mayBeEnormous(plan)) ? await rehearse(join, plan) : undefined;
+  if (rehearsal && !dryRun) await freeLastRun();
+  const result = (dryRun && rehearsal) || (await runAnyhow(join, rehearsal?.plan ?? plan, shared));
+  const { account, tally } = result;
+  if (explains && hasMisses(account)) Object.assign(account, await explainMisses(request, result.plan, account, tally));
+  for (const { ref } of sides.flatMap((side) => side.files)) assertUnchanged(ref);
+  return result;
+}

@@ -1,0 +1,136 @@
+import { formatSize } from "../../errors/sizes.ts";
+import { plural, withCommas } from "../../errors/wording.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { Tally } from "../../job/tally.ts";
+import type { JoinAccount } from "../../join/account.ts";
+import type { KeyCount } from "../../join/findings/findings.ts";
+import { heaviestKeys } from "../../join/findings/heaviest-keys.ts";
+import { describeKey } from "../../join/findings/phrases.ts";
+import type { JoinPlan } from "../../join/plan/plan.ts";
+import { SIDE_NAMES } from "../../join/plan/request.ts";
+import { describePart, describeRepeats } from "../findings-summary.ts";
+import { describeStrategy } from "../join-summary.ts";
+import { Flow } from "./flow.ts";
+import { type Content, html } from "./markup.ts";
+import { note, page, section, table, tiles } from "./page.ts";
+import { runFigures, runSections } from "./run-sections.ts";
+
+const TITLES = ["Left", "Right"];
+
+function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
+  const flow = new Flow();
+  const written: Record<string, number> = {};
+  const { left, right, outputRows } = account;
+  flow.add(0, "Left", left.rows, "input");
+  flow.add(0, "Right", right.rows, "input");
+  const addMisses = (side: number): void => {
+    const { unmatched, emptyKey, skipped, setAside } = account[SIDE_NAMES[side]];
+    const title = TITLES[side];
+    const fates = { "left out": skipped + setAside, "empty key": emptyKey, unmatched };
+    for (const [fate, rows] of Object.entries(fates)) {
+      flow.add(1, `${title} ${fate}`, rows, fate === "unmatched" ? "bad" : "aside", { [title]: rows });
+      if (fate !== "left out" && rules.unmatched[side].some(({ output }) => output === MAIN_OUTPUT))
+        written[`${title} ${fate}`] = rows;
+    }
+  };
+  addMisses(0);
+  flow.add(1, "Matched", [left.matched, right.matched], "good", { Left: left.matched, Right: right.matched });
+  addMisses(1);
+  const fromMatched = Object.values(written).reduce((rest, rows) => rest - rows, outputRows);
+  // Drawn to scale, a join that multiplies would leave nothing else to see.
+  flow.add(2, "Output", outputRows, "good", {
+    ...written,
+    Matched: Math.min(fromMatched, left.matched + right.matched),
+  });
+  return flow.draw();
+}
+
+function accountTable({ left, right }: JoinAccount): Content {
+  const fates = {
+    rows: "Read",
+    matched: "Matched",
+    unmatched: "Unmatched",
+    emptyKey: "Empty key",
+    skipped: "Skipped",
+    setAside: "Set aside",
+  };
+  const rows = Object.entries(fates).map(([fate, name]) => ({
+    name,
+    counts: [left, right].map((side) => side[fate as keyof typeof fates]),
+  }));
+  const shown = rows.filter(({ counts }, at) => at < 3 || counts.some(Boolean));
+  return table(
+    ["Rows", ...TITLES],
+    shown.map(({ name, counts }) => ({ cells: [name, ...counts.map(withCommas)] })),
+  );
+}
+
+function keyTables(bySide: KeyCount[][]): Content {
+  const tables = bySide.map((keys, side) =>
+    table(
+      [`${TITLES[side]} key`, "Rows"],
+      keys.map(({ key, rows, isEstimate }) => ({
+        cells: [
+          describeKey(key),
+          isEstimate && rows === 1 ? "few" : `${isEstimate ? "about " : ""}${withCommas(rows)}`,
+        ],
+        weight: isEstimate && rows === 1 ? undefined : rows,
+      })),
+    ),
+  );
+  return html`<div class="sides">${tables}</div>`;
+}
+
+function missSection(account: JoinAccount): Content {
+  const { unmatchedKeys } = account;
+  if (!unmatchedKeys) return undefined;
+  const parts = SIDE_NAMES.flatMap((side) =>
+    unmatchedKeys[side].parts.map((part) => note(`${describePart(part, side, account[side].unmatched)}.`)),
+  );
+  return section("Unmatched keys", parts, keyTables(SIDE_NAMES.map((side) => unmatchedKeys[side].keys)));
+}
+
+function multipliedSection({ multiplied }: JoinAccount): Content {
+  if (!multiplied) return undefined;
+  const rows = multiplied.top.map(({ key, left, right }) => ({
+    cells: [describeKey(key), ...[left, right, left * right].map(withCommas)],
+    weight: left * right,
+  }));
+  return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
+}
+
+export async function joinPage({
+  plan,
+  account,
+  tally,
+}: {
+  plan: JoinPlan;
+  account: JoinAccount;
+  tally: Tally;
+}): Promise<string> {
+  const { hints = [], outputBytes, outputRows, kind } = account;
+  const [left, right] = plan.sides.map(({ files }) =>
+    files.length === 1 ? files[0].ref.name : plural(files.length, "file"),
+  );
+  const keys = plan.sides.map(({ keys, names }) => describeKey(keys.map((key) => names[key])));
+  const heaviest = await heaviestKeys(plan);
+  const title = `${left} joined with ${right}`;
+  const on = kind === "cross" ? "" : ` on ${[...new Set(keys)].join(" = ")}`;
+  const dry = outputBytes === undefined ? "" : ` A dry run: ${formatSize(outputBytes)} would be written.`;
+  return page(
+    title,
+    html`<article><header><h1>${title}</h1>${note(`${kind} join${on}, by ${describeStrategy(plan)}.${dry}`)}</header>${[
+      tiles({ "Output rows": withCommas(outputRows), ...runFigures(tally) }),
+      hints.length > 0 && html`<ul class="hints">${hints.map(({ message }) => html`<li>${message}</li>`)}</ul>`,
+      section("Rows", flowOf(account, plan), accountTable(account)),
+      missSection(account),
+      multipliedSection(account),
+      kind !== "cross" &&
+        section(
+          "Heaviest keys",
+          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No key was seen to repeat much."),
+        ),
+      runSections(tally),
+    ]}</article>`,
+  );
+}

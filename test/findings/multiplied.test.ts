@@ -1,0 +1,111 @@
+import { readdirSync } from "node:fs";
+import { join as joinPath } from "node:path";
+import { Writable } from "node:stream";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { join } from "../../dist/index.js";
+import { command, joined, lines, quoted, STRATEGIES, TINY } from "../join/support.ts";
+import { scratch } from "../support/files.ts";
+
+const pathsOf = (left, right) => {
+  const folder = scratch({ left, right });
+  return ["left", "right"].map((name) => joinPath(folder, name));
+};
+
+function modelOf(left, right) {
+  const count = (rows, key) => rows.filter(([other]) => other === key).length;
+  const all = [...new Set(left.map(([key]) => key))]
+    .map((key) => ({ key: [key], left: count(left, key), right: count(right, key) }))
+    .filter(({ key, left, right }) => key[0] && left > 1 && right > 1)
+    .sort((a, b) => b.left * b.right - a.left * a.right || (a.key[0] < b.key[0] ? -1 : 1));
+  const rows = all.reduce((sum, { left, right }) => sum + left * right, 0);
+  return all.length > 0 ? { keys: all.length, rows, top: all.slice(0, 10) } : undefined;
+}
+
+test.for(STRATEGIES)("by %s, a dry run foretells the run, and both name the keys that multiplied", async (strategy) => {
+  const key = fc.oneof(fc.constant("hot"), fc.constantFrom("", ..."abcdefghijklmnop"));
+  const rows = fc.array(fc.tuple(key, fc.constantFrom("", "é", 'a "b"', "x,y", "a longer value")), {
+    maxLength: 150,
+    size: "max",
+  });
+  const options = fc.record({
+    kind: fc.constantFrom("inner", "left", "right", "full", "semi", "anti"),
+    order: fc.constantFrom(undefined, "left", "key"),
+    indicator: fc.constantFrom(undefined, "from"),
+    crlf: fc.boolean(),
+    threads: fc.constantFrom(1, 1, 1, 2),
+    sizes: fc.constantFrom(TINY, { split: 300 }),
+  });
+  const property = fc.asyncProperty(rows, rows, options, async (left, right, { kind, ...rest }) => {
+    const files = [left, right].map((side) => quoted([["k", "v"], ...side]));
+    const settings = { on: "k", [kind]: true, strategy, ...rest };
+    const { text, ...account } = await joined(...files, settings);
+    expect(account.multiplied).toEqual(["semi", "anti"].includes(kind) ? undefined : modelOf(left, right));
+    const dry = await join(...pathsOf(...files), { ...settings, dryRun: true });
+    expect(dry).toEqual({ ...account, strategy: dry.strategy, outputBytes: Buffer.byteLength(text) });
+  });
+  await fc.assert(property, { numRuns: 40 });
+});
+
+const HOT = `k,v\n${lines(3, (at) => `x,${at}`)}y,9\n`;
+
+test("--dry-run writes no rows anywhere", async () => {
+  const args = "l.csv l.csv --on k --dry-run -o out.csv --unmatched-left lost.csv --stats stats.json";
+  const { code, stdout, stderr, folder } = await command({ "l.csv": HOT }, args);
+  expect([code, stdout, readdirSync(folder).sort()]).toEqual([0, "", ["l.csv", "stats.json"]]);
+  expect(stderr).toContain("output: 10 rows (inner join), 72 B; not written (--dry-run)");
+  expect(stderr).toContain('1 key repeats on both sides and makes 9 rows: "x" (3 x 3 = 9 rows)');
+});
+
+test("a dry run counts ten billion rows without making them", async () => {
+  const side = `k\n${lines(100_000, () => "x")}`;
+  expect(await join(...pathsOf(side, side), { cross: true, dryRun: true })).toMatchObject({
+    outputRows: 1e10,
+    outputBytes: 4e10 + "k,k_right\n".length,
+  });
+});
+
+test("--max-rows allows that many rows, and for one more writes none", async () => {
+  expect((await command({ "l.csv": HOT }, "l.csv l.csv --on k --max-rows 10")).stdout.split("\n")).toHaveLength(12);
+  const { code, stdout, stderr } = await command({ "l.csv": HOT }, "l.csv l.csv --on k --max-rows 9");
+  expect([code, stdout]).toEqual([1, ""]);
+  expect(stderr).toMatch(/would write 10 rows, more than --max-rows 9.*\n.*"x" \(3 x 3/);
+  expect((await command({ "l.csv": HOT }, "l.csv l.csv --on k --max-rows many")).code).toBe(2);
+});
+
+/** The notes that come before the first byte of output, which ends the join. */
+async function notesBeforeOutput(left, right, options) {
+  const notes = [];
+  const output = new Writable({ write: (_chunk, _encoding, done) => done(new Error("enough")) });
+  const run = join(...pathsOf(left, right), { on: "k", ...options, output, onNote: (note) => notes.push(note) });
+  await expect(run).rejects.toThrow("enough");
+  return notes;
+}
+
+const side = (count, key) => `k,v\n${lines(count, (at) => `${key(at)},${"v".repeat(40)}`)}`;
+
+test.for([
+  ["one key in two small files", () => [side(4000, () => "hot"), side(4000, () => "hot")], '"hot" (4,000 x 4,000'],
+  [
+    "a key that is common on one side and rare on the other",
+    () => [side(200_000, (at) => (at % 2 ? "hot" : at)), side(200_000, (at) => (at % 500 ? `r${at}` : "hot"))],
+    '"hot" (100,000 x 400',
+  ],
+  [
+    "every key of two sorted files",
+    () => [0, 1].map(() => side(200_000, (at) => `k${Math.floor(at / 200)}`)),
+    '1,000 keys repeat on both sides and make 40,000,000 rows, most of all "k0"',
+  ],
+])("%s gets a warning before any row", async ([, files, keys]) => {
+  const [note, ...others] = await notesBeforeOutput(...files());
+  expect(note).toMatch(/^warning: the join is about to write [\d,]+ rows, [\d.]+ GB/);
+  expect(note).toContain(keys);
+  expect(others).toEqual([]);
+});
+
+test.for([
+  ["under a gigabyte", () => [side(3000, () => "hot"), side(3000, () => "hot")]],
+  ["under 100 times its input", () => [0, 1].map(() => side(200_000, (at) => `k${Math.floor(at / 80)}`))],
+])("an output %s gets none", async ([, files]) => {
+  expect(await notesBeforeOutput(...files())).toEqual([]);
+});
