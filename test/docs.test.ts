@@ -42,6 +42,34 @@ function runScript(name, files) {
   return execute(folder, [process.execPath, name], { env: { FORCE_COLOR: "0" } });
 }
 
+const without = (file, part, instead = "") => ({ [file]: TUTORIAL[file].replace(part, instead) });
+
+test.for([
+  ["## 5. Watch the shuffle", {}],
+  ["### Without the partitioner", without("scalable-join.ts", /job.setPartitionerClass.*/)],
+  ["### Without the grouping comparator", without("scalable-join.ts", /job.setGroupingComparatorClass.*/)],
+  [
+    "### Without the sort comparator",
+    {
+      ...without("scalable-join.ts", /job.setSortComparatorClass.*/),
+      ...without("scalable/tagged-key.ts", "this.dataSet - other.dataSet", "other.dataSet - this.dataSet"),
+    },
+  ],
+])("the tutorial's traces under %s are what --trace prints", async ([heading, changes]) => {
+  const grep = (name, pattern) => read("examples/cities/sample", name).match(pattern).join("");
+  const inputs = { "few.csv": grep("cities.csv", /^de.*\n/gm), "two.csv": grep("regions.csv", /^DE,0.*\n/gm) };
+  const folder = scratch({ ...TUTORIAL, ...changes, ...inputs });
+  const { stderr } = await runJob(folder, "scalable-join.ts", Object.keys(inputs), ["--reducers", "2", "--trace"]);
+  const traces = [
+    ...read("docs/tutorial.md")
+      .split(heading)[1]
+      .split("\n#")[0]
+      .matchAll(/```text\n(.*?)```/gs),
+  ];
+  expect(traces).not.toEqual([]);
+  for (const [, trace] of traces) expect(stderr).toContain(trace);
+});
+
 test("the API page's script runs the README's job", async () => {
   const result = await runScript("run.mjs", {
     "word-count.ts": listing("README.md", "word-count.ts"),
