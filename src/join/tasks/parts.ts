@@ -10,7 +10,7 @@ import type { Records } from "./record-buffer.ts";
 import { holdsOneKey, partitionCount } from "./scatter.ts";
 import type { Toolkit } from "./toolkit.ts";
 
-const SAMPLED_KEYS = 1024;
+const SAMPLES_PER_PART = 8;
 /** A partition that is split again aims at parts this much smaller than a table. */
 const PARTS_PER_TABLE = 8;
 const MOST_SPLITTERS = 127;
@@ -48,9 +48,11 @@ export async function divide(
       }
     }
   };
+  const cuts = clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS);
+  const distance = size / ((cuts + 1) * SAMPLES_PER_PART);
   const sample = new KeySample(kernel, plan.sizes.run);
-  await eachPortion((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), size / SAMPLED_KEYS));
-  const alone = sample.splitters(clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS));
+  await eachPortion((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), distance));
+  const alone = sample.splitters(cuts);
 
   const spill = workspace.createSpill();
   try {
