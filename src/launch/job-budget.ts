@@ -20,7 +20,7 @@ const SORT_PART = 1 / 8;
 const RECORD_PART = 1 / 8;
 
 /** Splits are small enough to keep threads busy, and large enough that keys repeat within one. */
-const SPLITS_WANTED = 16;
+const SPLITS_WANTED = 8;
 const SMALLEST_SPLIT = 4 * MB;
 const LARGEST_SPLIT = 64 * MB;
 

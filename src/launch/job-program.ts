@@ -1,6 +1,4 @@
 // The module from which a worker gets a user's job as a program.
-// Every job imports the public entry, so it is loaded while the thread still waits for its job.
-import "../index.ts";
 import { Configuration } from "../job/configuration.ts";
 import type { JobOrigin } from "../job/job.ts";
 import type { Program } from "../job/program.ts";

@@ -2,6 +2,7 @@ import { type Context, MultipleOutputs, Reducer, Text } from "mrjoin";
 
 /** The named output for cities that have no region. */
 export const UNMATCHED = "unmatched";
+const NO_REGION = `cities without a region, written to ${UNMATCHED}-r-*`;
 
 /** What both joins do about a key with no region, or with several. */
 export abstract class JoinReducer<K, V> extends Reducer<K, V, Text, Text> {
@@ -22,7 +23,7 @@ export abstract class JoinReducer<K, V> extends Reducer<K, V, Text, Text> {
     } else {
       this.outputs.write(UNMATCHED, city, new Text(key));
       context.getCounter("Cities", "Without a region").increment();
-      context.warn(`cities without a region, written to ${UNMATCHED}-r-*`, key);
+      context.warn(NO_REGION, key);
     }
   }
 
