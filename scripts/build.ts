@@ -27,7 +27,7 @@ async function compileKernel(): Promise<Uint8Array> {
   return module.emitBinary();
 }
 
-const JOIN_CODE = ["launch/run-join", "report/progress-line"];
+const JOIN_CODE = ["launch/run-join", "report/progress-line", "report/join-summary", "job/configuration"];
 const JOB_CODE = ["index", "launch/run-job", "launch/bundle", "launch/join-rows"];
 /** The entries that a join from the command line loads. */
 const JOIN_ENTRIES = /src.(cli.main|runner.local.worker|join.program)\.ts$/;
