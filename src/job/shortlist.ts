@@ -24,6 +24,14 @@ export class Shortlist<Item extends Ranked = Ranked> {
     return this.pool;
   }
 
+  /** The same in no order, for much less than sorting a long list by a comparator takes. */
+  get unordered(): Item[] {
+    if (this.pool.length <= this.capacity) return this.pool;
+    const worst = new Float64Array(this.pool.map((item) => item[0])).sort()[this.capacity - 1];
+    const kept = this.pool.filter((item) => item[0] <= worst);
+    return kept.length === this.capacity ? kept : this.items;
+  }
+
   add(item: Item): void {
     if (item[0] <= this.worst && this.pool.push(item) > 4 * this.capacity) this.prune();
   }

@@ -8,6 +8,7 @@ import { countsOf, type JoinAccount } from "../join/account.ts";
 import { explainMisses } from "../join/findings/explain-misses.ts";
 import { hasMisses, multipliedIn } from "../join/findings/findings.ts";
 import { enormousBytes, mayBeEnormous } from "../join/findings/forecast.ts";
+import { KeyTable } from "../join/findings/key-table.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../join/plan/plan.ts";
 import { withSplitters } from "../join/plan/splitters.ts";
 import { createProgram, scheduleOf } from "../join/program.ts";
@@ -96,16 +97,21 @@ export async function executeJoin(
 ): Promise<JoinResult> {
   const { request, sides, budget } = join;
   const { validate, dryRun } = request.options;
+  let table: KeyTable | undefined;
+  const keyTable = (): KeyTable => (table ??= new KeyTable(plan));
   if (validate) {
     await runPlan(join, keyCheckPlan(request, sides, budget), {});
     await freeLastRun();
   }
   const rehearsal =
-    dryRun || request.maxRows !== undefined || (await mayBeEnormous(plan)) ? await rehearse(join, plan) : undefined;
+    dryRun || request.maxRows !== undefined || (await mayBeEnormous(plan, keyTable))
+      ? await rehearse(join, plan)
+      : undefined;
   if (rehearsal && !dryRun) await freeLastRun();
   const result = (dryRun && rehearsal) || (await runAnyhow(join, rehearsal?.plan ?? plan, shared));
   const { account, tally } = result;
-  if (explains && hasMisses(account)) Object.assign(account, await explainMisses(request, result.plan, account, tally));
+  if (explains && hasMisses(account))
+    Object.assign(account, await explainMisses(request, result.plan, account, tally, keyTable()));
   for (const { ref } of sides.flatMap((side) => side.files)) assertUnchanged(ref);
   return result;
 }

@@ -6,7 +6,7 @@ import type { JoinPlan } from "../plan/plan.ts";
 import { type Request, SIDE_NAMES } from "../plan/request.ts";
 import type { Findings, Hint } from "./findings.ts";
 import { headerHints } from "./header-hints.ts";
-import { KeyTable } from "./key-table.ts";
+import type { KeyTable } from "./key-table.ts";
 import { markerHints } from "./marker-hints.ts";
 import { keyHints } from "./match-hints.ts";
 import { MissSample } from "./miss-sample.ts";
@@ -17,9 +17,9 @@ export async function explainMisses(
   plan: JoinPlan,
   counts: RowCounts,
   tally: Tally,
+  table: KeyTable,
 ): Promise<Findings> {
   const samples = SIDE_NAMES.map((name, side) => new MissSample(tally, side, counts[name].unmatched));
-  const table = new KeyTable(plan);
   const hints: Hint[] = [];
   for (const side of [LEFT, RIGHT]) {
     if (samples[side].keys.length === 0) continue;
@@ -27,8 +27,10 @@ export async function explainMisses(
     const trials = new Trials(plan, table, samples[side], samples[1 - side], counts[SIDE_NAMES[side]].matched);
     // What mends left rows mends their partners, and need not be said twice.
     const isMended = hints.some(({ cause }) => cause !== "header" && cause !== "null");
+    // A lookup table has unused rows as a rule, and the left rows' trial has been through its keys.
+    const isLookup = side === RIGHT && counts.left.unmatched > 0 && counts.right.rows < counts.left.rows;
     const found = [
-      ...(isMended ? [] : await keyHints(trials)),
+      ...(isMended || isLookup ? [] : await keyHints(trials)),
       ...(await markerHints(trials)),
       ...(await headerHints(trials, request)),
     ];

@@ -3,13 +3,13 @@ import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { MULTIPLIED, sumOf } from "../tasks/observer.ts";
-import { type Coverage, KeyTable } from "./key-table.ts";
+import type { Coverage, KeyTable } from "./key-table.ts";
 
 const ENORMOUS_FACTOR = 100;
 const ENORMOUS_BYTES = 1e9;
 /** Samples err, so an estimate of this part of an enormous output is checked. */
 const MARGIN = 1 / 3;
-const TABLE_BYTES = 256 * KB;
+const TABLE_BYTES = 128 * KB;
 const PROBED_PART = 1 / 128;
 const LEAST_PROBED = 2 * MB;
 /** Samples of sorted files rarely share keys, but they show when the usual row shares its key with this many. */
@@ -39,13 +39,13 @@ export function enormousBytes({ sides }: JoinPlan): number {
   return Math.max(ENORMOUS_BYTES, ENORMOUS_FACTOR * (sides[LEFT].bytes + sides[RIGHT].bytes));
 }
 
-export async function mayBeEnormous(plan: JoinPlan): Promise<boolean> {
+export async function mayBeEnormous(plan: JoinPlan, keyTable: () => KeyTable): Promise<boolean> {
   const bytes = plan.sides.map((side) => side.bytes);
   const limit = enormousBytes(plan);
   // Every row with every row, and all of them as short as can be.
   if (plan.rules.pair.length === 0 || (2 * bytes[LEFT] * bytes[RIGHT]) / SHORTEST_ROW < limit) return false;
 
-  const table = new KeyTable(plan);
+  const table = keyTable();
   const rowBytes = (side: number, { part, rows }: Coverage): number => (bytes[side] * part) / Math.max(1, rows);
   const budget = Math.max(LEAST_PROBED, (bytes[LEFT] + bytes[RIGHT]) * PROBED_PART);
   let isManyToMany = true;

@@ -1,4 +1,5 @@
 // Turns the kernel's keys back into text. kernel/join-layout.ts and assembly/number-key.ts say how they are spelt.
+import { isAscii } from "node:buffer";
 import * as J from "../../kernel/join-layout.ts";
 
 /** Beyond this many zeros, a number is written with an exponent. */
@@ -28,9 +29,16 @@ export function isCut(key: string): boolean {
 /** The parts of each key, given as Latin-1. Many at once, since a buffer for each would take most of the time. */
 export function partsOfKeys(keys: string[]): string[][] {
   const bytes = Buffer.from(keys.join(""), "latin1");
-  const text = Buffer.from(bytes.map((byte) => byte - 1));
+  const text = Buffer.from(bytes);
+  for (let at = 0; at < text.length; at++) text[at]--;
+  const ascii = isAscii(bytes) && text.toString("latin1");
   let base = 0;
   return keys.map((key) => {
+    // The usual keys need no decoding. Their end marks have become 255.
+    if (ascii && key.endsWith("\0")) {
+      base += key.length;
+      return ascii.slice(base - key.length, base - 1).split("\xff");
+    }
     const parts: string[] = [];
     for (let start = 0; start < key.length; ) {
       const lead = key.charCodeAt(start);

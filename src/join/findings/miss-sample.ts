@@ -9,9 +9,9 @@ export const LEAST_SIGHTINGS = 8;
 /** A column's value is worth naming if it is in this share of the unmatched rows. */
 const NOTABLE_SHARE = 1 / 5;
 
-function countsOf(texts: string[], weightOf: (at: number) => number): Map<string, number> {
+function countsOf(texts: string[], weights?: number[]): Map<string, number> {
   const counts = new Map<string, number>();
-  texts.forEach((text, at) => void counts.set(text, (counts.get(text) ?? 0) + weightOf(at)));
+  for (let at = 0; at < texts.length; at++) counts.set(texts[at], (counts.get(texts[at]) ?? 0) + (weights?.[at] ?? 1));
   return counts;
 }
 
@@ -30,13 +30,14 @@ export class MissSample {
     readonly side: number,
     readonly total: number,
   ) {
-    const sampled = tally.shortlist(UNMATCHED[side]).items.map((item) => item[1]);
-    const counts = countsOf(sampled, () => 1);
+    const sampled = tally.shortlist(UNMATCHED[side]).unordered.map((item) => item[1]);
+    const counts = countsOf(sampled);
     const countOf = (key: string): number => counts.get(key) as number;
     const keys = [...counts.keys()].filter((key) => !isCut(key)).sort();
-    if (counts.size < sampled.length) keys.sort((a, b) => countOf(b) - countOf(a));
-    this.keys = partsOfKeys(keys);
-    this.counts = keys.map(countOf);
+    const repeated = keys.filter((key) => countOf(key) > 1).sort((a, b) => countOf(b) - countOf(a));
+    const ranked = repeated.concat(keys.filter((key) => countOf(key) === 1));
+    this.keys = partsOfKeys(ranked);
+    this.counts = ranked.map(countOf);
     this.size = sampled.length;
     this.isWhole = this.size === total;
   }
@@ -64,7 +65,7 @@ export class MissSample {
     });
     const parts = columns.flatMap((column, part) => {
       const values = columns.length > 1 ? this.keys.map((key) => key[part]) : [];
-      const counts = countsOf(values, (at) => this.counts[at]);
+      const counts = countsOf(values, this.counts);
       const most = Math.max(...counts.values());
       const value = values.find((text) => counts.get(text) === most) as string;
       const isNotable = most >= Math.max(LEAST_SIGHTINGS / 2, NOTABLE_SHARE * this.size);

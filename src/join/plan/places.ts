@@ -7,7 +7,7 @@ import { withSource } from "../../fs/source.ts";
 import type { Side, SideFile } from "./side.ts";
 
 const SMALLEST_PLACE = 8 * KB;
-const MOST_PLACES = 64;
+const MOST_PLACES = 32;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /**
