@@ -17,6 +17,11 @@ export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   return name === "latin1" || name === "iso88591" ? "latin1" : undefined;
 }
 
+function unitBytes(encoding: string): number {
+  if (/^(utf.?32|ucs.?4)/i.test(encoding)) return 4;
+  return /^(utf.?16|ucs.?2)/i.test(encoding) ? 2 : 1;
+}
+
 /** Converts a stream of bytes to UTF-8. Chunks that are strings are text already. */
 export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encoding: string): AsyncIterable<Uint8Array> {
   const { default: iconv } = await import("iconv-lite");
@@ -34,6 +39,7 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
   };
   // A chunk may end between the halves of a surrogate pair.
   let pending = "";
+  let decodedBytes = 0;
   let isMarkedUtf8: boolean | undefined;
   for await (const chunk of chunks) {
     // The mark declares this file's encoding, whatever was named for the files around it.
@@ -42,9 +48,14 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
       yield isMarkedUtf8 ? chunk : transcode(chunk, "latin1", "utf8");
       continue;
     }
+    if (typeof chunk !== "string") decodedBytes += chunk.length;
     const text = pending + (typeof chunk === "string" ? chunk : decoder.write(chunk as Buffer));
     pending = text.slice(-1).isWellFormed() || text.slice(-2).isWellFormed() ? "" : text.slice(-1);
     yield encode(pending ? text.slice(0, -1) : text);
   }
-  yield encode(pending + (decoder.end() ?? ""));
+  const last = decoder.end() ?? "";
+  yield encode(pending + last);
+  // A Unicode decoder drops or replaces a last character that was cut short.
+  if (decodedBytes % unitBytes(encoding) !== 0 || (/^gb18030/i.test(encoding) && last.includes(REPLACEMENT)))
+    yield Uint8Array.of(INVALID_BYTE);
 }

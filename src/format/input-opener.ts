@@ -1,5 +1,4 @@
 import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
@@ -8,7 +7,8 @@ import { noteGarbage } from "../fs/garbage.ts";
 import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
 import { isHdfs } from "../fs/hdfs-url.ts";
 import { listFiles } from "../fs/list-files.ts";
-import { type FileRef, withSource } from "../fs/source.ts";
+import { CAN_POLL_PIPES, pollPipe } from "../fs/named-pipe.ts";
+import { assertUnchanged, type FileRef, refTo, withSource } from "../fs/source.ts";
 import { TempFile } from "../fs/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
@@ -93,6 +93,11 @@ export class InputOpener {
 
   async openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
     this.streams.push(stream);
+    // The other side of a join may have failed while this one was being opened.
+    if (this.isClosed) {
+      this.dropStreams();
+      throw new Error("the inputs are closed");
+    }
     const native = inPlace(options);
     const bytes = isGzip(name) ? gunzip(name, stream) : stream;
     const ref = await untilAborted(this.copy(name, native ? bytes : toUtf8(bytes, options.encoding)), this.signal);
@@ -101,19 +106,26 @@ export class InputOpener {
 
   close(): void {
     this.isClosed = true;
-    // One that is still being waited for would keep the process alive.
-    for (const stream of this.streams) (stream as Partial<Readable>).destroy?.();
+    this.dropStreams();
     for (const copy of this.copies) copy.close();
+  }
+
+  /** One that is still being waited for would keep the process alive. */
+  private dropStreams(): void {
+    for (const stream of this.streams) (stream as Partial<Readable>).on?.("error", () => {}).destroy?.();
   }
 
   private async openFile(name: string, options: OpenOptions): Promise<OpenedFile> {
     const stats = attempt(`read ${name}`, () => statSync(name));
     this.opened.push({ name, stats });
     const encoding = inPlace(options);
-    if (stats.isFile() && encoding && !isGzip(name)) {
-      return { ref: { name, size: stats.size, path: resolve(name), modified: stats.mtimeMs }, encoding };
-    }
-    return this.openStream(name, createReadStream(name, { highWaterMark: CHUNK_BYTES }), options);
+    if (stats.isFIFO() && CAN_POLL_PIPES) return this.openStream(name, await pollPipe(name), options);
+    // A file that is made as it is read, as those in /proc are, claims to be empty.
+    const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
+    if (ref && encoding && !isGzip(name)) return { ref, encoding };
+    const copy = await this.openStream(name, createReadStream(name, { highWaterMark: CHUNK_BYTES }), options);
+    if (ref) assertUnchanged(ref);
+    return copy;
   }
 
   /** Only containers read HDFS in place. This machine's threads would each fetch the same bytes, and twice. */

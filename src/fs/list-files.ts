@@ -1,8 +1,10 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { attempt, EnvironmentError } from "../errors/errors.ts";
+import type { GlobOptions } from "tinyglobby";
+import { attempt, EnvironmentError, systemError } from "../errors/errors.ts";
 
 export const GLOB_SYNTAX = /[*?[{]/;
+const ABSENT: unknown[] = ["ENOENT", "ENOTDIR"];
 
 /** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. */
 export function isData(path: string): boolean {
@@ -26,7 +28,24 @@ async function matches(pattern: string): Promise<string[]> {
   const { globSync } = await import("tinyglobby");
   const slashed = process.platform === "win32" ? pattern.replaceAll("\\", "/") : pattern;
   const absolute = /^([A-Za-z]:)?\//.test(slashed);
-  return globSync(slashed, { absolute, onlyFiles: false, expandDirectories: false }).filter(isData).sort();
+  // The library passes over what it cannot read, which would lose rows without a word.
+  let failure: Error | undefined;
+  const fs = {
+    readdirSync(folder: string): Dirent[] {
+      try {
+        return readdirSync(folder, { withFileTypes: true });
+      } catch (error) {
+        if (!ABSENT.includes((error as NodeJS.ErrnoException).code)) failure ??= systemError(`read ${folder}`, error);
+        return [];
+      }
+    },
+    // A broken link stands for itself, and fails later if it matches.
+    realpathSync: (link: string) => (existsSync(link) ? realpathSync(link) : link),
+    statSync: lstatSync,
+  } as unknown as GlobOptions["fs"];
+  const paths = globSync(slashed, { absolute, onlyFiles: false, expandDirectories: false, fs });
+  if (failure) throw failure;
+  return paths.filter(isData).sort();
 }
 
 /** The files that a file name, a folder or a glob stands for, each once, in name order. */

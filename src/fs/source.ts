@@ -1,4 +1,5 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { attempt, DataError } from "../errors/errors.ts";
 
 /** The web addresses at which an HDFS may answer, and who asks. */
@@ -19,10 +20,14 @@ export interface HdfsRef {
 export type FileRef =
   | HdfsRef
   | ({ name: string; size: number } & (
-      | { path: string; modified: number }
+      | { path: string; modified: number; inode: number; touched: number }
       | { fd: number; start: number }
       | { bytes: Uint8Array }
     ));
+
+export function refTo(name: string, { size, mtimeMs, ino, ctimeMs }: Stats): FileRef {
+  return { name, size, path: resolve(name), modified: mtimeMs, inode: ino, touched: ctimeMs };
+}
 
 /** The files anywhere in a JSON value, each once. */
 export function fileRefsIn(value: unknown): FileRef[] {
@@ -104,6 +109,8 @@ export async function readSome(source: Source, position: number, count: number):
 /** A result made from a file that changed meanwhile would match neither version. */
 export function assertUnchanged(file: FileRef): void {
   if (!("path" in file)) return;
-  const now = statSync(file.path, { throwIfNoEntry: false });
+  const now = attempt(`read ${file.name}`, () => statSync(file.path, { throwIfNoEntry: false }));
   if (now?.size !== file.size || now.mtimeMs !== file.modified) throw changedError(file.name);
+  // Neither alone means another file: some file systems renumber theirs, and `chmod` changes the time.
+  if (now.ino !== file.inode && now.ctimeMs !== file.touched) throw changedError(file.name);
 }

@@ -1,9 +1,10 @@
 // Where a join's outputs go, and how each kind of place is committed.
-import { closeSync, createWriteStream, fstatSync, openSync, type Stats, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { attempt, systemError, UsageError } from "../errors/errors.ts";
 import { isHdfs } from "../fs/hdfs-url.ts";
+import { writePipe } from "../fs/named-pipe.ts";
 import { OutputFile } from "../fs/output-file.ts";
 import { isInside, OutputFolder, partName, realPath } from "../fs/output-folder.ts";
 import { writeFully } from "../fs/temp-file.ts";
@@ -12,6 +13,8 @@ import type { SharedOutput } from "../job/runner.ts";
 import type { JoinOutput } from "../join/options.ts";
 
 const STDOUT = 1;
+/** Windows numbers files with more bits than a JavaScript number holds, so two may seem to share an `ino`. */
+const IDENTITY = ["dev", "ino", ...(process.platform === "win32" ? (["birthtimeMs"] as const) : [])] as const;
 
 export interface Destination {
   readonly output: SharedOutput;
@@ -61,9 +64,27 @@ function streamDestination(name: string, stream: Writable): Destination {
   };
 }
 
+function pipeDestination(path: string): Destination {
+  const { stream, release } = writePipe(path);
+  const destination = streamDestination(path, stream);
+  return {
+    ...destination,
+    discard() {
+      release();
+      destination.discard();
+    },
+  };
+}
+
 function folderDestination(path: string, overwrite: boolean): Destination {
   const folder = new OutputFolder(path, overwrite);
-  const part = new OutputFile(join(folder.staging, partName(MAIN_OUTPUT, false, 0)));
+  let part: OutputFile;
+  try {
+    part = new OutputFile(join(folder.staging, partName(MAIN_OUTPUT, false, 0)));
+  } catch (error) {
+    folder.discard();
+    throw error;
+  }
   return {
     output: { name: path, fd: part.fd, seekable: true },
     commit: () => [part, folder].forEach((output) => void output.commit()),
@@ -82,7 +103,7 @@ export function openDestination(place: JoinOutput, overwrite: boolean): Destinat
   const existing = statOf(place);
   if (existing?.isDirectory())
     throw new UsageError(`${place} is a folder; name a file, or end the name with / for part files`);
-  if (existing?.isFIFO()) return streamDestination(place, createWriteStream(place));
+  if (existing?.isFIFO()) return pipeDestination(place);
   // A name such as /dev/stderr stands for a file that is already open, so it is added to, never replaced.
   if (existing && (!existing.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(place))) {
     const fd = attempt(`write ${place}`, () => openSync(place, "a"));
@@ -109,7 +130,7 @@ export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; st
     const clash = inputs.find((input) =>
       isFolderPath(place) || isHdfs(name)
         ? isInside(name, input.name)
-        : stats?.isFile() && stats.ino === input.stats?.ino && stats.dev === input.stats.dev,
+        : stats?.isFile() && IDENTITY.every((field) => stats[field] === input.stats?.[field]),
     );
     if (clash) throw new UsageError(`the output ${name} would replace the input ${clash.name}; write to another place`);
   }

@@ -4,7 +4,7 @@ import { clamp, MB, parseSize } from "../../errors/sizes.ts";
 import { type Cut, Cuts } from "../../format/splits.ts";
 import { inParallel } from "../../fs/hadoop/in-parallel.ts";
 import { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
-import { type FileRef, fileRefsIn, type HdfsRef } from "../../fs/source.ts";
+import { type FileRef, fileRefsIn, type HdfsRef, refTo } from "../../fs/source.ts";
 import { type Recipe, scheduleIn } from "../../job/program.ts";
 import type { RunnerOptions, Work } from "../../job/runner.ts";
 import type { Slice } from "../local/lane.ts";
@@ -80,8 +80,10 @@ function sliceReduceStage({ stages: [stage], resources }: Work, maps: number): S
 }
 
 function localRef(path: string): FileRef {
-  const { size, mtimeMs } = attempt(`read ${path}`, () => statSync(path));
-  return { name: path, size, path, modified: mtimeMs };
+  return refTo(
+    path,
+    attempt(`read ${path}`, () => statSync(path)),
+  );
 }
 
 /** A copy of `value` in which every file is one in HDFS. */
