@@ -1,5 +1,5 @@
 // How the command ends: its message, its exit status, and signals.
-import { JobError, MrjoinError, UsageError } from "../errors/errors.ts";
+import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/job-summary.ts";
 
 export const FAILURE_EXIT = 1;
@@ -14,28 +14,43 @@ function userFrames(error: unknown): string[] {
   return lines.filter((line) => line.startsWith("    at ") && !isOurs(line));
 }
 
-function report(error: unknown): void {
+function report(thrown: unknown): void {
+  // Even loading code takes a file descriptor.
+  const error = (thrown as NodeJS.ErrnoException)?.code === "EMFILE" ? systemError("go on", thrown) : thrown;
   // Any other error is a bug in mrjoin, and its stack is what a report of it needs.
   printNote(error instanceof MrjoinError ? error.message : ((error as Error)?.stack ?? String(error)));
   if (error instanceof JobError) for (const frame of userFrames(error.cause)) print(frame);
   process.exitCode = error instanceof UsageError ? USAGE_EXIT : FAILURE_EXIT;
 }
 
+const controller = new AbortController();
+let received: NodeJS.Signals | undefined;
+
+function abort(name: NodeJS.Signals): void {
+  received = name;
+  controller.abort();
+}
+
+/** Only once: a second signal ends the process without waiting. */
+function catchSignals(): void {
+  for (const name of SIGNALS) process.once(name, abort);
+}
+
+/** Lets a signal end the process at once. No handler could run while a user's code loops on this thread. */
+export async function withoutCleanup<T>(step: () => Promise<T>): Promise<T> {
+  controller.signal.throwIfAborted();
+  for (const name of SIGNALS) process.off(name, abort);
+  return step().finally(catchSignals);
+}
+
 /** Runs the command. A signal aborts it, so that it cleans up, and then ends the process as that signal would. */
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
-  const controller = new AbortController();
-  let received: NodeJS.Signals | undefined;
-  for (const name of SIGNALS) {
-    // Only once: a second signal ends the process without waiting.
-    process.once(name, () => {
-      received = name;
-      controller.abort();
-    });
-  }
+  catchSignals();
   try {
     await command(controller.signal);
   } catch (error) {
     if (!received) report(error);
   }
-  if (received) process.kill(process.pid, received);
+  // Windows reports a closed console as SIGHUP, but cannot send one.
+  if (received) process.kill(process.pid, process.platform === "win32" ? "SIGTERM" : received);
 }

@@ -5,6 +5,7 @@ import { Configuration, Setting } from "../job/configuration.ts";
 import type { Job } from "../job/job.ts";
 import { printNote } from "../report/job-summary.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
+import { withoutCleanup } from "./exit.ts";
 import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
 
 type RunOptions = Partial<Record<keyof typeof Setting, string>> & {
@@ -43,7 +44,7 @@ async function run(module: string, args: string[], options: RunOptions, signal: 
   const conf = configurationOf(options);
   const { loadJobs } = await import("../launch/load-job.ts");
   const [jobs, { checkJob, runJobs }] = await Promise.all([
-    loadJobs(module, args, conf),
+    withoutCleanup(() => loadJobs(module, args, conf)),
     import("../launch/run-job.ts"),
   ]);
   for (const job of jobs as Job[]) {

@@ -35,20 +35,28 @@ const REMEDIES: Record<string, string> = {
   ENOENT: "no such file or folder",
   ENOTDIR: "part of the path is a file, not a folder",
   EISDIR: "it is a folder",
+  ENOTEMPTY: "another run wrote it meanwhile",
   EACCES: "permission denied",
   EPERM: "permission denied",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full; free some space or choose another place",
   EDQUOT: "the disk quota is used up; free some space or choose another place",
+  EFBIG: "it would be larger than the file system or ulimit -f allows",
   EPIPE: "the reader closed the pipe",
   EMFILE: "too many open files; raise the limit (ulimit -n) or lower --threads",
 };
 
+/** The words for a system error, which Node may have wrapped in a message of its own. */
+export function describeCause(cause: Error): string {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  return REMEDIES[code === "ERR_WORKER_INIT_FAILED" ? message.replace(/.* /, "") : (code ?? "")] ?? message;
+}
+
 /** Puts a failed system call into words. `action` completes "cannot ...". */
 export function systemError(action: string, cause: unknown): Error {
   if (cause instanceof MrjoinError) return cause;
-  const { code, message } = cause as NodeJS.ErrnoException;
-  const error = new EnvironmentError(`cannot ${action}: ${REMEDIES[code ?? ""] ?? message}`, { cause });
+  const { code } = cause as NodeJS.ErrnoException;
+  const error = new EnvironmentError(`cannot ${action}: ${describeCause(cause as Error)}`, { cause });
   return Object.assign(error, { code });
 }
 

@@ -54,6 +54,11 @@ export function assertWritableFolder(path: string, overwrite: boolean): void {
   assertReplaceable(path, names, overwrite);
 }
 
+/** The marker goes first, so that a folder whose removal is cut short does not look complete. */
+function remove(folder: string): void {
+  for (const path of [join(folder, SUCCESS), folder]) rmSync(path, { recursive: true, force: true });
+}
+
 /** An output folder that is filled under a hidden name, and appears whole or not at all. */
 export class OutputFolder {
   readonly staging: string;
@@ -79,15 +84,23 @@ export class OutputFolder {
     attempt(`write ${this.path}`, () => {
       writeFileSync(join(this.staging, SUCCESS), "");
       const earlier = siblingOf(this.target);
-      if (existsSync(this.target)) renameSync(this.target, earlier);
-      renameSync(this.staging, this.target);
-      rmSync(earlier, { recursive: true, force: true });
+      // Otherwise a folder that another run commits at this moment stays, and fails the rename.
+      const replaces = this.overwrite && existsSync(this.target);
+      if (replaces) renameSync(this.target, earlier);
+      try {
+        renameSync(this.staging, this.target);
+      } catch (error) {
+        if (replaces && !existsSync(this.target)) renameSync(earlier, this.target);
+        else remove(earlier);
+        throw error;
+      }
+      remove(earlier);
     });
   }
 
   /** Does nothing after a commit. */
   discard(): void {
-    rmSync(this.staging, { recursive: true, force: true });
+    remove(this.staging);
   }
 }
 

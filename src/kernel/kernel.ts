@@ -70,6 +70,16 @@ const ALIGNMENT = 64;
 
 let compiled: object | undefined;
 
+/** V8 surrounds each memory with some 10 GB of address space that it never touches. */
+function reserveMemory(initial: number, maximum: number): Memory {
+  try {
+    return new WebAssembly.Memory({ initial, maximum });
+  } catch (cause) {
+    const remedy = "raise ulimit -v, or set NODE_OPTIONS=--disable-wasm-trap-handler";
+    throw new EnvironmentError(`cannot reserve address space for a thread's buffers; ${remedy}`, { cause });
+  }
+}
+
 /** One thread's instance of the byte loops, and the memory that they work on. */
 export class Kernel {
   readonly loops: Loops;
@@ -97,10 +107,7 @@ export class Kernel {
   constructor(expected = 0, largest: number = LARGEST_MEMORY) {
     const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
     this.maximum = maximum;
-    this.memory = new WebAssembly.Memory({
-      initial: Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum),
-      maximum,
-    });
+    this.memory = reserveMemory(Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum), maximum);
     this.loops = new WebAssembly.Instance(Kernel.code, {
       env: { memory: this.memory },
       host: { foldText: this.foldText.bind(this) },

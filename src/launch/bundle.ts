@@ -1,9 +1,11 @@
+import type { ChildProcess } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { BuildFailure, Loader, Plugin, TransformFailure } from "esbuild";
-import { UsageError } from "../errors/errors.ts";
+import type { BuildFailure, BuildOptions, BuildResult, Loader, Plugin, TransformFailure } from "esbuild";
+import { EnvironmentError, UsageError } from "../errors/errors.ts";
 
 /** The running copy of this package, which a job must share with the engine wherever the job lies. */
 const OWN_ENTRY = new URL("./index.js", import.meta.url).href;
@@ -56,14 +58,24 @@ const ownPlaces: Plugin = {
   },
 };
 
+/** When esbuild's process cannot start, esbuild throws before it listens for that error, which would end ours. */
+function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }>> {
+  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
+  const listen = (message: unknown): unknown => (message as { process: ChildProcess }).process.on("error", () => {});
+  subscribe("child_process", listen);
+  try {
+    return esbuild.build({ ...options, write: false });
+  } finally {
+    unsubscribe("child_process", listen);
+  }
+}
+
 /** A job module and its imports, as one ES module with a source map. Installed packages are in it if `portable`. */
 export async function bundleJob(path: string, portable = false): Promise<string> {
-  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
   try {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles } = await startBuild({
       entryPoints: [path],
       bundle: true,
-      write: false,
       format: "esm",
       platform: "node",
       target: portable ? "node20" : `node${process.versions.node}`,
@@ -84,7 +96,11 @@ export async function bundleJob(path: string, portable = false): Promise<string>
     return outputFiles[0].text;
   } catch (error) {
     const [first] = (error as BuildFailure).errors ?? [];
-    if (!first) throw error;
+    // esbuild loses the reason why its own process did not start.
+    if (!first)
+      throw new EnvironmentError(`cannot run esbuild (${(error as Error).message}); check ulimit -n and ulimit -u`, {
+        cause: error,
+      });
     throw new UsageError(first.location ? `${first.location.file}:${first.location.line}: ${first.text}` : first.text);
   }
 }

@@ -1,8 +1,8 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { attempt, UsageError } from "../errors/errors.ts";
+import { systemError, UsageError } from "../errors/errors.ts";
 import { OWNER_ONLY, uniqueSuffix } from "../fs/temp-file.ts";
 import { Configuration, Setting } from "../job/configuration.ts";
 import { Job, type JobOrigin } from "../job/job.ts";
@@ -11,9 +11,16 @@ import { failedAt } from "../task/records/task-context.ts";
 /** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
 function writeModule(code: string, folder: string): string {
   const file = resolve(folder, `mrjoin-${uniqueSuffix()}.mjs`);
-  attempt(`create a temporary file in ${folder} (--temp-dir)`, () =>
-    writeFileSync(file, code, { flag: "wx", mode: OWNER_ONLY }),
-  );
+  // Its first import removes it, since the job's own code may never return. One line keeps the source map true.
+  const removal = `import { rmSync } from "node:fs"; rmSync(${JSON.stringify(file)});`;
+  const text = `import "data:text/javascript,${encodeURIComponent(removal)}";${code.replace(/^#!.*/, "")}`;
+  try {
+    writeFileSync(file, text, { flag: "wx", mode: OWNER_ONLY });
+  } catch (cause) {
+    // A full disk leaves the start of it.
+    if (existsSync(file)) rmSync(file);
+    throw systemError(`create a temporary file in ${folder} (--temp-dir)`, cause);
+  }
   return file;
 }
 
@@ -24,7 +31,7 @@ export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "pos
   const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
   let built: unknown;
   try {
-    const module = await import(pathToFileURL(file).href).finally(() => rmSync(file));
+    const module = await import(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
     // TypeScript's CommonJS output keeps its default export one level down.
     const build = module.default?.default ?? module.default;
     if (typeof build === "function") built = await build([...args], configuration);

@@ -1,5 +1,5 @@
 import { untilAborted } from "../../errors/abort.ts";
-import { EnvironmentError, JobError } from "../../errors/errors.ts";
+import { describeCause, EnvironmentError, JobError } from "../../errors/errors.ts";
 import { unpackError } from "../../errors/transport.ts";
 import type { Cuts } from "../../format/splits.ts";
 import { noteGarbage } from "../../fs/garbage.ts";
@@ -47,17 +47,23 @@ export class Team {
       this.streamed.catch(() => {});
     };
     this.board = Board.create(lanes);
-    for (let number = 0; recipe && number < workers; number++) {
-      const trail = new SharedTrail();
-      trail.clear();
-      const briefing = { setup: setup(number), recipe, board: this.board.memory, trail: trail.memory };
-      const worker = WorkerLane.start(briefing, resources.heapBytes);
-      const death = worker.ended.then((error) => this.mourn(error, number, trail));
-      death.catch(() => {});
-      this.workers.push(worker);
-      this.deaths.push(death);
+    try {
+      for (let number = 0; recipe && number < workers; number++) {
+        const trail = new SharedTrail();
+        trail.clear();
+        const briefing = { setup: setup(number), recipe, board: this.board.memory, trail: trail.memory };
+        const worker = WorkerLane.start(briefing, resources.heapBytes);
+        const death = worker.ended.then((error) => this.mourn(error, number, trail));
+        death.catch(() => {});
+        this.workers.push(worker);
+        this.deaths.push(death);
+      }
+      if (workers < lanes) this.own = new Lane(setup(workers), work.program, this.board, new SharedTrail(), this.relay);
+    } catch (error) {
+      // Nobody else can, and the workers that did start would keep the process alive.
+      void this.close();
+      throw error;
     }
-    if (workers < lanes) this.own = new Lane(setup(workers), work.program, this.board, new SharedTrail(), this.relay);
   }
 
   /** Runs a stage on all lanes. Of several failures it throws the earliest task's, as one thread would. */
@@ -101,7 +107,7 @@ export class Team {
         file: this.stage === MAP_STAGE ? this.cuts.at(task).file : undefined,
       });
     }
-    const problem = `a thread of the ${this.stage} stage ended early: ${error instanceof Error ? error.message : (error ?? "process.exit() was called")}`;
+    const problem = `a thread of the ${this.stage} stage ended early: ${error instanceof Error ? describeCause(error) : (error ?? "process.exit() was called")}`;
     throw new (resources.heapBytes ? JobError : EnvironmentError)(problem, { cause: error });
   }
 }
