@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/cluster/**"],
+    exclude: ["test/{cluster,huge,install}/**"],
     // Node itself must load the build, so that tests, job modules and worker threads share one copy of it.
     server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
     // Most tests wait for a process, so no core need be kept for the runner.

@@ -1,13 +1,11 @@
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
-import { execute, runJob } from "./support/command.ts";
+import { CLI, execute, runJob } from "./support/command.ts";
+import { listing, read } from "./support/docs.ts";
 import { ROOT, scratch } from "./support/files.ts";
-
-const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
-
-/** The listing that starts with a comment giving its file name. */
-const listing = (page, name) => read(page).split(`\`\`\`ts\n// ${name}\n`)[1].split("```")[0];
 
 const TUTORIAL = Object.fromEntries(
   [...read("docs/tutorial.md").matchAll(/^`(\S+)`\n\n```ts\n(.*?)```/gms)].map(([, name, code]) => [name, code]),
@@ -86,4 +84,47 @@ test("the join page's script runs", async () => {
     "customers.csv": "customer_id,name\n007,Bond\n",
   });
   expect(result).toMatchObject({ code: 0, stdout: "1 without a customer\nBond 12.50\n" });
+});
+
+/** The page's shell examples that need no cluster, no checkout and no placeholder filled in. */
+const commandsOf = (page) =>
+  [...read(page).matchAll(/^```sh\n(.*?)```/gms)]
+    .map(([, code]) => code)
+    .filter((code) => !/npm |MRJOIN_CLUSTER|hdfs:/.test(code));
+
+const EXAMPLE_FILES = {
+  "README.md": "some words",
+  "orders.csv": "customer_id,customer,total\n007,1,12.50\n",
+  "customers.csv": "customer_id,id,name\n007,1,Bond\n",
+  "users.csv": "email\na@example.com\n",
+  "logs/1.csv.gz": gzipSync("email\nb@example.com\n"),
+  "worldcitiespop.txt": read("examples/cities/sample/cities.csv"),
+  "region_codes.csv": read("examples/cities/sample/regions.csv"),
+};
+
+test.for([
+  ["README.md", "examples", "examples"],
+  ["docs/join.md", "examples", "examples"],
+  ["docs/tutorial.md", "examples/cities", "."],
+])("the commands of %s run as written", async ([page, examples, place]) => {
+  const folder = scratch(EXAMPLE_FILES);
+  cpSync(join(ROOT, examples), join(folder, place), { recursive: true });
+  expect(commandsOf(page)).not.toHaveLength(0);
+  for (const code of commandsOf(page)) {
+    const script = `mrjoin() { "${process.execPath}" "${CLI}" "$@"; }\n${code}`;
+    const result = await execute(folder, ["bash", "-ec", script]);
+    // The tutorial shows this one failing.
+    if (code.includes("reduce-side-join.ts many.csv")) expect(result.stderr).toContain("ran out of heap memory");
+    else expect(result.code, code + result.stderr).toBe(0);
+  }
+});
+
+test("the API page's unit test passes", async () => {
+  const [code] = read("docs/api.md").match(/const job = wordCount.*?(?=```)/s);
+  const result = await runScript("unit.mjs", {
+    "unit.mjs": `import assert from "node:assert"; import { Configuration, JobDriver } from "mrjoin";
+      import wordCount from "./word-count.mjs";\n${code}`,
+    "word-count.mjs": transformSync(listing("README.md", "word-count.ts"), { loader: "ts" }).code,
+  });
+  expect(result).toMatchObject({ code: 0, stderr: "" });
 });

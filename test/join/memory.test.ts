@@ -1,7 +1,7 @@
 // The command's peak resident memory, on inputs larger than its limit.
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { CLI, execute } from "../support/command.ts";
+import { execute, MEASURED, peakMegabytes } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 import { lines } from "./support.ts";
 
@@ -15,8 +15,6 @@ const INPUTS = {
   long: () => `k\n${lines(100, (at) => String(at).padEnd(440_000, "x"))}`,
   one: () => "k\n1\n",
 };
-/** Unlike getrusage, Linux's own figure leaves out what the process had before it became Node. */
-const REPORT_PEAK = `process.on("exit", () => console.error(require("fs").readFileSync("/proc/self/status", "utf8")));`;
 
 test.runIf(process.platform === "linux").for([
   ["distinct distinct --order left", 400_000],
@@ -28,9 +26,9 @@ test.runIf(process.platform === "linux").for([
 ])("a join of %s into a pipe stays within --memory", async ([call, rows]) => {
   const args = call.split(" ");
   const inputs = Object.fromEntries([...new Set(args.slice(0, 2))].map((name) => [name, INPUTS[name]()]));
-  const join = [process.execPath, "-r", "./peak.cjs", CLI, "join", ...args, "--on", "k", "--memory", `${LIMIT_MB}M`];
-  const folder = scratch({ ...inputs, "peak.cjs": REPORT_PEAK });
+  const join = [...MEASURED, "join", ...args, "--on", "k", "--memory", `${LIMIT_MB}M`];
+  const folder = scratch(inputs);
   const { stdout, stderr } = await execute(folder, ["sh", "-c", '"$@" | wc -l', "sh", ...join]);
   expect(Number(stdout), stderr).toBe(rows + 1);
-  expect(/VmHWM:\s*(\d+)/.exec(stderr)[1] / 1024).toBeLessThan(LIMIT_MB);
+  expect(peakMegabytes(stderr)).toBeLessThan(LIMIT_MB);
 });

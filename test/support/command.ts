@@ -62,3 +62,7 @@ export async function runJob(cwd, job, inputs, options = []) {
   const result = await mrjoin(cwd, ["run", job, ...inputs, "out", ...options]);
   return { ...result, files: existsSync(join(cwd, "out")) ? readFolder(cwd, "out") : undefined };
 }
+
+/** The command, made to end its standard error with what `peakMegabytes` reads. Linux only. */
+export const MEASURED = [process.execPath, "-r", join(ROOT, "test/support/peak.cjs"), CLI];
+export const peakMegabytes = (stderr) => /VmHWM:\s*(\d+)/.exec(stderr)[1] / 1024;

@@ -1,0 +1,22 @@
+// A join's worker is lost. Those of jobs, which run a user's code, are lost in engine/.
+import { join as joinPath } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { EnvironmentError, join } from "../../dist/index.js";
+import { expectUntouched, site } from "./support.ts";
+
+test.for([0, 1])("a worker that dies in stage %i fails the join", async (fatal) => {
+  const folder = site();
+  const [input, output] = ["in", "out/part-r-00000"].map((name) => joinPath(folder, name));
+  const workers = [];
+  const note = (worker) => workers.push(worker);
+  process.on("worker", note);
+  onTestFinished(() => process.off("worker", note));
+  const stages = new Set();
+  // Node announces a worker on the next tick.
+  const onProgress = ({ stage }) => stages.add(stage).size > fatal && process.nextTick(() => workers[0].terminate());
+  const options = { on: "id", strategy: "hash", threads: 2, sizes: { split: 50_000 }, output, onProgress };
+  const error = await join(input, input, options).catch((error) => error);
+  expect(error).toBeInstanceOf(EnvironmentError);
+  expect(error.message).toMatch(/a thread of the \w+ stage ended early/);
+  expectUntouched(folder);
+});
