@@ -7,6 +7,9 @@ import { command, lines } from "./support.ts";
 
 const FILES = { l: "id,a\n1,x\n", r: "id,b\n1,p\n", many: `id\n${lines(100_000, String)}` };
 
+/** A cross join of `many` says first how much it will write. */
+const ONLY_THE_WARNING = expect.stringMatching(/^mrjoin: warning: the join is about to write .*\n$/);
+
 /** Runs a shell script in which `join` is the command. */
 function shell(script) {
   const join = `join() { "${process.execPath}" "${CLI}" join "$@"; }`;
@@ -30,7 +33,7 @@ test("a gzip file that is cut short is an error", async () => {
 });
 
 test("a closed pipe ends the run quietly", async () => {
-  expect(await shell("join many many --cross | head -n 1")).toMatchObject({ code: 0, stderr: "" });
+  expect(await shell("join many many --cross | head -n 1")).toMatchObject({ code: 0, stderr: ONLY_THE_WARNING });
 });
 
 test("a closed pipe is an error if it leaves another output incomplete", async () => {
@@ -46,5 +49,5 @@ test("an error does not wait for standard input to end", async () => {
 test.for(["SIGINT", "SIGTERM"])("%s ends a join, and leaves no file", async (name) => {
   const onStart = (child) => child.stdout.once("data", () => child.kill(name));
   const { signal, stderr, folder } = await command(FILES, "many many --cross --unmatched-left lost", { onStart });
-  expect([signal, stderr, readdirSync(folder).sort()]).toEqual([name, "", ["l", "many", "r"]]);
+  expect([signal, stderr, readdirSync(folder).sort()]).toEqual([name, ONLY_THE_WARNING, ["l", "many", "r"]]);
 });
