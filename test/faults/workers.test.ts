@@ -1,8 +1,9 @@
-// A join's worker is lost. Those of jobs, which run a user's code, are lost in engine/.
+// A worker is lost. Those that a job's tasks lose are in engine/.
 import { join as joinPath } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { EnvironmentError, join } from "../../dist/index.js";
-import { expectUntouched, site } from "./support.ts";
+import { execute, fixture } from "../support/command.ts";
+import { commandOf, expectRefusal, expectUntouched, site } from "./support.ts";
 
 test.for([0, 1])("a worker that dies in stage %i fails the join", async (fatal) => {
   const folder = site();
@@ -19,4 +20,10 @@ test.for([0, 1])("a worker that dies in stage %i fails the join", async (fatal) 
   expect(error).toBeInstanceOf(EnvironmentError);
   expect(error.message).toMatch(/a thread of the \w+ stage ended early/);
   expectUntouched(folder);
+});
+
+test("a worker that fills its heap before its first task fails the job", async () => {
+  const folder = site();
+  const args = ["run", fixture("unruly"), "in", "out", "--overwrite", "--memory", "128M", "-D", "case=hogs-early"];
+  expectRefusal(folder, await execute(folder, commandOf(args)), /ran out of memory; raise --memory/);
 });

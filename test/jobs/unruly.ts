@@ -1,5 +1,6 @@
 // Mappers that reach past their context, to the process or the machine.
 import { appendFileSync, mkdirSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
 import { Mapper } from "mrjoin";
 import { oneOf } from "./text-job.ts";
 
@@ -22,6 +23,10 @@ export default oneOf({
   prints: mapping(print),
   "makes-output": mapping(() => mkdirSync("out")),
   "changes-input": mapping(() => appendFileSync("in", "more")),
+  "hogs-early"(job) {
+    for (const kept = []; !isMainThread; ) kept.push({});
+    return job;
+  },
   "leaves-timer": mapping(() => void setInterval(() => {}, 1000)),
   "rejects-unheard": mapping(() => void Promise.reject(new Error("unheard"))),
   "waits-forever": mapping(() => new Promise(() => {})),

@@ -11,6 +11,12 @@ import type { Boot, Briefing } from "./worker.ts";
 const spares: WorkerLane[] = [];
 const MOST_SPARES = 2;
 
+/** Has the code that Node gives its own such error. */
+function outOfMemory(): Error {
+  const error = new Error("it ran out of memory; raise --memory, or ulimit -v if that is set");
+  return Object.assign(error, { code: "ERR_WORKER_OUT_OF_MEMORY" });
+}
+
 /** A lane on a worker thread, as the caller's thread sees it. */
 export class WorkerLane {
   /** Resolves when the thread has ended, with the error that ended it, if any. */
@@ -37,9 +43,7 @@ export class WorkerLane {
       this.worker.on("error", (error) => {
         failure = error;
       });
-      this.worker.on("exit", (code) =>
-        resolve(code === HEAP_FULL_EXIT ? { code: "ERR_WORKER_OUT_OF_MEMORY" } : failure),
-      );
+      this.worker.on("exit", (code) => resolve(code === HEAP_FULL_EXIT ? outOfMemory() : failure));
     });
   }
 
