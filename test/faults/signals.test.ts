@@ -42,7 +42,9 @@ async function stop(phase, signal) {
   const [args, when] = PHASES[phase];
   const folder = site();
   const onStart = (child) => when(child, () => child.kill(signal));
-  expect(await execute(folder, commandOf(args), { input: null, onStart })).toMatchObject({ signal, stderr: "" });
+  const result = await execute(folder, commandOf(args), { input: null, onStart });
+  // A join that multiplies its rows warns of that.
+  expect([result.signal, result.stderr.replace(/^mrjoin: warning: .*\n/, "")]).toEqual([signal, ""]);
   return folder;
 }
 
