@@ -52,6 +52,8 @@ export class RowReader {
   /** Blank lines skipped since `open`. */
   blankLines = 0;
   batchSize = SMALL_BATCH;
+  /** An error's line takes reading the file up to it, which a caller that drops errors can spare. */
+  findsLines = true;
   source!: Source;
   layout!: Layout;
 
@@ -199,6 +201,6 @@ export class RowReader {
   }
 
   private async error(offset: number, problem: string): Promise<DataError> {
-    return new DataError(this.source.name, await lineAt(this.source, offset), problem);
+    return new DataError(this.source.name, this.findsLines ? await lineAt(this.source, offset) : undefined, problem);
   }
 }

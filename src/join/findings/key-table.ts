@@ -14,8 +14,8 @@ import { Packer } from "../tasks/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../tasks/record-buffer.ts";
 
 const LARGEST_BUFFER = 2 * MB;
-/** Ends the search for the end of a quote that a sample only seemed to open. */
-const RECORD_LIMIT = { bytes: MB, option: "--max-record" };
+/** A sample stops at a longer row, or at a quote that it only seemed to open, which keeps its memory small. */
+const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
 const KEY_OFFSET = keyOffsetOf([]);
 const COMMA = 44;
 
@@ -43,6 +43,7 @@ export class KeyTable {
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + OBSERVER_BYTES);
     this.reader = new RowReader(this.kernel, RECORD_LIMIT);
+    this.reader.findsLines = false;
     this.held = new RecordBuffer(this.kernel, bytes);
     this.passing = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);

@@ -48,14 +48,17 @@ export async function sampleSide(
   const size = Math.floor(budget / places);
   const stride = bytes / places;
   let read = 0;
-  for (let place = 0; place < places; place++) {
+  // Rows that are longer than a place use the budget up early.
+  for (let place = 0; place < places && read < 2 * budget; place++) {
     // Uneven, and unlike on the two sides, so that neither a pattern in a file nor two sorted files mislead.
     const shift = ((place + 1) * (files[0].input + 1) * GOLDEN_RATIO) % 1;
     const origin = Math.floor(place * stride + shift * (stride - size));
     const file = files.findLast((other) => other.origin <= origin) as SideFile;
     const start = Math.max(file.layout.start, origin - file.origin);
-    await readPlace(reader, file, start, size, () => onBatch(file));
-    read += Math.min(size, file.ref.size - start);
+    await readPlace(reader, file, start, size, () => {
+      read += reader.position - reader.batchStart;
+      onBatch(file);
+    });
   }
-  return Math.max(1, read) / bytes;
+  return clamp(read, 1, bytes - 1) / bytes;
 }
