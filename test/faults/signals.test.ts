@@ -44,7 +44,10 @@ async function stop(phase, signal) {
   const onStart = (child) => when(child, () => child.kill(signal));
   const result = await execute(folder, commandOf(args), { input: null, onStart });
   // A join that multiplies its rows warns of that.
-  expect([result.signal, result.stderr.replace(/^mrjoin: warning: .*\n/, "")]).toEqual([signal, ""]);
+  expect([result.signal, result.stderr.replace(/^mrjoin: warning: .*\n.* repeats on both sides .*\n/, "")]).toEqual([
+    signal,
+    "",
+  ]);
   return folder;
 }
 
