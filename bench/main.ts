@@ -6,10 +6,16 @@ import type { Options } from "./options.ts";
 import { benchCluster } from "./parts/cluster.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
-import { benchMemory } from "./parts/memory.ts";
+import { benchJoinMemory, benchMemory } from "./parts/memory.ts";
 import { benchShapes } from "./parts/shapes.ts";
 
-const LOCAL_PARTS = { jobs: benchJobs, memory: benchMemory, join: benchJoin, shapes: benchShapes };
+const LOCAL_PARTS = {
+  jobs: benchJobs,
+  memory: benchMemory,
+  "join-memory": benchJoinMemory,
+  join: benchJoin,
+  shapes: benchShapes,
+};
 const PARTS = { ...LOCAL_PARTS, cluster: benchCluster };
 type Part = keyof typeof PARTS;
 

@@ -10,6 +10,29 @@ const RUNS = ["reduce-side", "scalable"].flatMap((join) => [
   { title: `${join}, \`--memory 256M\``, join, limit: ["--memory", "256M"] },
 ]);
 
+const JOIN_LIMITS = ["64M", "100M", "256M"];
+/** Two inputs of the join benchmarks, and options. */
+const JOINS = {
+  hash: "big-left.csv big-right.csv --on id3",
+  sort: "long-left.csv long-right.csv --on id --order key",
+  "left-order": "plain-left.csv plain-right.csv --on id --full --order left",
+  "heavy-key": "skew-left.csv skew-left.csv --on user --semi",
+  latin1: "latin1-left.csv plain-right.csv --on id --left-encoding latin1",
+};
+
+export function benchJoinMemory(options: Options): void {
+  printHeader("Joins under a limit", ["join", ...JOIN_LIMITS.map((limit) => `\`--memory ${limit}\``)]);
+  for (const [name, call] of chosen(JOINS, options)) {
+    const args = call.split(" ").map((arg) => (arg.endsWith(".csv") ? inputPath(arg, options) : arg));
+    const cells = JOIN_LIMITS.map((limit) => {
+      const result = measure([...MRJOIN, "join", ...args, "--memory", limit, "-o", OUTPUT]);
+      if (result.failure !== undefined) throw new Error(`the ${name} join failed: ${result.failure}`);
+      return figures(result);
+    });
+    printRow([name, ...cells]);
+  }
+}
+
 /** One run each: memory varies little between runs. */
 export function benchMemory(options: Options): void {
   printHeader("Memory as one region grows", ["cities", ...RUNS.map(({ title }) => title)]);

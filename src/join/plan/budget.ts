@@ -18,7 +18,7 @@ const TABLE_PART = 1 / 2;
 const RUN_PART = 1 / 8;
 const SINK_PART = 1 / 8;
 /** A very long record outgrows every buffer on its way, and so is resident about twenty times over. */
-const RECORD_PART = 1 / 24;
+const RECORD_PART = 1 / 26;
 /** The default memory is a quarter of what there is, so there a record may take more. */
 const DEFAULT_RECORD_PART = 1 / 8;
 
