@@ -15,6 +15,7 @@ import {
   ITEM_BYTES,
   ITEM_KEY,
   KEY_BYTES,
+  SCRATCH_ADDRESS,
   SLOT_BYTES,
   STAGED_KEY,
   STAGED_PARTITION,
@@ -28,6 +29,9 @@ const PARTITION = STAGED_PARTITION;
 const VALUE_BYTES = STAGED_VALUE_SIZE;
 const KEY_OFFSET = usize(STAGED_KEY) * WORD;
 const VALUE_HEAD: usize = 2 * WORD;
+/** Scratch space for the hashes of 64 records. */
+const HASHES: usize = SCRATCH_ADDRESS;
+const HASHES_LIMIT = HASHES + 64 * WORD;
 
 // A size in a run takes 7 bits a byte, lowest first, with the top bit set on all bytes but the last.
 const MORE: usize = 0x80;
@@ -42,12 +46,34 @@ function putSize(at: usize, size: usize): usize {
   return at + 1;
 }
 
+function hashOf(collector: usize, head: usize): usize {
+  return usize(hashKey(head + KEY_OFFSET, u32(wordAt(collector, COLLECTOR_SEED) + wordAt(head, PARTITION))));
+}
+
+/**
+ * Writes the hashes of the next few records to HASHES, and returns where they end. No branch depends on the
+ * table, so the processor fetches the slots and the entries of all of them at the same time.
+ */
+function hashAhead(collector: usize, record: usize, end: usize): usize {
+  const slots = wordAt(collector, COLLECTOR_SLOTS);
+  const mask = wordAt(collector, COLLECTOR_SLOT_COUNT) - 1;
+  let next = HASHES;
+  let fetched: usize = 0;
+  for (; record < end && next < HASHES_LIMIT; next += WORD) {
+    const hash = hashOf(collector, record);
+    fetched ^= wordAt(wordAt(collector, COLLECTOR_KEYS) + wordAt(slots + (hash & mask) * SLOT_BYTES, 1), STAGED_KEY);
+    setWord(next, 0, hash);
+    record = keyEnd(record + KEY_OFFSET) + wordAt(record, STAGED_VALUE_SIZE);
+  }
+  setWord(next, 0, fetched); // Only so that the loads are not optimised away.
+  return next;
+}
+
 /** The slot of the entry with the key and partition of `head`, or the empty one where it belongs. */
-function slotOf(collector: usize, head: usize): usize {
+function slotOf(collector: usize, head: usize, hash: usize): usize {
   const slots = wordAt(collector, COLLECTOR_SLOTS);
   const mask = wordAt(collector, COLLECTOR_SLOT_COUNT) - 1;
   const partition = wordAt(head, PARTITION);
-  const hash = usize(hashKey(head + KEY_OFFSET, u32(wordAt(collector, COLLECTOR_SEED) + partition)));
   let probe = hash;
   while (true) {
     const slot = slots + (probe++ & mask) * SLOT_BYTES;
@@ -71,10 +97,15 @@ export function collect(collector: usize, record: usize, end: usize): void {
   const values = wordAt(collector, COLLECTOR_VALUES);
   let nextKey = keys + wordAt(collector, COLLECTOR_KEYS_USED);
   let nextValue = values + wordAt(collector, COLLECTOR_VALUES_USED);
-  while (record < end) {
+  let hashesEnd = HASHES;
+  for (let hash = HASHES; record < end; hash += WORD) {
+    if (hash === hashesEnd) {
+      hashesEnd = hashAhead(collector, record, end);
+      hash = HASHES;
+    }
     const value = keyEnd(record + KEY_OFFSET);
     const size = wordAt(record, STAGED_VALUE_SIZE);
-    const slot = slotOf(collector, record);
+    const slot = slotOf(collector, record, wordAt(hash, 0));
     if (!wordAt(slot, 1)) {
       const entry = nextKey;
       nextKey = copyWide(entry, record, value - record);
@@ -99,7 +130,7 @@ export function rehash(collector: usize): void {
   const keys = wordAt(collector, COLLECTOR_KEYS);
   const end = keys + wordAt(collector, COLLECTOR_KEYS_USED);
   for (let entry = keys; entry < end; entry = keyEnd(entry + KEY_OFFSET))
-    setWord(slotOf(collector, entry), 1, entry - keys + 1);
+    setWord(slotOf(collector, entry, hashOf(collector, entry)), 1, entry - keys + 1);
 }
 
 /** Writes an item for each distinct key, in the order they were first seen. */

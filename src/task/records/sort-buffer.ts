@@ -108,14 +108,10 @@ export class SortBuffer {
     for (let partition = 0; partition < partitions; partition++) {
       bounds.fill(kernel.words[this.ends / 4 + partition] - address, 2 * partition + 1, 2 * partition + 3);
     }
-    for (const word of [
-      K.COLLECTOR_KEYS_USED,
-      K.COLLECTOR_VALUES_USED,
-      K.COLLECTOR_KEY_COUNT,
-      K.COLLECTOR_SLOT_COUNT,
-    ]) {
+    for (const word of [K.COLLECTOR_KEYS_USED, K.COLLECTOR_VALUES_USED, K.COLLECTOR_KEY_COUNT])
       kernel.words[state + word] = 0;
-    }
+    // The table keeps its size, since the next fill is likely to be like this one.
+    kernel.loops.rehash(this.collector);
     this.records = this.fullness = 0;
     return { address, size: bounds[bounds.length - 1] | 0, bounds, records };
   }
