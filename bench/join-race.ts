@@ -76,17 +76,27 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
   };
 }
 
+/** DuckDB's parallel reader gives up on some files with quoted line breaks. The note says if it had to do without. */
+function raceOnce(queries: Queries, peers: string, runs: number): [note: string, Record<string, Measurement>] {
+  const run = (duckdb: string): Record<string, Measurement> =>
+    race(contestantsOf({ ...queries, duckdb }, peers), runs, () => digest([OUTPUT], "csv"));
+  try {
+    return ["", run(queries.duckdb)];
+  } catch (error) {
+    if (!String(error).includes("parallel = false")) throw error;
+    return [" (DuckDB reads on one thread)", run(queries.duckdb.replaceAll("all_varchar=true", "$&, parallel=false"))];
+  }
+}
+
 /** Prints a table of the races, and returns by how much mrjoin led in each. */
 export function raceJoins(title: string, workloads: [string, () => Queries][], options: Options): number[] {
   const peers = peerFolder(options);
   printHeader(title, ["workload", "DuckDB", "Polars", "mrjoin join", "faster by", "library", "faster by"]);
   return workloads.map(([name, queries]) => {
-    const { duckdb, polars, command, library } = race(contestantsOf(queries(), peers), options.runs, () =>
-      digest([OUTPUT], "csv"),
-    );
+    const [note, { duckdb, polars, command, library }] = raceOnce(queries(), peers, options.runs);
     const faster = polars?.seconds < duckdb.seconds ? polars : duckdb;
     const cells = (ours?: Measurement): string[] => [figures(ours), ours ? ratio(faster, ours) : ""];
-    printRow([name, figures(duckdb), figures(polars), ...cells(command), ...cells(library)]);
+    printRow([name + note, figures(duckdb), figures(polars), ...cells(command), ...cells(library)]);
     return faster.seconds / (command ?? library).seconds;
   });
 }
