@@ -27,8 +27,8 @@ async function compileKernel(): Promise<Uint8Array> {
   return module.emitBinary();
 }
 
-const JOIN_CODE = ["launch/run-join", "report/progress-line", "report/join-summary", "job/configuration"];
-const JOB_CODE = ["index", "launch/run-job", "launch/bundle", "launch/join-rows"];
+const JOIN_CODE = ["launch/join/run-join", "report/progress-line", "report/join-summary", "job/configuration"];
+const JOB_CODE = ["index", "launch/job/run-job", "launch/job/bundle", "launch/join/join-rows"];
 /** The entries that a join from the command line loads. */
 const JOIN_ENTRIES = /src.(cli.main|runner.local.worker|join.program)\.ts$/;
 
@@ -70,7 +70,7 @@ await build({
     worker: "src/runner/local/worker.ts",
     "join-program": "src/join/program.ts",
     container: "src/runner/yarn/container/main.ts",
-    "job-program": "src/launch/job-program.ts",
+    "job-program": "src/launch/job/job-program.ts",
   },
   outdir: "dist",
   bundle: true,

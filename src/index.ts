@@ -27,8 +27,8 @@ export type { JoinAccount, SideAccount } from "./join/account.ts";
 export { UnmatchedError } from "./join/account.ts";
 export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/findings/findings.ts";
 export type { JoinInput, JoinOptions, JoinOutput } from "./join/options.ts";
-export { type JoinRows, join, joinRows } from "./launch/join.ts";
-export { loadJob, loadJobs } from "./launch/load-job.ts";
+export { loadJob, loadJobs } from "./launch/job/load-job.ts";
+export { type JoinRows, join, joinRows } from "./launch/join/library.ts";
 export { JobDriver } from "./testing/job-driver.ts";
 export { type DriverResult, MapDriver, ReduceDriver } from "./testing/task-drivers.ts";
 export { ArrayWritable } from "./writable/array-writable.ts";
@@ -48,4 +48,4 @@ export {
 export { Text } from "./writable/text.ts";
 export type { Writable, WritableComparable } from "./writable/writable.ts";
 
-Job.launch = async (job, options) => (await (await import("./launch/run-job.ts")).runJobs([job], options))[0];
+Job.launch = async (job, options) => (await (await import("./launch/job/run-job.ts")).runJobs([job], options))[0];

@@ -42,10 +42,10 @@ function whileHeard(signal: AbortSignal): AbortSignal {
 
 async function run(module: string, args: string[], options: RunOptions, signal: AbortSignal): Promise<void> {
   const conf = configurationOf(options);
-  const { loadJobs } = await import("../launch/load-job.ts");
+  const { loadJobs } = await import("../launch/job/load-job.ts");
   const [jobs, { checkJob, runJobs }] = await Promise.all([
     withoutCleanup(() => loadJobs(module, args, conf)),
-    import("../launch/run-job.ts"),
+    import("../launch/job/run-job.ts"),
   ]);
   for (const job of jobs as Job[]) {
     // A job built on a configuration of its own still obeys the command line.

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { INPUT_PER_THREAD } from "../join/plan/budget.ts";
-import { JOIN_PROGRAM } from "../launch/execute-join.ts";
+import { JOIN_PROGRAM } from "../launch/join/execute-join.ts";
 import { WorkerLane } from "../runner/local/worker-lane.ts";
 import { join } from "./join-action.ts";
 import { KEYS, KINDS, OUTPUT, PLANNING, READING, READING_PER_SIDE, SIDED_FLAGS } from "./join-flags.ts";

@@ -24,6 +24,6 @@ export async function runWork(work: Work, options: RunnerOptions, control: RunCo
   }
   const { output } = work;
   if (!("folder" in output && isHdfs(output.folder))) return new LocalRunner().run(work, control);
-  const { runIntoHdfs } = await import("./run-into-hdfs.ts");
+  const { runIntoHdfs } = await import("./output/run-into-hdfs.ts");
   return runIntoHdfs(work, output, options, control);
 }

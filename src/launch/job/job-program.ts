@@ -1,9 +1,9 @@
 // The module from which a worker gets a user's job as a program.
-import { Configuration } from "../job/configuration.ts";
-import type { JobOrigin } from "../job/job.ts";
-import type { Program } from "../job/program.ts";
-import { RecordProgram } from "../task/records/record-program.ts";
-import type { RecordJob } from "../task/records/task-context.ts";
+import { Configuration } from "../../job/configuration.ts";
+import type { JobOrigin } from "../../job/job.ts";
+import type { Program } from "../../job/program.ts";
+import { RecordProgram } from "../../task/records/record-program.ts";
+import type { RecordJob } from "../../task/records/task-context.ts";
 import { buildJobs } from "./job-module.ts";
 
 /** A `RecordJob` as JSON. `conf` is the job's as it was run, which a script may have changed since it was built. */

@@ -2,15 +2,15 @@
 import { closeSync, fstatSync, openSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
-import { attempt, systemError, UsageError } from "../errors/errors.ts";
-import { isHdfs } from "../fs/hdfs-url.ts";
-import { writePipe } from "../fs/named-pipe.ts";
-import { OutputFile } from "../fs/output-file.ts";
-import { isInside, OutputFolder, partName, realPath } from "../fs/output-folder.ts";
-import { writeFully } from "../fs/temp-file.ts";
-import { MAIN_OUTPUT } from "../job/paths.ts";
-import type { SharedOutput } from "../job/runner.ts";
-import type { JoinOutput } from "../join/options.ts";
+import { attempt, systemError, UsageError } from "../../errors/errors.ts";
+import { isHdfs } from "../../fs/hdfs-url.ts";
+import { writePipe } from "../../fs/named-pipe.ts";
+import { OutputFile } from "../../fs/output-file.ts";
+import { isInside, OutputFolder, partName, realPath } from "../../fs/output-folder.ts";
+import { writeFully } from "../../fs/temp-file.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { SharedOutput } from "../../job/runner.ts";
+import type { JoinOutput } from "../../join/options.ts";
 
 const STDOUT = 1;
 /** Windows numbers files with more bits than a JavaScript number holds, so two may seem to share an `ino`. */

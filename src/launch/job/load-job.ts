@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { UsageError } from "../errors/errors.ts";
-import { Configuration } from "../job/configuration.ts";
-import type { AnyJob } from "../job/job.ts";
-import { WorkerLane } from "../runner/local/worker-lane.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { Configuration } from "../../job/configuration.ts";
+import type { AnyJob } from "../../job/job.ts";
+import { WorkerLane } from "../../runner/local/worker-lane.ts";
 import { JobBudget } from "./job-budget.ts";
 
 /** @internal The built job-program.ts. */

@@ -1,11 +1,11 @@
-import { JOB_REMEDIES } from "../format/input-formats.ts";
-import type { OpenedFile } from "../format/input-opener.ts";
-import type { InputFile, RecordLimit } from "../format/layout.ts";
-import { RowReader } from "../format/row-reader.ts";
-import { textLayout } from "../format/text-layout.ts";
-import { withSource } from "../fs/source.ts";
-import type { JobDefinition } from "../job/definition.ts";
-import { Kernel } from "../kernel/kernel.ts";
+import { JOB_REMEDIES } from "../../format/input-formats.ts";
+import type { OpenedFile } from "../../format/input-opener.ts";
+import type { InputFile, RecordLimit } from "../../format/layout.ts";
+import { RowReader } from "../../format/row-reader.ts";
+import { textLayout } from "../../format/text-layout.ts";
+import { withSource } from "../../fs/source.ts";
+import type { JobDefinition } from "../../job/definition.ts";
+import { Kernel } from "../../kernel/kernel.ts";
 
 /** Finds the layout of every file of a job's inputs. `open` gets a path, and its format's encoding if it has one. */
 export async function layOutInputs(

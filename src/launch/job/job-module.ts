@@ -2,11 +2,11 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { systemError, UsageError } from "../errors/errors.ts";
-import { OWNER_ONLY, uniqueSuffix } from "../fs/temp-file.ts";
-import { Configuration, Setting } from "../job/configuration.ts";
-import { Job, type JobOrigin } from "../job/job.ts";
-import { failedAt } from "../task/records/task-context.ts";
+import { systemError, UsageError } from "../../errors/errors.ts";
+import { OWNER_ONLY, uniqueSuffix } from "../../fs/temp-file.ts";
+import { Configuration, Setting } from "../../job/configuration.ts";
+import { Job, type JobOrigin } from "../../job/job.ts";
+import { failedAt } from "../../task/records/task-context.ts";
 
 /** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
 function writeModule(code: string, folder: string): string {

@@ -1,9 +1,9 @@
 // The library's two ways to join. Their code is loaded on first use, so that jobs do not pay for it.
 import type { Writable } from "node:stream";
-import { UsageError } from "../errors/errors.ts";
-import type { CsvRecord } from "../format/csv-record.ts";
-import type { JoinAccount } from "../join/account.ts";
-import type { JoinInput, JoinOptions } from "../join/options.ts";
+import { UsageError } from "../../errors/errors.ts";
+import type { CsvRecord } from "../../format/csv-record.ts";
+import type { JoinAccount } from "../../join/account.ts";
+import type { JoinInput, JoinOptions } from "../../join/options.ts";
 
 /**
  * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no

@@ -1,9 +1,9 @@
 import { accessSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { attempt, UsageError } from "../errors/errors.ts";
-import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import { isHdfs } from "../fs/hdfs-url.ts";
-import { makeTempFolder } from "../fs/temp-file.ts";
+import { attempt, UsageError } from "../../errors/errors.ts";
+import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
+import { isHdfs } from "../../fs/hdfs-url.ts";
+import { makeTempFolder } from "../../fs/temp-file.ts";
 
 /** Gives tasks their cache files as local ones, wherever they came from. */
 export class CacheFiles {
@@ -27,8 +27,8 @@ export class CacheFiles {
 
   private async download(url: string): Promise<string> {
     const [{ HdfsPath }, { download, localPathIn }] = await Promise.all([
-      import("../fs/hadoop/hdfs-path.ts"),
-      import("../fs/hadoop/transfer.ts"),
+      import("../../fs/hadoop/hdfs-path.ts"),
+      import("../../fs/hadoop/transfer.ts"),
     ]);
     const source = new HdfsPath(url, this.cluster);
     const [file, ...more] = await source.matches();

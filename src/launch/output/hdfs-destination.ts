@@ -1,14 +1,14 @@
 // A join's outputs in HDFS. Each is written to a local file, which the commit uploads.
 import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, UsageError } from "../errors/errors.ts";
-import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import { HdfsOutputFolder } from "../fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
-import { putFile } from "../fs/hadoop/transfer.ts";
-import { partName } from "../fs/output-folder.ts";
-import { makeTempFolder, writeFully } from "../fs/temp-file.ts";
-import { MAIN_OUTPUT } from "../job/paths.ts";
+import { attempt, UsageError } from "../../errors/errors.ts";
+import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
+import { HdfsOutputFolder } from "../../fs/hadoop/hdfs-output-folder.ts";
+import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
+import { putFile } from "../../fs/hadoop/transfer.ts";
+import { partName } from "../../fs/output-folder.ts";
+import { makeTempFolder, writeFully } from "../../fs/temp-file.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
 import type { Destination } from "./destination.ts";
 
 interface Options extends ClusterOptions {

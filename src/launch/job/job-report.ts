@@ -1,10 +1,10 @@
-import { UsageError } from "../errors/errors.ts";
-import { isHdfs } from "../fs/hdfs-url.ts";
-import { isInside } from "../fs/output-folder.ts";
-import type { Job } from "../job/job.ts";
-import type { Tally } from "../job/tally.ts";
-import { type FinishedJob, jobPage } from "../report/html/job-page.ts";
-import { isFolderPath, openDestination, writeWhole } from "./destination.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { isHdfs } from "../../fs/hdfs-url.ts";
+import { isInside } from "../../fs/output-folder.ts";
+import type { Job } from "../../job/job.ts";
+import type { Tally } from "../../job/tally.ts";
+import { type FinishedJob, jobPage } from "../../report/html/job-page.ts";
+import { isFolderPath, openDestination, writeWhole } from "../output/destination.ts";
 
 /** Runs jobs in turn, and writes one page about them to `path`. A place that cannot take it is refused first. */
 export async function runReported(jobs: Job[], path: string, run: (job: Job) => Promise<Tally>): Promise<Tally[]> {

@@ -1,12 +1,12 @@
-import { CsvHeader, CsvRecord } from "../format/csv-record.ts";
-import { JOB_REMEDIES } from "../format/input-formats.ts";
-import type { Layout } from "../format/layout.ts";
-import { RowReader } from "../format/row-reader.ts";
-import { openSource } from "../fs/source.ts";
-import { MAIN_OUTPUT } from "../job/paths.ts";
-import type { JoinAccount } from "../join/account.ts";
-import type { JoinPlan } from "../join/plan/plan.ts";
-import { Kernel } from "../kernel/kernel.ts";
+import { CsvHeader, CsvRecord } from "../../format/csv-record.ts";
+import { JOB_REMEDIES } from "../../format/input-formats.ts";
+import type { Layout } from "../../format/layout.ts";
+import { RowReader } from "../../format/row-reader.ts";
+import { openSource } from "../../fs/source.ts";
+import { MAIN_OUTPUT } from "../../job/paths.ts";
+import type { JoinAccount } from "../../join/account.ts";
+import type { JoinPlan } from "../../join/plan/plan.ts";
+import { Kernel } from "../../kernel/kernel.ts";
 import type { JoinCall } from "./prepare-join.ts";
 import { runJoin } from "./run-join.ts";
 

@@ -1,10 +1,10 @@
 // The error for a join that names no key columns.
-import { MrjoinError, UsageError } from "../errors/errors.ts";
-import { shellWord } from "../errors/wording.ts";
-import { csvLine } from "../format/csv-line.ts";
-import { proposeKeys } from "../join/findings/propose-keys.ts";
-import type { JoinOptions } from "../join/options.ts";
-import { NAME_THE_KEYS } from "../join/plan/request.ts";
+import { MrjoinError, UsageError } from "../../errors/errors.ts";
+import { shellWord } from "../../errors/wording.ts";
+import { csvLine } from "../../format/csv-line.ts";
+import { proposeKeys } from "../../join/findings/propose-keys.ts";
+import type { JoinOptions } from "../../join/options.ts";
+import { NAME_THE_KEYS } from "../../join/plan/request.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
 
 function wordsOf(options: JoinOptions): string[] {

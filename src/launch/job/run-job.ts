@@ -1,21 +1,21 @@
-import { UsageError } from "../errors/errors.ts";
-import { InputOpener } from "../format/input-opener.ts";
-import { isHdfs } from "../fs/hdfs-url.ts";
-import { assertWritableFolder, isInside, realPath } from "../fs/output-folder.ts";
-import { Setting } from "../job/configuration.ts";
-import type { CompletionOptions, Job, JobOrigin } from "../job/job.ts";
-import type { RunControl } from "../job/runner.ts";
-import { Tally } from "../job/tally.ts";
-import { print, printCounters, printNote, printWarnings } from "../report/job-summary.ts";
-import { withProgressLine } from "../report/progress-line.ts";
-import { RecordProgram } from "../task/records/record-program.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { InputOpener } from "../../format/input-opener.ts";
+import { isHdfs } from "../../fs/hdfs-url.ts";
+import { assertWritableFolder, isInside, realPath } from "../../fs/output-folder.ts";
+import { Setting } from "../../job/configuration.ts";
+import type { CompletionOptions, Job, JobOrigin } from "../../job/job.ts";
+import type { RunControl } from "../../job/runner.ts";
+import { Tally } from "../../job/tally.ts";
+import { print, printCounters, printNote, printWarnings } from "../../report/job-summary.ts";
+import { withProgressLine } from "../../report/progress-line.ts";
+import { RecordProgram } from "../../task/records/record-program.ts";
+import { isOnYarn, runWork } from "../run-work.ts";
 import { CacheFiles, pathInContainer } from "./cache-files.ts";
 import { JobBudget } from "./job-budget.ts";
 import { layOutInputs } from "./job-inputs.ts";
 import type { JobRecipe } from "./job-program.ts";
-import { runnerOptionsOf } from "./job-runner.ts";
 import { JOB_PROGRAM } from "./load-job.ts";
-import { isOnYarn, runWork } from "./run-work.ts";
+import { runnerOptionsOf } from "./runner-options.ts";
 
 /** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
 const written = new Set<string>();
@@ -103,7 +103,7 @@ async function execute(job: Job, control: RunControl, isProfiled: boolean, salva
 }
 
 async function printTrace(job: Job, tally: Tally): Promise<void> {
-  const { describeTrace } = await import("../report/trace.ts");
+  const { describeTrace } = await import("../../report/trace.ts");
   const trace = describeTrace(tally, job.getNumReduceTasks(), !!job.definition.combiner);
   if (trace) print(trace);
 }

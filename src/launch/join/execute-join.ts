@@ -1,23 +1,23 @@
 // Runs a join's jobs: the checks that come before any row is written, and then the join.
-import { DataError } from "../errors/errors.ts";
-import { collectGarbage } from "../fs/garbage.ts";
-import { assertUnchanged } from "../fs/source.ts";
-import type { SharedOutput } from "../job/runner.ts";
-import type { Tally } from "../job/tally.ts";
-import { countsOf, type JoinAccount } from "../join/account.ts";
-import { explainMisses } from "../join/findings/explain-misses.ts";
-import { hasMisses, multipliedIn } from "../join/findings/findings.ts";
-import { enormousBytes, mayBeEnormous } from "../join/findings/forecast.ts";
-import { KeyTable } from "../join/findings/key-table.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../join/plan/plan.ts";
-import { withSplitters } from "../join/plan/splitters.ts";
-import { createProgram, scheduleOf } from "../join/program.ts";
-import { TABLE_FULL } from "../join/tasks/broadcast.ts";
-import { sumOf } from "../join/tasks/observer.ts";
-import { describeEnormous, describeTooMany } from "../report/findings-summary.ts";
-import { printNote } from "../report/job-summary.ts";
+import { DataError } from "../../errors/errors.ts";
+import { collectGarbage } from "../../fs/garbage.ts";
+import { assertUnchanged } from "../../fs/source.ts";
+import type { SharedOutput } from "../../job/runner.ts";
+import type { Tally } from "../../job/tally.ts";
+import { countsOf, type JoinAccount } from "../../join/account.ts";
+import { explainMisses } from "../../join/findings/explain-misses.ts";
+import { hasMisses, multipliedIn } from "../../join/findings/findings.ts";
+import { enormousBytes, mayBeEnormous } from "../../join/findings/forecast.ts";
+import { KeyTable } from "../../join/findings/key-table.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../../join/plan/plan.ts";
+import { withSplitters } from "../../join/plan/splitters.ts";
+import { createProgram, scheduleOf } from "../../join/program.ts";
+import { TABLE_FULL } from "../../join/tasks/broadcast.ts";
+import { sumOf } from "../../join/tasks/observer.ts";
+import { describeEnormous, describeTooMany } from "../../report/findings-summary.ts";
+import { printNote } from "../../report/job-summary.ts";
+import { runWork } from "../run-work.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
-import { runWork } from "./run-work.ts";
 
 export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
 

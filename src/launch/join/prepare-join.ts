@@ -1,12 +1,12 @@
-import { UsageError } from "../errors/errors.ts";
-import { InputOpener, type OpenedFile } from "../format/input-opener.ts";
-import { RowReader } from "../format/row-reader.ts";
-import type { JoinInput, JoinOptions } from "../join/options.ts";
-import { COMMAND_BYTES, JoinBudget } from "../join/plan/budget.ts";
-import { type Pair, parseRequest, type Request, type SideRequest } from "../join/plan/request.ts";
-import { readSide, type Side } from "../join/plan/side.ts";
-import { Kernel } from "../kernel/kernel.ts";
-import { isOnYarn, limitsOn } from "./run-work.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { InputOpener, type OpenedFile } from "../../format/input-opener.ts";
+import { RowReader } from "../../format/row-reader.ts";
+import type { JoinInput, JoinOptions } from "../../join/options.ts";
+import { COMMAND_BYTES, JoinBudget } from "../../join/plan/budget.ts";
+import { type Pair, parseRequest, type Request, type SideRequest } from "../../join/plan/request.ts";
+import { readSide, type Side } from "../../join/plan/side.ts";
+import { Kernel } from "../../kernel/kernel.ts";
+import { isOnYarn, limitsOn } from "../run-work.ts";
 
 /** A join whose inputs are open and understood. */
 export interface PreparedJoin {

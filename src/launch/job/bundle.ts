@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildFailure, BuildOptions, BuildResult, Loader, Plugin, TransformFailure } from "esbuild";
-import { EnvironmentError, UsageError } from "../errors/errors.ts";
+import { EnvironmentError, UsageError } from "../../errors/errors.ts";
 
 /** The running copy of this package, which a job must share with the engine wherever the job lies. */
 const OWN_ENTRY = new URL("./index.js", import.meta.url).href;

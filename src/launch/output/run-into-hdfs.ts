@@ -1,9 +1,9 @@
-import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import { HdfsOutputFolder } from "../fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
-import type { FolderOutput, RunControl, Work } from "../job/runner.ts";
-import type { Tally } from "../job/tally.ts";
-import { LocalRunner } from "../runner/local/local-runner.ts";
+import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
+import { HdfsOutputFolder } from "../../fs/hadoop/hdfs-output-folder.ts";
+import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
+import type { FolderOutput, RunControl, Work } from "../../job/runner.ts";
+import type { Tally } from "../../job/tally.ts";
+import { LocalRunner } from "../../runner/local/local-runner.ts";
 
 /** Runs the embedded engine into a local folder, and uploads that. */
 export async function runIntoHdfs(

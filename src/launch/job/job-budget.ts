@@ -1,12 +1,12 @@
-import { UsageError } from "../errors/errors.ts";
-import { clamp, MB, parseCount, parseSize } from "../errors/sizes.ts";
-import type { RecordLimit } from "../format/layout.ts";
-import { type Configuration, Setting } from "../job/configuration.ts";
-import { Limits } from "../job/limits.ts";
-import type { Resources } from "../job/runner.ts";
-import { CURSOR_WINDOW_BYTES } from "../task/records/entry-cursor.ts";
-import { runnerOptionsOf } from "./job-runner.ts";
-import { limitsOn } from "./run-work.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { clamp, MB, parseCount, parseSize } from "../../errors/sizes.ts";
+import type { RecordLimit } from "../../format/layout.ts";
+import { type Configuration, Setting } from "../../job/configuration.ts";
+import { Limits } from "../../job/limits.ts";
+import type { Resources } from "../../job/runner.ts";
+import { CURSOR_WINDOW_BYTES } from "../../task/records/entry-cursor.ts";
+import { limitsOn } from "../run-work.ts";
+import { runnerOptionsOf } from "./runner-options.ts";
 
 /** Node itself, and the thread that loads the job and waits. */
 const BASE_BYTES = 64 * MB;

@@ -1,5 +1,5 @@
-import { type Configuration, Setting } from "../job/configuration.ts";
-import type { RunnerOptions } from "../job/runner.ts";
+import { type Configuration, Setting } from "../../job/configuration.ts";
+import type { RunnerOptions } from "../../job/runner.ts";
 
 const ENGINE_SETTINGS: string[] = Object.values(Setting);
 
