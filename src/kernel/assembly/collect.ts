@@ -15,23 +15,21 @@ import {
   ITEM_BYTES,
   ITEM_KEY,
   KEY_BYTES,
-  SCRATCH_ADDRESS,
   SLOT_BYTES,
   STAGED_KEY,
   STAGED_PARTITION,
   STAGED_VALUE_SIZE,
 } from "../layout";
-import { add, copyExact, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { add, copyExact, copyWide, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "./bytes";
 import { hashKey, keyEnd, keySize, sameKey } from "./keys";
+import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, nextSlot, slotWithHash } from "./slots";
 
 // An entry in keys starts as a copy of its first record's head.
 const PARTITION = STAGED_PARTITION;
 const VALUE_BYTES = STAGED_VALUE_SIZE;
 const KEY_OFFSET = usize(STAGED_KEY) * WORD;
 const VALUE_HEAD: usize = 2 * WORD;
-/** Scratch space for the hashes of 64 records. */
-const HASHES: usize = SCRATCH_ADDRESS;
-const HASHES_LIMIT = HASHES + 64 * WORD;
+const USUAL_ENTRY_BYTES: usize = 32;
 
 // A size in a run takes 7 bits a byte, lowest first, with the top bit set on all bytes but the last.
 const MORE: usize = 0x80;
@@ -46,48 +44,47 @@ function putSize(at: usize, size: usize): usize {
   return at + 1;
 }
 
+/** Loads both ends of a usual entry, which may lie in two lines of the cache. */
+function fetchEntry(entry: usize): usize {
+  return wordAt(entry, 0) ^ wordAt(entry + USUAL_ENTRY_BYTES, 0);
+}
+
+function isEntryOf(entry: usize, head: usize): boolean {
+  return wordAt(entry, PARTITION) === wordAt(head, PARTITION) && sameKey(entry + KEY_OFFSET, head + KEY_OFFSET);
+}
+
 function hashOf(collector: usize, head: usize): usize {
   return usize(hashKey(head + KEY_OFFSET, u32(wordAt(collector, COLLECTOR_SEED) + wordAt(head, PARTITION))));
 }
 
-/**
- * Writes the hashes of the next few records to HASHES, and returns where they end. No branch depends on the
- * table, so the processor fetches the slots and the entries of all of them at the same time.
- */
-function hashAhead(collector: usize, record: usize, end: usize): usize {
-  const slots = wordAt(collector, COLLECTOR_SLOTS);
-  const mask = wordAt(collector, COLLECTOR_SLOT_COUNT) - 1;
-  let next = HASHES;
-  let fetched: usize = 0;
-  for (; record < end && next < HASHES_LIMIT; next += WORD) {
-    const hash = hashOf(collector, record);
-    fetched ^= wordAt(wordAt(collector, COLLECTOR_KEYS) + wordAt(slots + (hash & mask) * SLOT_BYTES, 1), STAGED_KEY);
-    setWord(next, 0, hash);
+/** Writes the hashes of the next block of records to HASHES, fetches their entries, and returns where they end. */
+export function hashAhead(collector: usize, record: usize, end: usize): usize {
+  let size: usize = 0;
+  for (; record < end && size < BLOCK_BYTES; size += WORD) {
+    setWord(HASHES + size, 0, hashOf(collector, record));
     record = keyEnd(record + KEY_OFFSET) + wordAt(record, STAGED_VALUE_SIZE);
   }
-  setWord(next, 0, fetched); // Only so that the loads are not optimised away.
-  return next;
+  findHashes(wordAt(collector, COLLECTOR_SLOTS), wordAt(collector, COLLECTOR_SLOT_COUNT), size);
+  const keys = wordAt(collector, COLLECTOR_KEYS);
+  let fetched: usize = 0;
+  for (let at: usize = 0; at < size; at += WORD) fetched ^= fetchEntry(keys + wordAt(FOUND + at, 0));
+  keepFetched(fetched);
+  return HASHES + size;
 }
 
 /** The slot of the entry with the key and partition of `head`, or the empty one where it belongs. */
 function slotOf(collector: usize, head: usize, hash: usize): usize {
   const slots = wordAt(collector, COLLECTOR_SLOTS);
-  const mask = wordAt(collector, COLLECTOR_SLOT_COUNT) - 1;
-  const partition = wordAt(head, PARTITION);
-  let probe = hash;
+  const count = wordAt(collector, COLLECTOR_SLOT_COUNT);
+  let slot = firstSlot(slots, count, hash);
   while (true) {
-    const slot = slots + (probe++ & mask) * SLOT_BYTES;
+    slot = slotWithHash(slots, count, slot, hash);
     if (!wordAt(slot, 1)) {
       setWord(slot, 0, hash);
       return slot;
     }
-    const entry = wordAt(collector, COLLECTOR_KEYS) + wordAt(slot, 1) - 1;
-    if (
-      wordAt(slot, 0) === hash &&
-      wordAt(entry, PARTITION) === partition &&
-      sameKey(entry + KEY_OFFSET, head + KEY_OFFSET)
-    )
-      return slot;
+    if (isEntryOf(wordAt(collector, COLLECTOR_KEYS) + wordAt(slot, 1) - 1, head)) return slot;
+    slot = nextSlot(slots, count, slot);
   }
 }
 
@@ -105,15 +102,19 @@ export function collect(collector: usize, record: usize, end: usize): void {
     }
     const value = keyEnd(record + KEY_OFFSET);
     const size = wordAt(record, STAGED_VALUE_SIZE);
-    const slot = slotOf(collector, record, wordAt(hash, 0));
-    if (!wordAt(slot, 1)) {
-      const entry = nextKey;
-      nextKey = copyWide(entry, record, value - record);
-      setWord(entry, VALUE_BYTES, 0);
-      setWord(slot, 1, entry - keys + 1);
-      add(collector, COLLECTOR_KEY_COUNT, 1);
+    let offset = wordAt(hash - HASHES + FOUND, 0) - 1;
+    if (i32(offset) < 0 || !isEntryOf(keys + offset, record)) {
+      // The key is new, or came first in this very block, or shares its hash.
+      const slot = slotOf(collector, record, wordAt(hash, 0));
+      if (!wordAt(slot, 1)) {
+        const entry = nextKey;
+        nextKey = copyWide(entry, record, value - record);
+        setWord(entry, VALUE_BYTES, 0);
+        setWord(slot, 1, entry - keys + 1);
+        add(collector, COLLECTOR_KEY_COUNT, 1);
+      }
+      offset = wordAt(slot, 1) - 1;
     }
-    const offset = wordAt(slot, 1) - 1;
     add(keys + offset, VALUE_BYTES, sizeLength(size) + size);
     setWord(nextValue, 0, offset);
     setWord(nextValue, 1, size);
@@ -143,6 +144,44 @@ export function listKeys(collector: usize, item: usize): void {
   }
 }
 
+/** Writes the heads of a block of items. Each entry's count of value bytes becomes the place for its next value. */
+export function layOutKeys(items: usize, end: usize, ends: usize): void {
+  let fetched: usize = 0;
+  for (let item = items; item < end; item += ITEM_BYTES) fetched ^= fetchEntry(wordAt(item, ITEM_KEY) - KEY_OFFSET);
+  keepFetched(fetched);
+  for (let item = items; item < end; item += ITEM_BYTES) {
+    const key = wordAt(item, ITEM_KEY);
+    const entry = key - KEY_OFFSET;
+    const partition = i32(wordAt(entry, PARTITION));
+    const afterKey = copyExact(putSize(wordAt(ends, partition), keySize(key)), key + KEY_BYTES, keySize(key));
+    const place = putSize(afterKey, wordAt(entry, VALUE_BYTES));
+    setWord(ends, partition, place + wordAt(entry, VALUE_BYTES));
+    setWord(entry, VALUE_BYTES, place);
+  }
+}
+
+/** Copies the next block of values to their places, and returns the value after them. */
+export function layOutValues(keys: usize, first: usize, end: usize): usize {
+  let size: usize = 0;
+  let blockEnd = first;
+  for (; blockEnd < end && size < BLOCK_BYTES; size += WORD) {
+    setWord(FOUND + size, 0, keys + wordAt(blockEnd, 0));
+    blockEnd += VALUE_HEAD + wordAt(blockEnd, 1);
+  }
+  let fetched: usize = 0;
+  for (let at: usize = 0; at < size; at += WORD) {
+    const place = wordAt(wordAt(FOUND + at, 0), VALUE_BYTES);
+    fetched ^= wordAt(place, 0) ^ wordAt(place + VECTOR, 0);
+  }
+  keepFetched(fetched);
+  for (let value = first; value < blockEnd; value += VALUE_HEAD + wordAt(value, 1)) {
+    const entry = keys + wordAt(value, 0);
+    const place = putSize(wordAt(entry, VALUE_BYTES), wordAt(value, 1));
+    setWord(entry, VALUE_BYTES, copyExact(place, value + VALUE_HEAD, wordAt(value, 1)));
+  }
+  return blockEnd;
+}
+
 /**
  * Writes the run at `out`, with each partition's keys in the order of `items`, and leaves in `ends` where each
  * partition ends. The collector must be emptied afterwards.
@@ -159,26 +198,10 @@ export function layOut(collector: usize, items: usize, out: usize, ends: usize, 
   }
   startsFromSizes(ends, partitions, out, 0);
 
-  // Each key's head goes in, and its count of value bytes becomes the place for its next value.
   const itemsEnd = items + wordAt(collector, COLLECTOR_KEY_COUNT) * ITEM_BYTES;
-  for (let item = items; item < itemsEnd; item += ITEM_BYTES) {
-    const key = wordAt(item, ITEM_KEY);
-    const entry = key - KEY_OFFSET;
-    const partition = i32(wordAt(entry, PARTITION));
-    const afterKey = copyExact(putSize(wordAt(ends, partition), keySize(key)), key + KEY_BYTES, keySize(key));
-    const place = putSize(afterKey, wordAt(entry, VALUE_BYTES));
-    setWord(ends, partition, place + wordAt(entry, VALUE_BYTES));
-    setWord(entry, VALUE_BYTES, place);
-  }
-
+  const blockSize = (BLOCK_BYTES / WORD) * ITEM_BYTES;
+  for (; items < itemsEnd; items += blockSize) layOutKeys(items, min(itemsEnd, items + blockSize), ends);
   let value = wordAt(collector, COLLECTOR_VALUES);
-  for (
-    const end = value + wordAt(collector, COLLECTOR_VALUES_USED);
-    value < end;
-    value += VALUE_HEAD + wordAt(value, 1)
-  ) {
-    const entry = keys + wordAt(value, 0);
-    const size = wordAt(value, 1);
-    setWord(entry, VALUE_BYTES, copyExact(putSize(wordAt(entry, VALUE_BYTES), size), value + VALUE_HEAD, size));
-  }
+  for (const end = value + wordAt(collector, COLLECTOR_VALUES_USED); value < end; )
+    value = layOutValues(keys, value, end);
 }

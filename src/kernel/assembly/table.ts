@@ -1,4 +1,4 @@
-// The hash join. Each loop that writes stops at a full sink, and returns where to go on.
+// The join's hash table: its entries, its slots, and the marks on its records. join-layout.ts has the layout.
 import {
   ENTRY_BYTES,
   ENTRY_NEXT,
@@ -6,75 +6,56 @@ import {
   JOIN_BUILD_SIDE,
   JOIN_ENTRIES,
   JOIN_HITS,
-  JOIN_ONLY_COUNTS,
-  JOIN_PAIR_RULE,
-  JOIN_PAIRS_ARE_PLAIN,
-  JOIN_RESUME,
   JOIN_SEED,
-  JOIN_SETTLES_PROBE,
   JOIN_SIDES,
   JOIN_SLOT_COUNT,
   JOIN_SLOTS,
-  LEFT,
   RECORD_SIZE_MASK,
-  RULE_SINK,
-  SIDE_EMPTY_KEY,
   SIDE_KEY_OFFSET,
-  SIDE_MATCHED,
-  SIDE_MATCHED_RULE,
-  SIDE_SAMPLE,
-  SIDE_UNMATCHED,
-  SIDE_UNMATCHED_RULE,
   SIDE_WORDS,
-  SINK_CURSOR,
-  SINK_LIMIT,
-  SINK_ROWS,
 } from "../join-layout";
-import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT, SCRATCH_ADDRESS, SLOT_BYTES } from "../layout";
-import { add, byteAt, copyExact, setResult, setWord, WORD, wordAt } from "./bytes";
-import { emit, isSinkFull, writePlainPair } from "./emit";
+import { SLOT_BYTES } from "../layout";
+import { byteAt, setWord, WORD, wordAt } from "./bytes";
 import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
-import { countHit, countUnwritten } from "./repeats";
-import { sampleKey, wantsNextKey } from "./shortlist";
+
+import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, nextSlot, slotWithHash } from "./slots";
 
 /** Set in the size of a record in the table once it has found a partner. */
 const MATCHED: usize = ~usize(RECORD_SIZE_MASK);
 const CACHE_LINE: usize = 64;
-/** Scratch space for a word about each of 64 records. */
-const FOUND: usize = SCRATCH_ADDRESS;
-const FOUND_LIMIT = FOUND + 64 * WORD;
 
-function sideOf(join: usize, isBuild: boolean): usize {
+export function sideOf(join: usize, isBuild: boolean): usize {
   const side = wordAt(join, JOIN_BUILD_SIDE) ^ usize(!isBuild);
   return join + (usize(JOIN_SIDES) + side * usize(SIDE_WORDS)) * WORD;
 }
 
-function isMatched(record: usize): boolean {
+export function isMatched(record: usize): boolean {
   return (wordAt(record, 0) & MATCHED) !== 0;
 }
 
-function markMatched(record: usize): void {
+export function markMatched(record: usize): void {
   setWord(record, 0, wordAt(record, 0) | MATCHED);
 }
 
-function firstSlot(join: usize, hash: u32): usize {
-  return wordAt(join, JOIN_SLOTS) + usize((u64(hash) * u64(wordAt(join, JOIN_SLOT_COUNT))) >> 32) * SLOT_BYTES;
+export function keyOffsetOf(join: usize, isBuild: boolean): usize {
+  return wordAt(sideOf(join, isBuild), SIDE_KEY_OFFSET);
+}
+
+export function hashOf(join: usize, key: usize): usize {
+  return usize(hashKey(key, u32(wordAt(join, JOIN_SEED))));
 }
 
 /** The slot that holds the key's first entry, or the empty one where that belongs. `keyOffset` is the table's. */
-function slotOf(join: usize, key: usize, hash: u32, keyOffset: usize): usize {
-  let slot = firstSlot(join, hash);
-  while (wordAt(slot, 1)) {
-    if (u32(wordAt(slot, 0)) === hash && sameKey(wordAt(wordAt(slot, 1), ENTRY_RECORD) + keyOffset, key)) break;
-    slot += SLOT_BYTES;
-    if (slot === wordAt(join, JOIN_SLOTS) + wordAt(join, JOIN_SLOT_COUNT) * SLOT_BYTES) slot = wordAt(join, JOIN_SLOTS);
+export function slotOf(join: usize, key: usize, hash: usize, keyOffset: usize): usize {
+  const slots = wordAt(join, JOIN_SLOTS);
+  const count = wordAt(join, JOIN_SLOT_COUNT);
+  let slot = firstSlot(slots, count, hash);
+  while (true) {
+    slot = slotWithHash(slots, count, slot, hash);
+    if (!wordAt(slot, 1) || sameKey(wordAt(wordAt(slot, 1), ENTRY_RECORD) + keyOffset, key)) return slot;
+    slot = nextSlot(slots, count, slot);
   }
-  return slot;
-}
-
-function keyOffsetOf(join: usize, isBuild: boolean): usize {
-  return wordAt(sideOf(join, isBuild), SIDE_KEY_OFFSET);
 }
 
 /** Indexes the records of [record, end). The entries go at `entries`, and the slots after them. */
@@ -90,16 +71,15 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   setWord(join, JOIN_SLOT_COUNT, slotCount);
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
   const keyOffset = keyOffsetOf(join, true);
-  const seed = u32(wordAt(join, JOIN_SEED));
   // Hashing first keeps the next loop short, so that it waits for several slots at once.
   for (let hashed = entries; hashed < entry; hashed += ENTRY_BYTES) {
-    setWord(hashed, ENTRY_NEXT, hashKey(wordAt(hashed, ENTRY_RECORD) + keyOffset, seed));
+    setWord(hashed, ENTRY_NEXT, hashOf(join, wordAt(hashed, ENTRY_RECORD) + keyOffset));
   }
   // Last to first, so that each key's entries end up linked in the order of their rows.
   while (entry > entries) {
     entry -= ENTRY_BYTES;
     const key = wordAt(entry, ENTRY_RECORD) + keyOffset;
-    const hash = u32(wordAt(entry, ENTRY_NEXT));
+    const hash = wordAt(entry, ENTRY_NEXT);
     const slot = slotOf(join, key, hash, keyOffset);
     setWord(entry, ENTRY_NEXT, wordAt(slot, 1));
     setWord(slot, 0, hash);
@@ -107,184 +87,32 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   }
 }
 
-function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = true): void {
-  add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
-  if (!matched && keySize(key)) sampleKey(wordAt(side, SIDE_SAMPLE), key, mayOffer);
-}
-
-/** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
-function settle(side: usize, record: usize, matched: boolean): boolean {
-  count(side, record + wordAt(side, SIDE_KEY_OFFSET), matched);
-  const rule = wordAt(side, matched ? SIDE_MATCHED_RULE : SIDE_UNMATCHED_RULE);
-  return rule !== 0 && emit(rule, record, record);
-}
-
-/**
- * Pairs a record with the partners from `entry` on, or with those that remain of them. Returns whether a sink is
- * full; JOIN_RESUME then says if any remain.
- */
-function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean {
-  let pairRule = wordAt(join, JOIN_PAIR_RULE);
-  let isFull = false;
-  if (wordAt(join, JOIN_RESUME)) entry = wordAt(join, JOIN_RESUME);
-  else {
-    if (wordAt(join, JOIN_SETTLES_PROBE)) isFull = settle(side, record, entry !== 0);
-    if (pairRule && entry && wordAt(entry, ENTRY_NEXT)) {
-      countHit(join, entry);
-      if (wordAt(join, JOIN_ONLY_COUNTS)) {
-        countUnwritten(join, record, entry);
-        pairRule = 0;
-      }
-    }
-    // With no pairs to write, a key's partners need marking only once.
-    if (!pairRule && entry && isMatched(wordAt(entry, ENTRY_RECORD))) entry = 0;
-  }
-  for (; entry && !isFull; entry = wordAt(entry, ENTRY_NEXT)) {
-    const partner = wordAt(entry, ENTRY_RECORD);
-    const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
-    markMatched(partner);
-    isFull = emit(pairRule, select<usize>(partner, record, buildsLeft), select<usize>(record, partner, buildsLeft));
-  }
-  setWord(join, JOIN_RESUME, entry);
-  return isFull;
-}
-
-/**
- * Finds the first entries of the next few records, and returns where they end in FOUND. The first loop has no
- * branch that depends on the table, so the processor fetches what all of them need at the same time.
- */
+/** Finds the first entries of the next block of records, and returns where they end in FOUND. */
 export function lookAhead(join: usize, first: usize, end: usize, keyOffset: usize): usize {
-  const tableKeyOffset = keyOffsetOf(join, true);
-  const seed = u32(wordAt(join, JOIN_SEED));
-  let foundEnd = FOUND;
-  let fetched: usize = 0;
-  for (let record = first; record < end && foundEnd < FOUND_LIMIT; record += recordSize(record)) {
-    const hash = hashKey(record + keyOffset, seed);
-    const slot = firstSlot(join, hash);
-    // Where the hash differs, address 0 stands in for the entry, and so for the record.
-    const entry = wordAt(slot, 1) & -usize(u32(wordAt(slot, 0)) === hash);
-    const likely = wordAt(entry, ENTRY_RECORD);
-    fetched ^= wordAt(likely, 0) ^ wordAt(likely + CACHE_LINE, 0);
-    setWord(foundEnd, 0, hash);
-    foundEnd += WORD;
+  let size: usize = 0;
+  for (let record = first; record < end && size < BLOCK_BYTES; record += recordSize(record)) {
+    setWord(HASHES + size, 0, hashOf(join, record + keyOffset));
+    size += WORD;
   }
-  setWord(foundEnd, 0, fetched); // Only so that the loads are not optimised away.
-  for (let found = FOUND; found < foundEnd; found += WORD) {
-    setWord(found, 0, wordAt(slotOf(join, first + keyOffset, u32(wordAt(found, 0)), tableKeyOffset), 1));
+  findHashes(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
+
+  let fetched: usize = 0;
+  for (let at: usize = 0; at < size; at += WORD) {
+    // Address 0 stands in for a missing entry, and so for its record.
+    const partner = wordAt(wordAt(FOUND + at, 0), ENTRY_RECORD);
+    fetched ^= wordAt(partner, 0) ^ wordAt(partner + CACHE_LINE, 0);
+  }
+  keepFetched(fetched);
+
+  const tableKeyOffset = keyOffsetOf(join, true);
+  for (let at: usize = 0; at < size; at += WORD) {
+    const entry = wordAt(FOUND + at, 0);
+    const key = first + keyOffset;
+    if (entry && !sameKey(wordAt(entry, ENTRY_RECORD) + tableKeyOffset, key))
+      setWord(FOUND + at, 0, wordAt(slotOf(join, key, wordAt(HASHES + at, 0), tableKeyOffset), 1));
     first += recordSize(first);
   }
-  return foundEnd;
-}
-
-/**
- * Handles the usual records from `found` on: those with one partner, and those with none that are only counted.
- * It makes no call, not even for the sample, since that would cost it its registers.
- * Stops at any other or at a full sink, and returns its place in FOUND. Leaves the record in RESULT_NEXT.
- */
-export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd: usize): usize {
-  const side = sideOf(join, false);
-  const rule = wordAt(join, JOIN_PAIR_RULE);
-  const sink = wordAt(rule, RULE_SINK);
-  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
-  let out = wordAt(sink, SINK_CURSOR);
-  let pairs: usize = 0;
-  for (; found < foundEnd && out <= wordAt(sink, SINK_LIMIT); found += WORD) {
-    const entry = wordAt(found, 0);
-    if (entry) {
-      if (wordAt(entry, ENTRY_NEXT)) break;
-      const partner = wordAt(entry, ENTRY_RECORD);
-      markMatched(partner);
-      out = writePlainPair(
-        out,
-        rule,
-        select<usize>(partner, record, buildsLeft),
-        select<usize>(record, partner, buildsLeft),
-      );
-      pairs++;
-    } else if (wordAt(side, SIDE_UNMATCHED_RULE) || wantsNextKey(wordAt(side, SIDE_SAMPLE))) break;
-    else count(side, record + wordAt(side, SIDE_KEY_OFFSET), false, false);
-    record += recordSize(record);
-  }
-  setWord(sink, SINK_CURSOR, out);
-  add(sink, SINK_ROWS, pairs);
-  add(side, SIDE_MATCHED, pairs);
-  setResult(RESULT_NEXT, record);
-  return found;
-}
-
-export function probe(join: usize, record: usize, end: usize): usize {
-  const side = sideOf(join, false);
-  const isPlain = wordAt(join, JOIN_PAIRS_ARE_PLAIN) && wordAt(join, JOIN_SETTLES_PROBE);
-  while (record < end) {
-    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
-    for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (isPlain && !wordAt(join, JOIN_RESUME)) {
-        found = pairUpPlainly(join, record, found, foundEnd);
-        record = wordAt(0, RESULT_NEXT);
-        if (isSinkFull(wordAt(wordAt(join, JOIN_PAIR_RULE), RULE_SINK))) return record;
-        if (found === foundEnd) break;
-      }
-      const stops = pairUp(join, side, record, wordAt(found, 0));
-      if (!wordAt(join, JOIN_RESUME)) record += recordSize(record);
-      if (stops) return record;
-    }
-  }
-  return record;
-}
-
-/**
- * Counts the indexed rows that have no partner and drops them from the index, so that they are never packed.
- * [record, end) holds the rows' keys, as records without pieces. Returns how many rows are left.
- */
-export function dropUnmatched(join: usize, record: usize, end: usize, index: usize, rowSize: usize): usize {
-  const side = sideOf(join, false);
-  let kept = index;
-  for (let row = index; record < end; ) {
-    const foundEnd = lookAhead(join, record, end, WORD);
-    for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (wordAt(found, 0)) kept = copyExact(kept, row, rowSize);
-      else count(side, record + WORD, false);
-      record += recordSize(record);
-      row += rowSize;
-    }
-  }
-  return (kept - index) / rowSize;
-}
-
-/** Counts a hit for each record that has a partner, and does nothing else. */
-export function countHits(join: usize, record: usize, end: usize): void {
-  while (record < end) {
-    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
-    for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (wordAt(found, 0)) countHit(join, wordAt(found, 0));
-      record += recordSize(record);
-    }
-  }
-}
-
-/** Settles the table's records, once all probing is done. */
-export function settleTable(join: usize, record: usize, end: usize): usize {
-  for (let isFull = false; record < end && !isFull; record += recordSize(record)) {
-    isFull = settle(sideOf(join, true), record, isMatched(record));
-  }
-  return record;
-}
-
-/**
- * Probes and settles in the order of sorted items, which list the probing records of a key before the table's.
- * The table's records are those from address `table` on.
- */
-export function joinInOrder(join: usize, table: usize, item: usize, end: usize): usize {
-  for (let isFull = false; item < end && !isFull; ) {
-    const record = wordAt(item, ITEM_TAG);
-    if (record < table) {
-      const key = record + keyOffsetOf(join, false);
-      const slot = slotOf(join, key, hashKey(key, u32(wordAt(join, JOIN_SEED))), keyOffsetOf(join, true));
-      isFull = pairUp(join, sideOf(join, false), record, wordAt(slot, 1));
-    } else isFull = settle(sideOf(join, true), record, isMatched(record));
-    if (!wordAt(join, JOIN_RESUME)) item += ITEM_BYTES;
-  }
-  return item;
+  return FOUND + size;
 }
 
 /** Makes `marks`, a byte for each record, and the records' own marks each the union of the two. */
