@@ -23,7 +23,9 @@ async function compileKernel(): Promise<Uint8Array> {
   module.setFeatures(binaryen.Features.All);
   binaryen.setDebugInfo(true);
   binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
-  module.runPasses(["inlining-optimizing"]);
+  // No address wraps around, so a constant that is added to one can become the offset of its load or store.
+  binaryen.setLowMemoryUnused(true);
+  module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
   return module.emitBinary();
 }
 

@@ -16,7 +16,7 @@ export interface Loops {
     longestRow: number,
     options: number,
   ): number;
-  sortItems(items: number, count: number, spare: number): number;
+  sortItems(items: number, count: number, spare: number): void;
   collect(collector: number, record: number, end: number): void;
   rehash(collector: number): void;
   listKeys(collector: number, items: number): void;
@@ -24,21 +24,22 @@ export interface Loops {
   pack(packing: number, row: number, rows: number, toOrigin: number, out: number): number;
   fitRecords(record: number, end: number, room: number, overhead: number): number;
   listRecords(record: number, end: number, keyOffset: number, item: number): number;
-  scatter(
-    start: number,
+  chooseByHash(record: number, end: number, keyOffset: number, partitions: number, choices: number): void;
+  chooseByRange(
+    record: number,
     end: number,
     keyOffset: number,
-    partitions: number,
     splitters: number,
-    chosen: number,
-    bounds: number,
-    out: number,
+    count: number,
+    alone: boolean,
+    choices: number,
   ): void;
+  scatter(start: number, end: number, partitions: number, choices: number, bounds: number, out: number): void;
   buildTable(join: number, record: number, end: number, entries: number, slotCount: number): void;
   probe(join: number, record: number, end: number): number;
   dropUnmatched(join: number, record: number, end: number, index: number, rowSize: number): number;
   settleTable(join: number, record: number, end: number): number;
-  joinInOrder(join: number, table: number, item: number, end: number): number;
+  joinInOrder(join: number, first: number, table: number, item: number, end: number): number;
   uniteMarks(record: number, end: number, marks: number): void;
   firstRepeated(join: number, entry: number): number;
   countHits(join: number, record: number, end: number): void;

@@ -19,6 +19,8 @@ export const ROW_BEFORE = 1;
 export const ROW_ENDS = 2;
 /** The row holds a quote or was padded: its bytes are not simply its fields and delimiters. */
 export const ROW_IRREGULAR = 1;
+/** Instead of that: its only quotes lie right around fields that would need none. */
+export const ROW_ONLY_WRAPPED = 2;
 /** Masks a field's end. The top bit says that the field is in quotes, perhaps with spaces around them. */
 export const ADDRESS_MASK = 0x7fffffff;
 
@@ -50,11 +52,12 @@ export const RESULT_FIELDS = 3;
 export const RESULT_AFTER = 4;
 /** The opening quote that a stop is about, or 0. */
 export const RESULT_QUOTE = 5;
+export const RESULT_STOP = 7;
 
 /** After the results comes space that a function may use while it runs. */
 export const SCRATCH_ADDRESS = 256;
 /** Then two bytes for each character below U+0800: its lower case, once a key has needed it. */
-export const LOWER_CASES_ADDRESS = 1024;
+export const LOWER_CASES_ADDRESS = 2048;
 export const FIRST_FREE_ADDRESS = LOWER_CASES_ADDRESS + 2 * 0x800;
 
 // A key, wherever the kernel meets one, is its size in 32 bits and then its bytes. Its address is that of the size.

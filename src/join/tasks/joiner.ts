@@ -123,15 +123,18 @@ export class Joiner {
   }
 
   /** Probes with `left`, which lies before the table, and settles both in key order. `items` has SORT_OVERHEAD for each. */
-  joinInOrder(left: Records, items: number): Promise<void> {
+  async joinInOrder(left: Records, items: number): Promise<void> {
     const { loops } = this.kernel;
     const { table } = this;
-    const leftItemsEnd = loops.listRecords(left.start, left.end, this.keyOffset(J.LEFT), items);
-    const itemsEnd = loops.listRecords(table.start, table.end, this.keyOffset(J.RIGHT), leftItemsEnd);
-    const start = loops.sortItems(items, left.count + table.count, itemsEnd);
-    const end = start + itemsEnd - items;
+    // The table's records need an order only if some are written alone.
+    const sortsTable = this.rules.unmatched[J.RIGHT].length > 0;
+    let end = loops.listRecords(left.start, left.end, this.keyOffset(J.LEFT), items);
+    if (sortsTable) end = loops.listRecords(table.start, table.end, this.keyOffset(J.RIGHT), end);
+    loops.sortItems(items, (end - items) / ITEM_BYTES, end);
     this.set(J.JOIN_SETTLES_PROBE, 1);
-    return this.drive({ ...left, start, end }, (at) => loops.joinInOrder(this.address, table.start, at, end));
+    const loop = (at: number): number => loops.joinInOrder(this.address, left.start, table.start, at, end);
+    await this.drive({ start: items, end, longest: left.longest }, loop);
+    if (!sortsTable) await this.settleTable();
   }
 
   /** The table's hits, unless it has none. With `orZeros` it always has. */

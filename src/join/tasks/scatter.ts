@@ -1,7 +1,7 @@
 import type { Run, SpillFile } from "../../job/program.ts";
 import { PARTITION_GAP } from "../../kernel/join-layout.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
-import { KEY_BYTES } from "../../kernel/layout.ts";
+import { ITEM_BYTES, ITEM_KEY, KEY_BYTES } from "../../kernel/layout.ts";
 import { finishRun } from "../../task/runs.ts";
 import { sizedTexts } from "./packer.ts";
 
@@ -45,9 +45,14 @@ export class Scatter {
     out.ensure(size);
     notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
     bounds.ensure(2 * 4 * partitions);
-    const splitters =
-      typeof partitioning === "number" ? 0 : this.store("alone" in partitioning ? partitioning.alone : partitioning);
-    kernel.loops.scatter(start, end, keyOffset, partitions, splitters, notes.address, bounds.address, out.address);
+    if (typeof partitioning === "number" || partitions === 1)
+      kernel.loops.chooseByHash(start, end, keyOffset, partitions, notes.address);
+    else {
+      const keys = "alone" in partitioning ? partitioning.alone : partitioning;
+      const alone = keys !== partitioning;
+      kernel.loops.chooseByRange(start, end, keyOffset, this.store(keys), keys.length, alone, notes.address);
+    }
+    kernel.loops.scatter(start, end, partitions, notes.address, bounds.address, out.address);
 
     const inFile = new Float64Array(2 * partitions);
     const shift = spill.size - out.address;
@@ -59,17 +64,16 @@ export class Scatter {
     return finishRun(spill, inFile);
   }
 
-  /** Puts the keys' count and addresses, and behind them the keys, where the kernel can search them. */
+  /** Puts an item for each key, and behind them the keys, where the kernel can search them. */
   private store(keys: string[]): number {
     const { kernel, splitters } = this;
     if (keys === this.stored) return splitters.address;
     const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
-    splitters.ensure(4 * (1 + keys.length) + texts.length);
-    let address = splitters.address + 4 * (1 + keys.length);
-    kernel.words[splitters.address / 4] = keys.length;
+    splitters.ensure(ITEM_BYTES * keys.length + texts.length);
+    let address = splitters.address + ITEM_BYTES * keys.length;
     kernel.bytes.set(texts, address);
     keys.forEach((key, at) => {
-      kernel.words[splitters.address / 4 + 1 + at] = address;
+      kernel.words[(splitters.address + at * ITEM_BYTES) / 4 + ITEM_KEY] = address;
       address += KEY_BYTES + key.length;
     });
     this.stored = keys;

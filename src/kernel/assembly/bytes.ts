@@ -2,6 +2,8 @@ import { SPACE } from "../layout";
 
 export const WORD: usize = 4;
 export const VECTOR: usize = 16;
+/** As many bytes as a word of marks has bits. */
+export const BLOCK: usize = 64;
 
 export function byteAt(address: usize): i32 {
   return i32(load<u8>(address));
@@ -28,11 +30,36 @@ export function anyOf(bytes: v128, a: v128, b: v128, c: v128): v128 {
   return v128.or(v128.or(i8x16.eq(bytes, a), i8x16.eq(bytes, b)), i8x16.eq(bytes, c));
 }
 
+/** Marks the bytes from `first` to `last`. */
+export function inRange(bytes: v128, first: i32, last: i32): v128 {
+  return i8x16.le_u(i8x16.sub(bytes, splat(first)), splat(last - first));
+}
+
 /** Packs the marks of 64 bytes into 64 bits, the first byte lowest. */
-export function bits64(a: v128, b: v128, c: v128, d: v128): u64 {
+function bits64(a: v128, b: v128, c: v128, d: v128): u64 {
   const low = u32(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
   const high = u32(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
   return u64(low) | (u64(high) << 32);
+}
+
+/** Marks which of the 64 bytes at `at` equal `bytes`. */
+export function marksOf(at: usize, bytes: v128): u64 {
+  return bits64(
+    i8x16.eq(v128.load(at), bytes),
+    i8x16.eq(v128.load(at, 16), bytes),
+    i8x16.eq(v128.load(at, 32), bytes),
+    i8x16.eq(v128.load(at, 48), bytes),
+  );
+}
+
+/** Marks which of the 64 bytes at `at` equal any of the three. */
+export function marks(at: usize, a: v128, b: v128, c: v128): u64 {
+  return bits64(
+    anyOf(v128.load(at), a, b, c),
+    anyOf(v128.load(at, 16), a, b, c),
+    anyOf(v128.load(at, 32), a, b, c),
+    anyOf(v128.load(at, 48), a, b, c),
+  );
 }
 
 export function skipSpaces(from: usize): usize {

@@ -1,6 +1,9 @@
 // Reads the fields of an indexed row, and writes them out with quotes only where they are needed.
-import { ADDRESS_MASK, CR, LF, QUOTE, ROW_ENDS } from "../layout";
-import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, wordAt } from "./bytes";
+import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS } from "../layout";
+import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "./bytes";
+
+export const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
+export const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
 
 export function fieldEnd(row: usize, column: i32): usize {
   return wordAt(row, ROW_ENDS + column) & ADDRESS_MASK;
@@ -58,6 +61,17 @@ function writeField(out: usize, row: usize, column: i32, delimiter: i32): usize 
 export function writeFields(out: usize, row: usize, first: i32, last: i32, delimiter: i32): usize {
   for (let column = first; column <= last; column++) {
     out = writeField(out, row, column, delimiter);
+    store<u8>(out++, delimiter);
+  }
+  return out - 1;
+}
+
+/** Copies the fields of a row that is ROW_ONLY_WRAPPED, without their quotes. */
+export function copyUnwrapped(out: usize, row: usize, first: i32, last: i32, delimiter: i32): usize {
+  for (let column = first; column <= last; column++) {
+    const quote = usize(isQuoted(row, column));
+    const start = fieldEnd(row, column - 1) + 1 + quote;
+    out = copyWide(out, start, fieldEnd(row, column) - quote - start);
     store<u8>(out++, delimiter);
   }
   return out - 1;

@@ -1,7 +1,7 @@
 // Makes a key's text that is not ASCII independent of its Unicode form and, if asked, of its case.
 import { KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
 import { LOWER_CASES_ADDRESS, SCRATCH_ADDRESS } from "../layout";
-import { byteAt } from "./bytes";
+import { byteAt, inRange, VECTOR } from "./bytes";
 import { foldText } from "./host";
 
 /** In the table of lower cases: the character's is not two bytes long. 0 is one that nobody has asked for yet. */
@@ -12,9 +12,12 @@ const NOT_TWO_BYTES: u16 = 1;
  * (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) or a Hangul syllable from U+B000 on.
  */
 function isComposed(at: usize, end: usize): boolean {
-  for (; at < end; at++) {
-    const lead = byteAt(at);
-    if (lead >= 0xcc && (lead & ~1) !== 0xd0 && (lead < 0xe4 || lead > 0xed || lead === 0xea)) return false;
+  for (; at < end; at += VECTOR) {
+    const bytes = v128.load(at);
+    const small = v128.or(inRange(bytes, 0, 0xcb), inRange(bytes, 0xd0, 0xd1));
+    const asian = v128.or(inRange(bytes, 0xe4, 0xe9), inRange(bytes, 0xeb, 0xed));
+    const unsure = i8x16.bitmask(v128.not(v128.or(small, asian)));
+    if (unsure) return at + usize(ctz(unsure)) >= end;
   }
   return true;
 }

@@ -1,5 +1,5 @@
-// Hashes, compares and sorts keys where they lie.
-import { ITEM_BYTES, ITEM_KEY, KEY_BYTES } from "../layout";
+// Hashes and compares keys where they lie.
+import { KEY_BYTES } from "../layout";
 import { byteAt, VECTOR, wordAt } from "./bytes";
 
 const GOLDEN: u64 = (u64(0x9e3779b9) << 32) | u64(0x7f4a7c15);
@@ -13,7 +13,7 @@ export function keyEnd(key: usize): usize {
 }
 
 /** The 8 bytes at `at`, with those past `count` cleared. */
-function leadingBytes(at: usize, count: usize): u64 {
+export function leadingBytes(at: usize, count: usize): u64 {
   return load<u64>(at) & select<u64>(~u64(0), (u64(1) << (u64(count) << 3)) - 1, count >= 8);
 }
 
@@ -38,9 +38,9 @@ export function hashKey(key: usize, seed: u32): u32 {
   return hashBytes(key + KEY_BYTES, keySize(key), seed);
 }
 
-/** How many bytes two keys share from their start, given that they share `known`. */
-function sharedBytes(a: usize, b: usize, known: usize): usize {
-  const most = min(keySize(a), keySize(b));
+/** How many bytes two keys share from their start, from `known` up to `most`, which is within the first. */
+export function sharedBytes(a: usize, b: usize, known: usize, most: usize): usize {
+  most = min(most, keySize(b));
   for (; known < most; known += VECTOR) {
     const differing = i8x16.bitmask(i8x16.ne(v128.load(a + known, KEY_BYTES), v128.load(b + known, KEY_BYTES)));
     if (differing) return min(most, known + usize(ctz(differing)));
@@ -52,60 +52,12 @@ export function sameKey(a: usize, b: usize): boolean {
   // The first vector holds the size too, and most keys whole.
   const end = keySize(a) + KEY_BYTES;
   const shared = usize(ctz(i8x16.bitmask(i8x16.ne(v128.load(a), v128.load(b))) | (1 << i32(VECTOR))));
-  return shared >= end || (shared === VECTOR && sharedBytes(a, b, VECTOR - KEY_BYTES) === keySize(a));
+  return shared >= end || (shared === VECTOR && sharedBytes(a, b, VECTOR - KEY_BYTES, keySize(a)) === keySize(a));
 }
 
 /** Unsigned order, a prefix first. The keys are known to share `known` bytes. */
 export function compareKeys(a: usize, b: usize, known: usize): i32 {
-  const shared = sharedBytes(a, b, known);
+  const shared = sharedBytes(a, b, known, keySize(a));
   if (shared === min(keySize(a), keySize(b))) return i32(keySize(a) - keySize(b));
   return byteAt(a + KEY_BYTES + shared) - byteAt(b + KEY_BYTES + shared);
-}
-
-/** Gives each item 8 bytes of its key, from where the keys begin to differ, as a number. Returns that place. */
-function loadPrefixes(items: usize, end: usize): usize {
-  const first = wordAt(items, ITEM_KEY);
-  let common = keySize(first);
-  for (let item = items; item < end && common; item += ITEM_BYTES)
-    common = min(common, sharedBytes(first, wordAt(item, ITEM_KEY), 0));
-  for (let item = items; item < end; item += ITEM_BYTES) {
-    const key = wordAt(item, ITEM_KEY);
-    store<u64>(item, bswap<u64>(leadingBytes(key + KEY_BYTES + common, keySize(key) - common)));
-  }
-  return common;
-}
-
-/** Merges the sorted items of [left, middle) and [middle, end) to `out`. */
-function mergeItems(left: usize, middle: usize, end: usize, out: usize, common: usize): void {
-  let right = middle;
-  for (; left < middle && right < end; out += ITEM_BYTES) {
-    let takesRight = load<u64>(right) < load<u64>(left);
-    if (load<u64>(right) === load<u64>(left))
-      takesRight = compareKeys(wordAt(right, ITEM_KEY), wordAt(left, ITEM_KEY), common) < 0;
-    // Arithmetic instead of a branch, which would be guessed wrong half the time.
-    const step = usize(takesRight) * ITEM_BYTES;
-    v128.store(out, v128.load(left + (right - left) * usize(takesRight)));
-    right += step;
-    left += ITEM_BYTES - step;
-  }
-  let rest = left < middle ? left : right;
-  for (const restEnd = left < middle ? middle : end; rest < restEnd; rest += ITEM_BYTES) {
-    v128.store(out, v128.load(rest));
-    out += ITEM_BYTES;
-  }
-}
-
-/** A stable sort of items by their keys. `spare` is as large as `items`. Returns the one that holds the result. */
-export function sortItems(items: usize, count: usize, spare: usize): usize {
-  const size = count * ITEM_BYTES;
-  const common = count ? loadPrefixes(items, items + size) : 0;
-  for (let sorted: usize = ITEM_BYTES; sorted < size; sorted *= 2) {
-    for (let at: usize = 0; at < size; at += 2 * sorted) {
-      mergeItems(items + at, items + min(size, at + sorted), items + min(size, at + 2 * sorted), spare + at, common);
-    }
-    const merged = spare;
-    spare = items;
-    items = merged;
-  }
-  return items;
 }

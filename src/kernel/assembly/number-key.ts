@@ -4,12 +4,13 @@
 //
 // A negative number has its power and digits inverted and a last byte of 255, so that longer ones come first.
 import { NUMBER_NEGATIVE, NUMBER_POSITIVE, NUMBER_POWER_BIAS, NUMBER_ZERO } from "../join-layout";
-import { byteAt } from "./bytes";
+import { byteAt, inRange, VECTOR } from "./bytes";
 
 const DIGITS_OFFSET: usize = 5;
 const LARGEST_EXPONENT = 99999999;
 
 const DIGIT_0 = 48;
+const DIGIT_9 = 57;
 const PLUS = 43;
 const MINUS = 45;
 const POINT = 46;
@@ -24,8 +25,27 @@ function skipSign(at: usize, end: usize): usize {
   return at + usize(at < end && (byteAt(at) === PLUS || byteAt(at) === MINUS));
 }
 
+function writeHead(out: usize, power: i32, invert: i32): void {
+  store<u8>(out, invert ? NUMBER_NEGATIVE : NUMBER_POSITIVE);
+  store<i32>(out + 1, bswap<i32>((power + NUMBER_POWER_BIAS) ^ invert));
+}
+
+/** Most keys are up to 16 digits and not zero, and need no loop. Returns 0 for any other. */
+function writeDigits(out: usize, start: usize, size: usize): usize {
+  const bytes = v128.load(start);
+  const inText = (1 << i32(size)) - 1;
+  const nonZero = i8x16.bitmask(inRange(bytes, DIGIT_0 + 1, DIGIT_9)) & inText;
+  if (size > VECTOR || !nonZero || ~i8x16.bitmask(inRange(bytes, DIGIT_0, DIGIT_9)) & inText) return 0;
+  const zeros = ctz(nonZero);
+  writeHead(out, i32(size) - zeros, 0);
+  v128.store(out + DIGITS_OFFSET, v128.load(start + usize(zeros)));
+  return out + DIGITS_OFFSET + usize(32 - clz(nonZero) - zeros);
+}
+
 /** Returns where the spelling ends, or 0 if [start, end) is not a number such as -12, 0.50, .5 or 1e3. */
 export function writeNumber(out: usize, start: usize, end: usize): usize {
+  const written = writeDigits(out, start, end - start);
+  if (written) return written;
   const invert = byteAt(start) === MINUS ? -1 : 0;
   const digits = out + DIGITS_OFFSET;
   let next = digits;
@@ -60,8 +80,7 @@ export function writeNumber(out: usize, start: usize, end: usize): usize {
     store<u8>(out, NUMBER_ZERO);
     return out + 1;
   }
-  store<u8>(out, invert ? NUMBER_NEGATIVE : NUMBER_POSITIVE);
-  store<i32>(out + 1, bswap<i32>((power + NUMBER_POWER_BIAS) ^ invert));
+  writeHead(out, power, invert);
   store<u8>(significantEnd, invert);
   return significantEnd + usize(invert & 1);
 }

@@ -3,11 +3,14 @@ import {
   ENTRY_NEXT,
   ENTRY_RECORD,
   JOIN_BUILD_SIDE,
+  JOIN_ENTRIES,
+  JOIN_HITS,
   JOIN_ONLY_COUNTS,
   JOIN_PAIR_RULE,
   JOIN_PAIRS_ARE_PLAIN,
   JOIN_RESUME,
   JOIN_SETTLES_PROBE,
+  JOIN_SLOTS,
   LEFT,
   RULE_SINK,
   SIDE_EMPTY_KEY,
@@ -29,8 +32,8 @@ import { recordSize } from "./records";
 import { countHit, countUnwritten } from "./repeats";
 import { sampleKey, wantsNextKey } from "./shortlist";
 
-import { FOUND } from "./slots";
-import { hashOf, isMatched, keyOffsetOf, lookAhead, markMatched, sideOf, slotOf } from "./table";
+import { BLOCK_BYTES, FOUND, keepFetched, RECORDS } from "./slots";
+import { fetchChains, fetchRecord, isMatched, keyOffsetOf, lookAhead, lookUp, markMatched, sideOf } from "./table";
 
 function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = true): void {
   add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
@@ -110,11 +113,17 @@ export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd
   return found;
 }
 
+/** Whether some record has had several partners to be written with. */
+function writesRepeats(join: usize): boolean {
+  return wordAt(join, JOIN_HITS) !== 0 && !wordAt(join, JOIN_ONLY_COUNTS);
+}
+
 export function probe(join: usize, record: usize, end: usize): usize {
   const side = sideOf(join, false);
   const isPlain = wordAt(join, JOIN_PAIRS_ARE_PLAIN) && wordAt(join, JOIN_SETTLES_PROBE);
   while (record < end) {
     const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
+    if (writesRepeats(join)) fetchChains(foundEnd);
     for (let found = FOUND; found < foundEnd; found += WORD) {
       if (isPlain && !wordAt(join, JOIN_RESUME)) {
         found = pairUpPlainly(join, record, found, foundEnd);
@@ -170,17 +179,31 @@ export function settleTable(join: usize, record: usize, end: usize): usize {
 
 /**
  * Probes and settles in the order of sorted items, which list the probing records of a key before the table's.
- * The table's records are those from address `table` on.
+ * Records that probe lie from address `first` on, and the table's from `table` on.
  */
-export function joinInOrder(join: usize, table: usize, item: usize, end: usize): usize {
-  for (let isFull = false; item < end && !isFull; ) {
-    const record = wordAt(item, ITEM_TAG);
-    if (record < table) {
-      const key = record + keyOffsetOf(join, false);
-      const slot = slotOf(join, key, hashOf(join, key), keyOffsetOf(join, true));
-      isFull = pairUp(join, sideOf(join, false), record, wordAt(slot, 1));
-    } else isFull = settle(sideOf(join, true), record, isMatched(record));
-    if (!wordAt(join, JOIN_RESUME)) item += ITEM_BYTES;
+export function joinInOrder(join: usize, first: usize, table: usize, item: usize, end: usize): usize {
+  const looksUp = first < table && wordAt(join, JOIN_ENTRIES) < wordAt(join, JOIN_SLOTS);
+  while (item < end) {
+    let size: usize = 0;
+    let fetched: usize = 0;
+    for (let next = item; next < end && size < BLOCK_BYTES; next += ITEM_BYTES) {
+      const record = wordAt(next, ITEM_TAG);
+      // A table's record needs no lookup, and has its key elsewhere. The first that probes stands in for it.
+      setWord(RECORDS + size, 0, select<usize>(record, first, record < table));
+      fetched ^= fetchRecord(record);
+      size += WORD;
+    }
+    keepFetched(fetched);
+    if (looksUp) lookUp(join, size, keyOffsetOf(join, false));
+    for (let at: usize = 0; at < size; at += WORD) {
+      const record = wordAt(item, ITEM_TAG);
+      const isFull =
+        record < table
+          ? pairUp(join, sideOf(join, false), record, looksUp ? wordAt(FOUND + at, 0) : 0)
+          : settle(sideOf(join, true), record, isMatched(record));
+      if (!wordAt(join, JOIN_RESUME)) item += ITEM_BYTES;
+      if (isFull) return item;
+    }
   }
   return item;
 }

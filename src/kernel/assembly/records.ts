@@ -1,4 +1,4 @@
-// Makes records from rows, and cuts them into partitions.
+// Makes records from rows, and walks them.
 import {
   ORIGIN_BYTES,
   PACKING_COLUMNS,
@@ -7,19 +7,14 @@ import {
   PACKING_LISTS,
   PACKING_OUTPUT_DELIMITER,
   PACKING_PIECES,
-  PARTITION_GAP,
   RECORD_SIZE_MASK,
   RESULT_LONGEST,
   RESULT_RECORDS,
 } from "../join-layout";
-import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, ROW_ENDS, ROW_FLAGS } from "../layout";
-import { add, copyWide, setResult, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
-import { copyRedelimited, fieldEnd, fieldStart, writeFields } from "./fields";
-import { compareKeys, hashBytes, hashKey, keySize, sameKey } from "./keys";
-import { writeKey } from "./row-key";
-
-/** Fixed, since the order of the output follows from the partitions. */
-const PARTITION_SEED = 1;
+import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, RESULT_NEXT, ROW_ENDS, ROW_FLAGS, ROW_ONLY_WRAPPED } from "../layout";
+import { copyWide, setResult, setWord, WORD, wordAt } from "./bytes";
+import { copyRedelimited, copyUnwrapped, fieldEnd, fieldStart, writeFields } from "./fields";
+import { hasUsualRules, writeKey, writeUsualKey } from "./row-key";
 
 export function recordSize(record: usize): usize {
   return wordAt(record, 0) & RECORD_SIZE_MASK;
@@ -35,7 +30,8 @@ function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, 
     if (from === to) return copyColumns(out, row, first, last);
     const copied = copyRedelimited(out, fieldEnd(row, first - 1) + 1, fieldEnd(row, last), from, to);
     if (copied) return copied;
-  }
+  } else if (wordAt(row, ROW_FLAGS) === ROW_ONLY_WRAPPED && from === to)
+    return copyUnwrapped(out, row, first, last, to);
   return writeFields(out, row, first, last, to);
 }
 
@@ -60,6 +56,23 @@ export function writePieces(packing: usize, list: usize, row: usize, toOrigin: f
   return out;
 }
 
+/**
+ * Packs rows for as long as they have a usual key and their piece, if any, is one copy. It makes no call, which
+ * would cost it its registers. Leaves the next row in RESULT_NEXT.
+ */
+export function packPlainly(packing: usize, list: usize, row: usize, end: usize, rowSize: usize, out: usize): usize {
+  const hasPiece = wordAt(packing, PACKING_PIECES) > 0;
+  for (; row < end && !(hasPiece && wordAt(row, ROW_FLAGS)); row += rowSize) {
+    let next = writeUsualKey(out + WORD, row, packing);
+    if (!next) break;
+    if (hasPiece) next = copyColumns(next, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
+    setWord(out, 0, next - out);
+    out = next;
+  }
+  setResult(RESULT_NEXT, row);
+  return out;
+}
+
 /** Writes a record at `out` for each indexed row, and returns their end. A row's origin is its address plus `toOrigin`. */
 export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
   const pieces = wordAt(packing, PACKING_PIECES);
@@ -68,9 +81,17 @@ export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: 
   const keepsDelimiter = wordAt(packing, PACKING_DELIMITER) === wordAt(packing, PACKING_OUTPUT_DELIMITER);
   const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, 0) === 1;
   const rowSize = (usize(ROW_ENDS) + wordAt(packing, PACKING_COLUMNS)) * WORD;
-  for (const end = row + usize(rows) * rowSize; row < end; row += rowSize) {
+  const end = row + usize(rows) * rowSize;
+  const mayBeUsual = hasUsualRules(packing);
+  for (; row < end; row += rowSize) {
     const record = out;
-    out = writeKey(record + keyOffset, row, packing);
+    const usualEnd = mayBeUsual ? writeUsualKey(record + keyOffset, row, packing) : 0;
+    if (usualEnd && (pieces === 0 || (isOneCopy && !wordAt(row, ROW_FLAGS)))) {
+      out = packPlainly(packing, list, row, end, rowSize, out);
+      row = wordAt(0, RESULT_NEXT) - rowSize;
+      continue;
+    }
+    out = usualEnd || writeKey(record + keyOffset, row, packing);
     if (isOneCopy && !wordAt(row, ROW_FLAGS)) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
     else out = writePieces(packing, list, row, toOrigin, record, out);
     setWord(record, 0, out - record);
@@ -105,60 +126,4 @@ export function listRecords(record: usize, end: usize, keyOffset: usize, item: u
     item += ITEM_BYTES;
   }
   return item;
-}
-
-/**
- * Keys up to splitter n go to partition n. With twice as many partitions, those below it go to 2n and those equal
- * to it to 2n + 1. `splitters` holds their count, then their addresses.
- */
-function rangeOf(key: usize, splitters: usize, partitions: i32): i32 {
-  const count = i32(wordAt(splitters, 0));
-  let low = 0;
-  for (let high = count; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (compareKeys(wordAt(splitters, 1 + middle), key, 0) < 0) low = middle + 1;
-    else high = middle;
-  }
-  if (partitions === count + 1) return low;
-  return 2 * low + i32(low < count && sameKey(wordAt(splitters, 1 + low), key));
-}
-
-/**
- * Copies records to `out` by partition, keeping their order: by hash, or by range if `splitters` lists the addresses
- * of sorted keys. `bounds` gets each partition's start and, after all those, each one's end. `chosen` is scratch
- * space of 2 bytes a record.
- */
-export function scatter(
-  start: usize,
-  end: usize,
-  keyOffset: usize,
-  partitions: i32,
-  splitters: usize,
-  chosen: usize,
-  bounds: usize,
-  out: usize,
-): void {
-  const ends = bounds + usize(partitions) * WORD;
-  memory.fill(ends, 0, ends - bounds);
-  let choice = chosen;
-  for (let record = start; record < end; record += recordSize(record)) {
-    const key = record + keyOffset;
-    let partition = 0;
-    if (splitters) partition = rangeOf(key, splitters, partitions);
-    else {
-      // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
-      const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);
-      partition = i32((u64(hash) * u64(partitions)) >> 32);
-    }
-    add(ends, partition, recordSize(record));
-    store<u16>(choice, partition);
-    choice += 2;
-  }
-  startsFromSizes(ends, partitions, out, PARTITION_GAP);
-  memory.copy(bounds, ends, ends - bounds);
-  for (let record = start; record < end; record += recordSize(record)) {
-    const partition = i32(load<u16>(chosen));
-    setWord(ends, partition, copyWide(wordAt(ends, partition), record, recordSize(record)));
-    chosen += 2;
-  }
 }

@@ -10,25 +10,19 @@ import {
   PACKING_NULL_COUNT,
   PACKING_NULLS,
 } from "../join-layout";
-import { KEY_BYTES, QUOTE, ROW_FLAGS, SPACE, TAB } from "../layout";
-import { byteAt, setWord, splat, VECTOR, wordAt } from "./bytes";
+import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
+import { byteAt, inRange, setWord, splat, VECTOR, wordAt } from "./bytes";
 import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "./fields";
 import { fold } from "./fold";
 import { keyEnd, keySize } from "./keys";
 import { writeNumber } from "./number-key";
 
 const UPPER_A = 65;
-const LETTERS = 26;
+const UPPER_Z = 90;
 const CASE_BIT = 32;
 
 function isSpace(at: usize): boolean {
   return byteAt(at) === SPACE || byteAt(at) === TAB;
-}
-
-/** Whether the text is 1 to 16 visible ASCII characters, as most keys are. */
-function isShortAndPlain(start: usize, size: usize): boolean {
-  const others = i8x16.bitmask(i8x16.lt_s(v128.load(start), splat(SPACE + 1)));
-  return size - 1 < usize(ctz(others | (1 << i32(VECTOR))));
 }
 
 function isAscii(at: usize, end: usize): boolean {
@@ -58,15 +52,12 @@ function isNull(packing: usize, start: usize, end: usize): boolean {
 
 /** Text as a key holds it, with ASCII letters lower-cased if the rules say so. */
 function asKey(bytes: v128, rules: i32): v128 {
-  if (rules & KEY_IGNORE_CASE) {
-    const isUpper = i8x16.lt_u(i8x16.sub(bytes, splat(UPPER_A)), splat(LETTERS));
-    bytes = v128.or(bytes, v128.and(isUpper, splat(CASE_BIT)));
-  }
+  if (rules & KEY_IGNORE_CASE) bytes = v128.or(bytes, v128.and(inRange(bytes, UPPER_A, UPPER_Z), splat(CASE_BIT)));
   return i8x16.sub(bytes, splat(-1));
 }
 
 /** Writes one part of a key without its end mark. Returns `out` if the part is empty. */
-export function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i32): usize {
+function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i32): usize {
   let start = fieldStart(row, column);
   let end = fieldEnd(row, column);
   if (isQuoted(row, column)) {
@@ -96,20 +87,54 @@ export function writePart(out: usize, row: usize, column: i32, packing: usize, r
   return out + end - start;
 }
 
-/** Writes the row's key at `key`, and returns its end. With no parts, as in a cross join, all keys are equal. */
+/**
+ * Writes a part as `writePart` would, if it is ASCII with no quote in it and no space around it, as most are.
+ * Otherwise returns 0.
+ */
+function writeUsualPart(out: usize, row: usize, column: i32, rules: i32): usize {
+  const quote = usize(isQuoted(row, column));
+  const start = fieldEnd(row, column - 1) + 1 + quote;
+  const end = fieldEnd(row, column) - quote;
+  if (start >= end || min(byteAt(start), byteAt(end - 1)) <= SPACE) return 0;
+  let at = start;
+  while (true) {
+    const bytes = v128.load(at);
+    v128.store(out + at - start, asKey(bytes, rules));
+    const usual = usize(ctz(i8x16.bitmask(v128.or(bytes, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
+    if (at + usual >= end) return out + end - start;
+    if (usual < VECTOR) return 0;
+    at += VECTOR;
+  }
+}
+
+/** Whether the packing's rules leave usual parts as they are, but for their case. */
+export function hasUsualRules(packing: usize): boolean {
+  const parts = wordAt(packing, PACKING_KEY_PARTS);
+  return parts > 0 && !(wordAt(packing, PACKING_NULL_COUNT) | (wordAt(packing, PACKING_KEY_RULES) & KEY_NUMERIC));
+}
+
+/** Writes a key of usual parts under usual rules, and returns its end. Otherwise returns 0. */
+export function writeUsualKey(key: usize, row: usize, packing: usize): usize {
+  const rules = i32(wordAt(packing, PACKING_KEY_RULES));
+  let out = key + KEY_BYTES;
+  let part = 0;
+  do {
+    out = writeUsualPart(out, row, i32(wordAt(packing, PACKING_LISTS + part)), rules);
+    if (!out) return 0;
+    store<u8>(out++, 0);
+  } while (++part < i32(wordAt(packing, PACKING_KEY_PARTS)));
+  setWord(key, 0, out - key - KEY_BYTES);
+  return out;
+}
+
+/** Writes any row's key at `key`, and returns its end. With no parts, as in a cross join, all keys are equal. */
 export function writeKey(key: usize, row: usize, packing: usize): usize {
   const rules = i32(wordAt(packing, PACKING_KEY_RULES));
   const parts = i32(wordAt(packing, PACKING_KEY_PARTS));
-  const needsOnlyCase = !(wordAt(row, ROW_FLAGS) | wordAt(packing, PACKING_NULL_COUNT) | (rules & KEY_NUMERIC));
   let out = key + KEY_BYTES;
   if (parts === 0) store<u8>(out++, 0);
   for (let part = 0; part < parts; part++) {
-    const column = i32(wordAt(packing, PACKING_LISTS + part));
-    const start = fieldEnd(row, column - 1) + 1;
-    const size = fieldEnd(row, column) - start;
-    let end = out + size;
-    if (needsOnlyCase && isShortAndPlain(start, size)) v128.store(out, asKey(v128.load(start), rules));
-    else end = writePart(out, row, column, packing, rules);
+    const end = writePart(out, row, i32(wordAt(packing, PACKING_LISTS + part)), packing, rules);
     if (end === out && !(rules & KEY_MATCH_EMPTY)) {
       out = key + KEY_BYTES;
       break;

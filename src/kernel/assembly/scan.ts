@@ -1,11 +1,10 @@
-// Finds the rows and fields of CSV text. This is the one place that knows the rules of quoting.
+// Finds the rows and fields of CSV text. All rules of quoting are here; the other paths only take the usual rows sooner.
 import {
   ADDRESS_MASK,
   ANY_COLUMNS,
   AT_END_OF_FILE,
   CR,
   LF,
-  MAX_COLUMNS,
   PAD_SHORT,
   QUOTE,
   READ_QUOTES,
@@ -15,8 +14,8 @@ import {
   RESULT_NEXT,
   RESULT_QUOTE,
   RESULT_ROWS,
+  RESULT_STOP,
   ROW_BEFORE,
-  ROW_ENDS,
   ROW_FLAGS,
   ROW_IRREGULAR,
   SKIP_BLANK,
@@ -30,24 +29,25 @@ import {
   STOP_UNCLOSED_QUOTE,
   TAB,
 } from "../layout";
-import { anyOf, bits64, byteAt, dropSpaces, setResult, setWord, skipSpaces, splat, WORD, wordAt } from "./bytes";
+import {
+  BLOCK,
+  byteAt,
+  dropSpaces,
+  marks,
+  marksOf,
+  setResult,
+  setWord,
+  skipSpaces,
+  splat,
+  WORD,
+  wordAt,
+} from "./bytes";
+import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
+import { scanQuotedRow } from "./quoted-row";
 
-const BLOCK: usize = 64;
 const LONGEST_PLAIN_ROW: usize = 1024;
 const EVEN_BITS: u64 = ~u64(0) / 3;
 const QUOTED_FIELD: usize = ~usize(ADDRESS_MASK);
-const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
-const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
-
-/** Marks which of the 64 bytes at `at` equal `bytes`. */
-function marksOf(at: usize, bytes: v128): u64 {
-  return bits64(
-    i8x16.eq(v128.load(at), bytes),
-    i8x16.eq(v128.load(at, 16), bytes),
-    i8x16.eq(v128.load(at, 32), bytes),
-    i8x16.eq(v128.load(at, 48), bytes),
-  );
-}
 
 /** The first quote from `at` that is not doubled, or an address from `end` on if there is none. */
 function closingQuote(at: usize, end: usize): usize {
@@ -65,16 +65,6 @@ function closingQuote(at: usize, end: usize): usize {
   return at;
 }
 
-/** Marks which of the 64 bytes at `at` equal any of the three. */
-function marks(at: usize, a: v128, b: v128, c: v128): u64 {
-  return bits64(
-    anyOf(v128.load(at), a, b, c),
-    anyOf(v128.load(at, 16), a, b, c),
-    anyOf(v128.load(at, 32), a, b, c),
-    anyOf(v128.load(at, 48), a, b, c),
-  );
-}
-
 /** Writes the addresses of the delimiters before the first of `halts` to `out`, and returns their end. */
 function indexDelimiters(out: usize, at: usize, halts: u64, delimiters: v128): usize {
   for (let ends = marksOf(at, delimiters) & ~halts & (halts - 1); ends; ends &= ends - 1) {
@@ -86,7 +76,7 @@ function indexDelimiters(out: usize, at: usize, halts: u64, delimiters: v128): u
 
 /**
  * Indexes rows for as long as they are the usual kind: whole, of the right width, without a quote, ended by a
- * line feed, and with a first character that no blank row has. Leaves the next row in RESULT_NEXT.
+ * line feed or CRLF, and with a first character that no blank row has. Leaves the next row in RESULT_NEXT.
  */
 export function scanPlainRows(
   row: usize,
@@ -96,10 +86,9 @@ export function scanPlainRows(
   indexLimit: usize,
   delimiter: i32,
   rowSize: usize,
-  quote: i32,
 ): usize {
   const delimiters = splat(delimiter);
-  const quotes = splat(quote);
+  const quotes = splat(delimiter === LF ? LF : QUOTE);
   while (row < limit && index < indexLimit && byteAt(row) > SPACE && byteAt(row) !== delimiter) {
     let out = index + ENDS_OFFSET;
     let at = row;
@@ -109,12 +98,13 @@ export function scanPlainRows(
       out = indexDelimiters(out, at, halts, delimiters);
       at += usize(ctz(halts));
     } while (!halts && at - row < LONGEST_PLAIN_ROW);
-    if (byteAt(at) !== LF || at === end || out + WORD - index !== rowSize) break;
+    const lineFeed = at + usize(byteAt(at) === CR);
+    if (byteAt(lineFeed) !== LF || lineFeed >= end || out + WORD - index !== rowSize) break;
     store<u32>(out, u32(at));
     setWord(index, ROW_FLAGS, 0);
     setWord(index, ROW_BEFORE, row - 1);
     index += rowSize;
-    row = at + 1;
+    row = lineFeed + 1;
   }
   setResult(RESULT_NEXT, row);
   return index;
@@ -129,12 +119,71 @@ function holdsSeparator(from: usize, to: usize, delimiter: i32): boolean {
   return from < to;
 }
 
+/** The last field end that was indexed before `out`. */
+function lastEnd(out: usize): usize {
+  return wordAt(out, -1) & ADDRESS_MASK;
+}
+
+function stopWith(stop: i32, quote: usize): usize {
+  setResult(RESULT_STOP, stop);
+  setResult(RESULT_QUOTE, quote);
+  return 0;
+}
+
 function isBlank(from: usize, to: usize, delimiter: i32): boolean {
   for (; from < to; from++) {
     const byte = byteAt(from);
     if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;
   }
   return true;
+}
+
+/**
+ * Indexes the fields of any row, and returns where their ends end. Sets its flags, and RESULT_STOP if it is faulty.
+ * Each round indexes the delimiters up to the next quote or line break, then deals with that.
+ */
+export function scanAnyRow(row: usize, end: usize, index: usize, delimiter: i32, options: i32): usize {
+  // A quote that is plain text still makes a CSV row irregular, since its field needs quotes when it is written.
+  const isCsv = delimiter !== LF;
+  let out = index + ENDS_OFFSET;
+  let at = row;
+  let lastField: usize = 0; // QUOTED_FIELD if the row's last field is quoted.
+  setWord(index, ROW_FLAGS, 0);
+  while (true) {
+    if (out - index > WIDEST_ROW) return stopWith(STOP_TOO_WIDE, 0);
+    if (byteAt(at) !== QUOTE || !isCsv) {
+      const halts = marks(at, splat(LF), splat(CR), splat(isCsv ? QUOTE : LF));
+      out = indexDelimiters(out, at, halts, splat(delimiter));
+      at += usize(ctz(halts));
+      if (!halts) continue;
+      if (byteAt(at) !== QUOTE) break;
+    }
+
+    setWord(index, ROW_FLAGS, ROW_IRREGULAR);
+    const opening = at++;
+    if (!(options & READ_QUOTES)) continue;
+    const fieldStart = lastEnd(out) + 1;
+    if (dropSpaces(fieldStart, opening) !== fieldStart) continue; // Inside a field, a quote is a character.
+
+    const closing = closingQuote(at, end);
+    if (closing >= end) {
+      if (options & AT_END_OF_FILE) return stopWith(STOP_UNCLOSED_QUOTE, opening);
+      setResult(RESULT_QUOTE, opening);
+      at = end;
+      break;
+    }
+    at = delimiter === SPACE ? closing + 1 : skipSpaces(closing + 1);
+    const after = byteAt(at);
+    if (after === delimiter) {
+      store<u32>(out, u32(at++ | QUOTED_FIELD));
+      out += WORD;
+    } else if (after === LF || after === CR) {
+      lastField = QUOTED_FIELD;
+      break;
+    } else if (holdsSeparator(opening, closing, delimiter)) return stopWith(STOP_TEXT_AFTER_QUOTE, opening);
+  }
+  store<u32>(out, u32(at | lastField));
+  return out + WORD;
 }
 
 /**
@@ -155,79 +204,28 @@ export function scan(
 ): i32 {
   store<u8>(end, LF);
   setResult(RESULT_QUOTE, 0);
-  const delimiters = splat(delimiter);
-  const lineFeeds = splat(LF);
-  const returns = splat(CR);
-  // A quote that is plain text still makes a CSV row irregular, since its field needs quotes when it is written.
-  const isCsv = delimiter !== LF;
-  const quote = isCsv ? QUOTE : LF;
-  const quotes = splat(quote);
   const rowSize = ENDS_OFFSET + usize(columns) * WORD;
-  let rows = 0;
+  const first = index;
   let blank = 0;
   let stop = STOP_DONE;
 
-  let wasPlain = true;
+  // Of the last row, since the next is likely to be of its kind.
+  let flags: usize = 0;
   while (row < limit && index < indexLimit) {
-    if (wasPlain && longestRow >= LONGEST_PLAIN_ROW) {
-      const plainEnd = scanPlainRows(row, limit, end, index, indexLimit, delimiter, rowSize, quote);
-      rows += i32((plainEnd - index) / rowSize);
-      index = plainEnd;
+    if (!flags && longestRow >= LONGEST_PLAIN_ROW) {
+      index = scanPlainRows(row, limit, end, index, indexLimit, delimiter, rowSize);
       row = wordAt(0, RESULT_NEXT);
-      wasPlain = false;
-      continue;
+      if (row >= limit || index >= indexLimit) break;
     }
     setWord(index, ROW_BEFORE, row - 1);
-    let out = index + ENDS_OFFSET;
-    let at = row;
-    let flags = 0;
-    let lastField: usize = 0; // QUOTED_FIELD if the row's last field is quoted.
-
-    // Each round indexes the delimiters up to the next quote or line break, then deals with that.
-    while (true) {
-      if (out - index > WIDEST_ROW) {
-        stop = STOP_TOO_WIDE;
-        break;
-      }
-      if (byteAt(at) !== QUOTE || !isCsv) {
-        const halts = marks(at, lineFeeds, returns, quotes);
-        out = indexDelimiters(out, at, halts, delimiters);
-        at += usize(ctz(halts));
-        if (!halts) continue;
-        if (byteAt(at) !== QUOTE) break;
-      }
-
-      flags = ROW_IRREGULAR;
-      const opening = at++;
-      if (!(options & READ_QUOTES)) continue;
-      const fieldStart = usize(load<u32>(out - WORD) & ADDRESS_MASK) + 1;
-      if (dropSpaces(fieldStart, opening) !== fieldStart) continue; // Inside a field, a quote is a character.
-
-      const closing = closingQuote(at, end);
-      if (closing >= end) {
-        setResult(RESULT_QUOTE, opening);
-        if (options & AT_END_OF_FILE) stop = STOP_UNCLOSED_QUOTE;
-        at = end;
-        break;
-      }
-      at = delimiter === SPACE ? closing + 1 : skipSpaces(closing + 1);
-      const after = byteAt(at);
-      if (after === delimiter) {
-        store<u32>(out, u32(at++ | QUOTED_FIELD));
-        out += WORD;
-      } else if (after === LF || after === CR) {
-        lastField = QUOTED_FIELD;
-        break;
-      } else if (holdsSeparator(opening, closing, delimiter)) {
-        setResult(RESULT_QUOTE, opening);
-        stop = STOP_TEXT_AFTER_QUOTE;
-        break;
-      }
+    let out = options & READ_QUOTES && delimiter !== LF ? scanQuotedRow(row, end, index, delimiter) : 0;
+    if (!out) out = scanAnyRow(row, end, index, delimiter, options);
+    if (!out) {
+      stop = i32(wordAt(0, RESULT_STOP));
+      break;
     }
-    if (stop !== STOP_DONE) break;
 
-    store<u32>(out, u32(at | lastField));
-    out += WORD;
+    const at = lastEnd(out);
     let next = at + 1;
     if (byteAt(at) === CR && byteAt(next) === LF) next++;
     if (at - row > longestRow) stop = STOP_TOO_LONG;
@@ -236,13 +234,13 @@ export function scan(
     if (stop !== STOP_DONE) break;
     next = min(next, end);
 
+    flags = wordAt(index, ROW_FLAGS);
     if (options & SKIP_BLANK && isBlank(row, at, delimiter)) blank++;
     else if (columns !== ANY_COLUMNS) {
       for (; options & PAD_SHORT && out - index < rowSize; out += WORD) {
         store<u32>(out, u32(at));
-        flags = ROW_IRREGULAR;
+        setWord(index, ROW_FLAGS, ROW_IRREGULAR);
       }
-      setWord(index, ROW_FLAGS, flags);
       if (out - index !== rowSize) {
         setResult(RESULT_FIELDS, (out - index - ENDS_OFFSET) / WORD);
         setResult(RESULT_AFTER, next);
@@ -250,14 +248,12 @@ export function scan(
         break;
       }
       index = out;
-      rows++;
     }
-    wasPlain = !flags && next === at + 1;
     row = next;
   }
 
   setResult(RESULT_NEXT, row);
-  setResult(RESULT_ROWS, rows);
+  setResult(RESULT_ROWS, (index - first) / rowSize);
   setResult(RESULT_BLANK, blank);
   return stop;
 }

@@ -9,7 +9,10 @@ import { setWord, WORD, wordAt } from "./bytes";
 export const BLOCK_BYTES: usize = 64 * WORD;
 export const HASHES: usize = SCRATCH_ADDRESS;
 export const FOUND = HASHES + BLOCK_BYTES;
-const FETCHED = FOUND + BLOCK_BYTES;
+/** Two more, for whoever looks keys up. */
+export const RECORDS = FOUND + BLOCK_BYTES;
+export const CHAINS = RECORDS + BLOCK_BYTES;
+const FETCHED = CHAINS + BLOCK_BYTES;
 
 /** Keeps loads that are made only to fill the cache from being optimised away. */
 export function keepFetched(words: usize): void {
@@ -30,11 +33,16 @@ export function slotWithHash(slots: usize, count: usize, slot: usize, hash: usiz
   return slot;
 }
 
-/** For each hash in `size` bytes of HASHES, writes to FOUND the word of the first slot that has it, or 0. */
-export function findHashes(slots: usize, count: usize, size: usize): void {
+/** Fetches the first slot of each hash in `size` bytes of HASHES. */
+export function fetchSlots(slots: usize, count: usize, size: usize): void {
   let fetched: usize = 0;
   for (let at: usize = 0; at < size; at += WORD) fetched ^= wordAt(firstSlot(slots, count, wordAt(HASHES + at, 0)), 0);
   keepFetched(fetched);
+}
+
+/** For each of those hashes, writes to FOUND the word of the first slot that has it, or 0. */
+export function findHashes(slots: usize, count: usize, size: usize): void {
+  fetchSlots(slots, count, size);
   for (let at: usize = 0; at < size; at += WORD) {
     const hash = wordAt(HASHES + at, 0);
     setWord(FOUND + at, 0, wordAt(slotWithHash(slots, count, firstSlot(slots, count, hash), hash), 1));

@@ -19,11 +19,25 @@ import { byteAt, setWord, WORD, wordAt } from "./bytes";
 import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
 
-import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, nextSlot, slotWithHash } from "./slots";
+import {
+  BLOCK_BYTES,
+  CHAINS,
+  FOUND,
+  fetchSlots,
+  findHashes,
+  firstSlot,
+  HASHES,
+  keepFetched,
+  nextSlot,
+  RECORDS,
+  slotWithHash,
+} from "./slots";
 
 /** Set in the size of a record in the table once it has found a partner. */
 const MATCHED: usize = ~usize(RECORD_SIZE_MASK);
 const CACHE_LINE: usize = 64;
+/** Those of a whole block still fit in the cache. */
+const FETCHED_PARTNERS = 32;
 
 export function sideOf(join: usize, isBuild: boolean): usize {
   const side = wordAt(join, JOIN_BUILD_SIDE) ^ usize(!isBuild);
@@ -70,49 +84,84 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   setWord(join, JOIN_SLOTS, entry);
   setWord(join, JOIN_SLOT_COUNT, slotCount);
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
-  const keyOffset = keyOffsetOf(join, true);
-  // Hashing first keeps the next loop short, so that it waits for several slots at once.
-  for (let hashed = entries; hashed < entry; hashed += ENTRY_BYTES) {
-    setWord(hashed, ENTRY_NEXT, hashOf(join, wordAt(hashed, ENTRY_RECORD) + keyOffset));
-  }
   // Last to first, so that each key's entries end up linked in the order of their rows.
-  while (entry > entries) {
+  for (let size: usize = 0; entry > entries; entry -= size) {
+    size = min(entry - entries, (BLOCK_BYTES / WORD) * ENTRY_BYTES);
+    insertBlock(join, entry - size, entry);
+  }
+}
+
+export function insertBlock(join: usize, first: usize, end: usize): void {
+  const keyOffset = keyOffsetOf(join, true);
+  let size: usize = 0;
+  for (let entry = first; entry < end; entry += ENTRY_BYTES) {
+    setWord(HASHES + size, 0, hashOf(join, wordAt(entry, ENTRY_RECORD) + keyOffset));
+    size += WORD;
+  }
+  fetchSlots(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
+  for (let entry = end; entry > first; ) {
     entry -= ENTRY_BYTES;
+    size -= WORD;
     const key = wordAt(entry, ENTRY_RECORD) + keyOffset;
-    const hash = wordAt(entry, ENTRY_NEXT);
-    const slot = slotOf(join, key, hash, keyOffset);
+    const slot = slotOf(join, key, wordAt(HASHES + size, 0), keyOffset);
     setWord(entry, ENTRY_NEXT, wordAt(slot, 1));
-    setWord(slot, 0, hash);
+    setWord(slot, 0, wordAt(HASHES + size, 0));
     if (keySize(key)) setWord(slot, 1, entry);
   }
 }
 
-/** Finds the first entries of the next block of records, and returns where they end in FOUND. */
-export function lookAhead(join: usize, first: usize, end: usize, keyOffset: usize): usize {
-  let size: usize = 0;
-  for (let record = first; record < end && size < BLOCK_BYTES; record += recordSize(record)) {
-    setWord(HASHES + size, 0, hashOf(join, record + keyOffset));
-    size += WORD;
-  }
+/** Loads the two lines of the cache that a usual record lies in. */
+export function fetchRecord(record: usize): usize {
+  return wordAt(record, 0) ^ wordAt(record + CACHE_LINE, 0);
+}
+
+/** Writes to FOUND the first entry for each key of the records in `size` bytes of RECORDS, or 0. */
+export function lookUp(join: usize, size: usize, keyOffset: usize): void {
+  for (let at: usize = 0; at < size; at += WORD)
+    setWord(HASHES + at, 0, hashOf(join, wordAt(RECORDS + at, 0) + keyOffset));
   findHashes(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
 
+  // Address 0 stands in for a missing entry, and so for its record.
   let fetched: usize = 0;
-  for (let at: usize = 0; at < size; at += WORD) {
-    // Address 0 stands in for a missing entry, and so for its record.
-    const partner = wordAt(wordAt(FOUND + at, 0), ENTRY_RECORD);
-    fetched ^= wordAt(partner, 0) ^ wordAt(partner + CACHE_LINE, 0);
-  }
+  for (let at: usize = 0; at < size; at += WORD) fetched ^= fetchRecord(wordAt(wordAt(FOUND + at, 0), ENTRY_RECORD));
   keepFetched(fetched);
 
   const tableKeyOffset = keyOffsetOf(join, true);
   for (let at: usize = 0; at < size; at += WORD) {
     const entry = wordAt(FOUND + at, 0);
-    const key = first + keyOffset;
+    const key = wordAt(RECORDS + at, 0) + keyOffset;
     if (entry && !sameKey(wordAt(entry, ENTRY_RECORD) + tableKeyOffset, key))
       setWord(FOUND + at, 0, wordAt(slotOf(join, key, wordAt(HASHES + at, 0), tableKeyOffset), 1));
-    first += recordSize(first);
   }
+}
+
+/** Looks up the next block of records from `record` on, and returns where their entries end in FOUND. */
+export function lookAhead(join: usize, record: usize, end: usize, keyOffset: usize): usize {
+  let size: usize = 0;
+  for (; record < end && size < BLOCK_BYTES; record += recordSize(record)) {
+    setWord(RECORDS + size, 0, record);
+    size += WORD;
+  }
+  lookUp(join, size, keyOffset);
   return FOUND + size;
+}
+
+/** Fetches further partners of the entries in FOUND, by taking a step along all their chains at a time. */
+export function fetchChains(foundEnd: usize): void {
+  let fetched: usize = 0;
+  let from = FOUND;
+  for (let step = 0, goOn: usize = 1; step < FETCHED_PARTNERS && goOn; step++) {
+    goOn = 0;
+    for (let at: usize = 0; at < foundEnd - FOUND; at += WORD) {
+      const entry = wordAt(from + at, 0);
+      const next = wordAt(entry, ENTRY_NEXT) & -usize(entry !== 0);
+      fetched ^= fetchRecord(wordAt(entry, ENTRY_RECORD));
+      setWord(CHAINS + at, 0, next);
+      goOn |= next;
+    }
+    from = CHAINS;
+  }
+  keepFetched(fetched);
 }
 
 /** Makes `marks`, a byte for each record, and the records' own marks each the union of the two. */

@@ -28,6 +28,11 @@ export class Cancelled extends Error {}
 /** Left as a float, a position would make V8 recompile every loop that it reaches, for slower arithmetic. */
 const fromFloat = Math.trunc;
 
+/** On its own, so that V8 optimises this loop once and not its caller several times. */
+function spinWhile(words: Int32Array, epoch: number): void {
+  for (let spin = 0; spin < SPINS && Atomics.load(words, EPOCH) === epoch; spin++);
+}
+
 export class Board {
   private readonly words: Int32Array;
   private readonly sizes: Float64Array;
@@ -133,7 +138,7 @@ export class Board {
       const ready = isReady();
       this.assertWanted(task);
       if (ready) return;
-      for (let spin = 0; spin < SPINS && Atomics.load(this.words, EPOCH) === epoch; spin++);
+      spinWhile(this.words, epoch);
       if (this.mayBlock) Atomics.wait(this.words, EPOCH, epoch);
       else await Atomics.waitAsync(this.words, EPOCH, epoch).value;
     }

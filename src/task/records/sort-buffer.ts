@@ -97,9 +97,9 @@ export class SortBuffer {
     const count = kernel.words[state + K.COLLECTOR_KEY_COUNT];
     this.items.ensure(2 * count * K.ITEM_BYTES);
     this.laidOut.ensure(this.usedBytes());
-    let items = this.items.address;
+    const items = this.items.address;
     kernel.loops.listKeys(this.collector, items);
-    if (sorted) items = kernel.loops.sortItems(items, count, items + count * K.ITEM_BYTES);
+    if (sorted) kernel.loops.sortItems(items, count, items + count * K.ITEM_BYTES);
     if (sorted && !this.order.byBytes) this.sortByComparator(items, count);
     const { address } = this.laidOut;
     kernel.loops.layOut(this.collector, items, address, this.ends, partitions);

@@ -1,0 +1,89 @@
+// Cuts records into partitions: by hash, or into the ranges between splitters, which are items in key order.
+// Each record's choice is noted in 2 bytes.
+import { PARTITION_GAP } from "../join-layout";
+import { ITEM_BYTES, ITEM_KEY } from "../layout";
+import { add, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
+import { compareKeys, hashBytes, hashKey, keySize, sameKey, sharedBytes } from "./keys";
+import { recordSize } from "./records";
+import { loadPrefixes, prefixOf } from "./sort";
+
+/** Fixed, since the order of the output follows from the partitions. */
+const PARTITION_SEED = 1;
+const CHOICE_BYTES: usize = 2;
+
+export function chooseByHash(record: usize, end: usize, keyOffset: usize, partitions: usize, choice: usize): void {
+  for (; record < end; record += recordSize(record)) {
+    const key = record + keyOffset;
+    // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
+    const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);
+    store<u16>(choice, u32((u64(hash) * u64(partitions)) >> 32));
+    choice += CHOICE_BYTES;
+  }
+}
+
+/** The first of `count` splitters whose key is not below `key`, or their end. */
+export function searchKeys(splitter: usize, count: usize, key: usize): usize {
+  for (let ranges = count + 1; ranges > 1; ranges -= ranges >> 1) {
+    const middle = splitter + (ranges >> 1) * ITEM_BYTES;
+    if (compareKeys(wordAt(middle - ITEM_BYTES, ITEM_KEY), key, 0) < 0) splitter = middle;
+  }
+  return splitter;
+}
+
+/** The same by prefixes, with arithmetic instead of a branch that would be guessed wrong half the time. */
+function searchPrefixes(splitter: usize, count: usize, prefix: u64): usize {
+  for (let ranges = count + 1; ranges > 1; ranges -= ranges >> 1) {
+    const step = (ranges >> 1) * ITEM_BYTES;
+    splitter += step & -usize(load<u64>(splitter + step - ITEM_BYTES) < prefix);
+  }
+  return splitter;
+}
+
+/** Keys up to splitter n choose n. With `alone`, those below it choose 2n and those equal to it 2n + 1. */
+export function chooseByRange(
+  record: usize,
+  end: usize,
+  keyOffset: usize,
+  splitters: usize,
+  count: usize,
+  alone: boolean,
+  choice: usize,
+): void {
+  const splittersEnd = splitters + count * ITEM_BYTES;
+  const depth = loadPrefixes(splitters, splittersEnd, 0);
+  for (; record < end; record += recordSize(record)) {
+    const key = record + keyOffset;
+    const prefix = prefixOf(key, depth);
+    let splitter = searchPrefixes(splitters, count, prefix);
+    let isEqual = false;
+    if (load<u64>(splitter) === prefix || sharedBytes(wordAt(splitters, ITEM_KEY), key, 0, depth) < depth) {
+      splitter = searchKeys(splitters, count, key);
+      isEqual = splitter < splittersEnd && sameKey(wordAt(splitter, ITEM_KEY), key);
+    }
+    const range = (splitter - splitters) / ITEM_BYTES;
+    store<u16>(choice, alone ? 2 * range + usize(isEqual) : range);
+    choice += CHOICE_BYTES;
+  }
+}
+
+/**
+ * Copies records to `out` by their choices, keeping their order. `bounds` gets each partition's start and, after
+ * all those, each one's end.
+ */
+export function scatter(start: usize, end: usize, partitions: i32, choices: usize, bounds: usize, out: usize): void {
+  const ends = bounds + usize(partitions) * WORD;
+  memory.fill(ends, 0, ends - bounds);
+  for (let record = start, choice = choices; record < end; choice += CHOICE_BYTES) {
+    const size = recordSize(record);
+    add(ends, load<u16>(choice), size);
+    record += size;
+  }
+  startsFromSizes(ends, partitions, out, PARTITION_GAP);
+  memory.copy(bounds, ends, ends - bounds);
+  for (let record = start, choice = choices; record < end; choice += CHOICE_BYTES) {
+    const size = recordSize(record);
+    const partition = i32(load<u16>(choice));
+    setWord(ends, partition, copyWide(wordAt(ends, partition), record, size));
+    record += size;
+  }
+}
