@@ -87,3 +87,5 @@ export const COLLECTOR_BYTES = 32;
 
 /** A slot of a hash table: a key's hash, then a word that is 0 while the slot is empty. */
 export const SLOT_BYTES = 8;
+/** A table has this many slots beyond those that it may fill. */
+export const SPARE_SLOTS = 8;

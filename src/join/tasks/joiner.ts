@@ -2,7 +2,7 @@ import type { RowReader } from "../../format/row-reader.ts";
 import type { Counter, Counters } from "../../job/counters.ts";
 import * as J from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { ITEM_BYTES, KEY_BYTES, ROW_ENDS, SLOT_BYTES } from "../../kernel/layout.ts";
+import { ITEM_BYTES, KEY_BYTES, ROW_ENDS, SLOT_BYTES, SPARE_SLOTS } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
 import { Observer } from "./observer.ts";
@@ -27,7 +27,7 @@ const FATES = [
 ] as const;
 
 export function slotsFor(records: number): number {
-  return Math.max(SLOTS_PER_ENTRY * records, Math.min(2 * SLOTS_PER_ENTRY * records, SPARSE_SLOTS)) + 1;
+  return Math.max(SLOTS_PER_ENTRY * records, Math.min(2 * SLOTS_PER_ENTRY * records, SPARSE_SLOTS)) + SPARE_SLOTS;
 }
 
 /** The size of a table's index. */

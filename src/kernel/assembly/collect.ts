@@ -22,7 +22,7 @@ import {
 } from "../layout";
 import { add, copyExact, copyWide, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "./bytes";
 import { hashKey, keyEnd, keySize, sameKey } from "./keys";
-import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, nextSlot, slotWithHash } from "./slots";
+import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, slotWithHash } from "./slots";
 
 // An entry in keys starts as a copy of its first record's head.
 const PARTITION = STAGED_PARTITION;
@@ -84,7 +84,7 @@ function slotOf(collector: usize, head: usize, hash: usize): usize {
       return slot;
     }
     if (isEntryOf(wordAt(collector, COLLECTOR_KEYS) + wordAt(slot, 1) - 1, head)) return slot;
-    slot = nextSlot(slots, count, slot);
+    slot += SLOT_BYTES;
   }
 }
 

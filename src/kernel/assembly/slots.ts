@@ -1,10 +1,11 @@
-// The slots of a hash table with linear probing, as the join and the shuffle both use them.
+// The slots of a hash table, as the join and the shuffle both use them. Probing is linear, four slots at a time.
 //
 // A table is larger than the processor's cache, and WebAssembly has no prefetch. So keys are looked up a block at a
 // time, in several short loops: a loop that only loads has dozens of its loads under way at once.
-import { SCRATCH_ADDRESS, SLOT_BYTES } from "../layout";
+import { SCRATCH_ADDRESS, SLOT_BYTES, SPARE_SLOTS } from "../layout";
 import { setWord, WORD, wordAt } from "./bytes";
 
+const BUCKET_BYTES: usize = 4 * SLOT_BYTES;
 /** A block has a word for each of 64 records. */
 export const BLOCK_BYTES: usize = 64 * WORD;
 export const HASHES: usize = SCRATCH_ADDRESS;
@@ -19,18 +20,25 @@ export function keepFetched(words: usize): void {
   setWord(FETCHED, 0, words);
 }
 
+/** The first slot of a hash's bucket. Buckets are aligned, so a few slots at either end are in none. */
 export function firstSlot(slots: usize, count: usize, hash: usize): usize {
-  return slots + usize((u64(hash) * u64(count)) >> 32) * SLOT_BYTES;
-}
-
-export function nextSlot(slots: usize, count: usize, slot: usize): usize {
-  return select<usize>(slots, slot + SLOT_BYTES, slot + SLOT_BYTES === slots + count * SLOT_BYTES);
+  const place = usize((u64(hash) * u64(count - SPARE_SLOTS)) >> 32);
+  return (slots + BUCKET_BYTES + place * SLOT_BYTES) & -BUCKET_BYTES;
 }
 
 /** The first slot from `slot` on that has this hash or is empty. */
 export function slotWithHash(slots: usize, count: usize, slot: usize, hash: usize): usize {
-  while (min(wordAt(slot, 0) ^ hash, wordAt(slot, 1))) slot = nextSlot(slots, count, slot);
-  return slot;
+  const wanted = i64x2.splat(i64(hash));
+  let bucket = slot & -BUCKET_BYTES;
+  let passed = i32((slot - bucket) / WORD);
+  while (true) {
+    if (bucket + BUCKET_BYTES > slots + count * SLOT_BYTES) bucket = firstSlot(slots, count, 0);
+    const low = i32x4.bitmask(i32x4.eq(v128.load(bucket), wanted));
+    const words = (low | (i32x4.bitmask(i32x4.eq(v128.load(bucket, 16), wanted)) << 4)) & (-1 << passed);
+    if (words) return bucket + usize(ctz(words) >> 1) * SLOT_BYTES;
+    bucket += BUCKET_BYTES;
+    passed = 0;
+  }
 }
 
 /** Fetches the first slot of each hash in `size` bytes of HASHES. */

@@ -28,7 +28,6 @@ import {
   firstSlot,
   HASHES,
   keepFetched,
-  nextSlot,
   RECORDS,
   slotWithHash,
 } from "./slots";
@@ -68,7 +67,7 @@ export function slotOf(join: usize, key: usize, hash: usize, keyOffset: usize): 
   while (true) {
     slot = slotWithHash(slots, count, slot, hash);
     if (!wordAt(slot, 1) || sameKey(wordAt(wordAt(slot, 1), ENTRY_RECORD) + keyOffset, key)) return slot;
-    slot = nextSlot(slots, count, slot);
+    slot += SLOT_BYTES;
   }
 }
 
