@@ -15,6 +15,8 @@ const SAMPLE_ROWS = 60;
 const SAMPLE_BYTES = 256 * KB;
 /** Excel's way to name the delimiter. Saved again, the line gains quotes or trailing delimiters. */
 const SEP_LINE = /^"?sep=(.)"?[,;\t|]*$/i;
+/** Or a date or a time. */
+const NUMBER = /^\s*[-+]?\d[\d\s.,:/-]*$/;
 
 export interface CsvOptions {
   delimiter?: string;
@@ -155,14 +157,41 @@ async function skipPreamble(
   return named;
 }
 
-/** Refuses a header that cannot be told from a title: one filled cell, above a fuller row. */
-async function assertNoTitle(source: Source, [first, second]: SampleRow[], base: Layout): Promise<void> {
-  if (!second || filled(first) > 1 || filled(second) < 2 || !first.fields[0].trim()) return;
-  const problem = `${quote(first.fields[0])} looks like a title, not a header; give the number of lines above the header`;
+/** Whether the row is words in its first cell alone, and neither a code such as `AB12` nor a mark for no value. */
+function mayBeTitle(row: SampleRow): boolean {
+  const text = row.fields[0].trim();
+  return filled(row) === 1 && /\p{L}{2}/u.test(text) && !/^(\S*\d\S*|na|nan|null|none)$/i.test(text);
+}
+
+/** Whether lines of words at the top stand out from the rows below. Valid files show any one sign, so it takes two. */
+function startsWithTitles(sample: SampleRow[], hasHeader: boolean, padRows: boolean): boolean {
+  const rows = sample.slice(0, MAX_TITLE_LINES + 1).filter(filled);
+  const count = rows.findIndex((row) => !mayBeTitle(row));
+  const below = rows.slice(count);
+  if (count < 1 || below.length < 2) return false;
+  const hasGap = (part: SampleRow[]): boolean => part.some((row, at) => row.linesAbove > part[0].linesAbove + at);
+  const areFuller = below.every((row) => filled(row) > 1);
+  const areNumbers = below.every((row) => NUMBER.test(row.fields[0]));
+  const areApart = hasGap(rows.slice(0, count + 1)) && !hasGap(below);
+  // Above a list of numbers, the last line of words is the header.
+  if (hasHeader) return areFuller || (count > 1 && areNumbers && areApart);
+  const areWider = !padRows && below.every((row) => row.width > rows[0].width);
+  return [areFuller, areNumbers, areApart, areWider].filter(Boolean).length > 1;
+}
+
+/** Refuses a first line that looks like a title, where no names show which line is the header. */
+async function assertNoTitle(source: Source, rows: SampleRow[], layout: Layout, hasHeader: boolean): Promise<void> {
+  const [first, second] = rows;
+  const text = first.fields[0];
+  // A header names its columns, so one filled cell above a fuller row is sign enough.
+  const isBareHeader = hasHeader && second && text.trim() && filled(first) === 1 && filled(second) > 1;
+  if (!isBareHeader && !(text.trim() && startsWithTitles(rows, hasHeader, !!layout.padRows))) return;
+  const [role, place] = hasHeader ? ["a header", "the header"] : ["a row", "the first row"];
+  const problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place}`;
   throw new DataError(
     source.name,
     await lineAt(source, first.start),
-    `${problem} with ${base.remedies.skip} (0 if there are none)`,
+    `${problem} with ${layout.remedies.skip} (0 if there are none)`,
   );
 }
 
@@ -194,8 +223,8 @@ export async function csvLayout(reader: RowReader, source: Source, text: Layout,
       `is empty, without even a header; if that is expected, use ${base.remedies.header}`,
     );
   }
+  if (header < 0 && options.skip === undefined) await assertNoTitle(source, rows, layout, options.header === true);
   if (header < 0 && options.header !== true) return { ...layout, columns: rows[0].width };
-  if (header < 0 && options.skip === undefined) await assertNoTitle(source, rows, base);
   const { fields, end, linesAbove } = rows[Math.max(0, header)];
   return { ...layout, columns: fields.length, names: fields, start: end, skippedLines: base.skippedLines + linesAbove };
 }

@@ -86,7 +86,7 @@ describe.skipIf(!hasData)("public suites", () => {
       const reading = read(text("w3c-csvw", name), new CsvInputFormat({ header: false }));
       if (expected.every((row) => row.length === expected[0].length))
         expect((await reading).rows, name).toEqual(expected);
-      else await expect(reading, name).rejects.toThrow(/where the first row has/);
+      else await expect(reading, name).rejects.toThrow(/where the first row has|looks like a title/);
     }
   });
 });

@@ -62,9 +62,9 @@ async function firstLine(reader: RowReader, source: Source, layout: Layout): Pro
 }
 
 async function layOut(reader: RowReader, source: Source, request: SideRequest, options: JoinOptions): Promise<Layout> {
-  const { name, keys, header, delimiter, skip } = request;
+  const { name, keys, header, delimiter } = request;
   const text = await textLayout(source, "utf8", remediesFor(name));
-  const read = (hasHeader: boolean, named: string[]): Promise<Layout> =>
+  const read = (hasHeader: boolean, named: string[], skip = request.skip): Promise<Layout> =>
     csvLayout(reader, source, text, {
       delimiter,
       skip,
@@ -77,7 +77,8 @@ async function layOut(reader: RowReader, source: Source, request: SideRequest, o
   if (header !== undefined || named.length > 0 || keys.length === 0) return read(header ?? true, named);
 
   // All keys are numbers. One that cannot be a position, such as a year, is a name; otherwise nobody can tell.
-  const bare = await read(false, []);
+  // This look refuses no title, since such a name may yet show the header below it.
+  const bare = await read(false, [], request.skip ?? 0);
   const beyond = keys.filter((key) => Number(key) > bare.columns);
   if (beyond.length > 0) return read(true, beyond);
   const question = `is its first line, ${quote(await firstLine(reader, source, bare))}, a header?`;
