@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { lines } from "../join/support.ts";
 import { CLI, CRAMPED, defines, execute, WORD_COUNT } from "../support/command.ts";
-import { scratch } from "../support/files.ts";
+import { ROOT, scratch } from "../support/files.ts";
 
 export const ROWS = 30_000;
 export const INPUT = `id,value\n${lines(ROWS, (at) => `${at},${"x".repeat(20)}`)}`;
@@ -38,6 +38,9 @@ export const site = (files = {}) => scratch({ in: INPUT, ...EARLIER, ...files })
 /** Runs a shell script in which `"$@"` is the command. */
 export const inShell = (folder, script, args, wrapper = []) =>
   execute(folder, [...wrapper, "bash", "-c", script, "bash", ...commandOf(args)]);
+
+/** The environment in which Node first loads a file of this folder. */
+export const preload = (name) => ({ NODE_OPTIONS: `-r ${JSON.stringify(join(ROOT, "test/faults", name))}` });
 
 export const canRun = (...command) => spawnSync(command[0], command.slice(1)).status === 0;
 
