@@ -7,9 +7,7 @@ import * as K from "../../src/kernel/layout.ts";
 import { decodeText, encodeText } from "../../src/writable/short-text.ts";
 import { TextSlicer } from "../../src/writable/text-slicer.ts";
 import { collector, TINY } from "../join/support.ts";
-
-const { FUZZ_SEED = 1, FUZZ_RUNS = 1 } = process.env;
-const check = (numRuns, property) => fc.assert(property, { seed: Number(FUZZ_SEED), numRuns: numRuns * FUZZ_RUNS });
+import { check } from "./seeded.ts";
 
 const PIECES = [...',,"\n\n\r \t\0;a1.e-İǺ😀', '""', "\r\n", "e\u0301", "x".repeat(61), '"'.repeat(63), ",".repeat(64)];
 const piece = fc.constantFrom(...PIECES).map((text) => Buffer.from(text));
