@@ -1,6 +1,7 @@
 // Inputs, spill files and outputs whose positions pass 32 bits. Needs 9 GB of temporary space.
 import { appendFileSync, closeSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fixture, mrjoin, runJob } from "../support/command.ts";
 import { linesOf, scratch } from "../support/files.ts";
@@ -39,6 +40,21 @@ test.for(["--strategy broadcast", "--order key --threads 1"])(
     expect(starts).toEqual(everyRow((row) => `\n${keyOf(row)},`));
   },
 );
+
+test("a gzip input is joined beyond 4 GB of its contents", async () => {
+  // A gzip file may be many members, so one packed filler serves every row.
+  const filler = gzipSync(Buffer.alloc(ROW_BYTES));
+  const members = everyRow((row) => [gzipSync(`${keyOf(row)},`), filler, gzipSync(`,${row}\n`)]).flat();
+  const folder = scratch({
+    "huge.gz": Buffer.concat([gzipSync("k,v,row\n"), ...members]),
+    keys: `k\n${everyRow(keyOf).join("\n")}\n`,
+  });
+  expect(await mrjoin(folder, "join huge.gz keys --on k --select k,row -q".split(" "))).toMatchObject({
+    code: 0,
+    stderr: "",
+    stdout: `k,row\n${everyRow((row) => `${keyOf(row)},${row}\n`).join("")}`,
+  });
+});
 
 test("a fault past 4 GB is reported at its line", async () => {
   const folder = inputs();
