@@ -1,11 +1,12 @@
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
-import { CLI, execute, runJob } from "./support/command.ts";
-import { listing, read } from "./support/docs.ts";
-import { ROOT, scratch } from "./support/files.ts";
+import { lines } from "./join/support.ts";
+import { CLI, execute, mrjoin, runJob } from "./support/command.ts";
+import { blocksOf, listing, PAGES, read } from "./support/docs.ts";
+import { DATA, hasData, ROOT, scratch } from "./support/files.ts";
 
 const TUTORIAL = Object.fromEntries(
   [...read("docs/tutorial.md").matchAll(/^`(\S+)`\n\n```ts\n(.*?)```/gms)].map(([, name, code]) => [name, code]),
@@ -87,10 +88,7 @@ test("the join page's script runs", async () => {
 });
 
 /** The page's shell examples that need no cluster, no checkout and no placeholder filled in. */
-const commandsOf = (page) =>
-  [...read(page).matchAll(/^```sh\n(.*?)```/gms)]
-    .map(([, code]) => code)
-    .filter((code) => !/npm |MRJOIN_CLUSTER|hdfs:/.test(code));
+const commandsOf = (page) => blocksOf(page, "sh").filter((code) => !/npm |MRJOIN_CLUSTER|hdfs:|\[options\]/.test(code));
 
 const EXAMPLE_FILES = {
   "README.md": "some words",
@@ -102,14 +100,16 @@ const EXAMPLE_FILES = {
   "region_codes.csv": read("examples/cities/sample/regions.csv"),
 };
 
-test.for([
-  ["README.md", "examples", "examples"],
-  ["docs/join.md", "examples", "examples"],
-  ["docs/tutorial.md", "examples/cities", "."],
-])("the commands of %s run as written", async ([page, examples, place]) => {
+const PAGES_WITH_COMMANDS = PAGES.filter((page) => commandsOf(page).length > 0);
+
+test("the pages' commands are found", () => {
+  expect(PAGES_WITH_COMMANDS).toEqual(expect.arrayContaining(["README.md", "docs/join.md", "docs/tutorial.md"]));
+});
+
+test.for(PAGES_WITH_COMMANDS)("the commands of %s run as written", async (page) => {
+  const [examples, place] = page === "docs/tutorial.md" ? ["examples/cities", "."] : ["examples", "examples"];
   const folder = scratch(EXAMPLE_FILES);
   cpSync(join(ROOT, examples), join(folder, place), { recursive: true });
-  expect(commandsOf(page)).not.toHaveLength(0);
   for (const code of commandsOf(page)) {
     const script = `mrjoin() { "${process.execPath}" "${CLI}" "$@"; }\n${code}`;
     const result = await execute(folder, ["bash", "-ec", script]);
@@ -127,4 +127,51 @@ test("the API page's unit test passes", async () => {
     "word-count.mjs": transformSync(listing("README.md", "word-count.ts"), { loader: "ts" }).code,
   });
   expect(result).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("every npm script that a page names exists", () => {
+  const named = PAGES.flatMap((page) => read(page).match(/(?<=npm run (-s )?)\w[\w:-]*/g) ?? []);
+  expect(named).toContain("build");
+  expect(Object.keys(JSON.parse(read("package.json")).scripts)).toEqual(expect.arrayContaining(named));
+});
+
+test.for([
+  ["docs/api.md", ["run"]],
+  ["docs/reading.md", ["join"]],
+  ["docs/diagnosis.md", ["run", "join"]],
+  ["docs/join.md", ["join"]],
+])("every option that %s names exists", async ([page, commands]) => {
+  const optionsIn = (text) => text.match(/(?<=[\s`])--[a-z]+(-[a-z]+)*(?![\w-])/g);
+  const helps = await Promise.all(commands.map((command) => mrjoin(ROOT, [command, "--help"])));
+  const known = helps.flatMap(({ stdout }) => optionsIn(stdout));
+  // The help tells of most one-sided forms in a sentence.
+  const isKnown = (option) => known.includes(option) || known.includes(option.replace(/^--(left|right)-/, "--"));
+  expect(optionsIn(read(page)).filter((option) => !isKnown(option))).toEqual([]);
+});
+
+/** The message on the diagnosis page that holds `words`, up to where the page cuts it short. */
+const shown = (words) =>
+  blocksOf("docs/diagnosis.md", "")
+    .find((text) => text.includes(words))
+    .replace(/\.\.\.\n$/, "");
+
+const BY_REGION = "--left-on Country,Region --right-on 1,2 --right-no-header -o out";
+
+test.skipIf(!hasData).for([
+  ["name the key columns", "cities.csv regions.csv"],
+  ["unmatched left keys", `cities.csv regions.csv ${BY_REGION} -i`],
+  ["hint:", `cities.csv regions.csv ${BY_REGION}`],
+  ["keys repeat", "cities.csv cities.csv --on Country --dry-run"],
+])("the diagnosis page's %j is what a join of MaxMind's cities prints", async ([words, args]) => {
+  const [cities, regions] = ["cities-20k.utf8.csv", "region_codes.csv"].map((name) =>
+    readFileSync(join(DATA, "maxmind", name)),
+  );
+  const folder = scratch({ "cities.csv": cities, "regions.csv": regions });
+  expect((await mrjoin(folder, ["join", ...args.split(" ")])).stderr).toContain(shown(words));
+});
+
+test("the diagnosis page's warning is what an enormous join prints", async () => {
+  const folder = scratch({ hot: `k,v\n${lines(4000, () => `hot,${"v".repeat(40)}`)}` });
+  const onStart = (child) => child.stdout.once("data", () => child.stdout.destroy());
+  expect((await mrjoin(folder, "join hot hot --on k -q".split(" "), { onStart })).stderr).toBe(shown("warning:"));
 });
