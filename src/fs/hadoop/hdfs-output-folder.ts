@@ -68,7 +68,13 @@ export class HdfsOutputFolder {
     signal?.throwIfAborted();
     const earlier = (await assertWritableHdfsFolder(this.target, this.overwrite)) && hdfsSiblingOf(path);
     if (earlier) await hdfs.rename(path, earlier);
-    await hdfs.rename(this.hidden, path);
+    try {
+      await hdfs.rename(this.hidden, path);
+    } catch (error) {
+      // The first fault is the one to tell.
+      if (earlier) await this.putBack(earlier).catch(() => {});
+      throw error;
+    }
     if (earlier) await hdfs.remove(earlier, { recursive: true });
   }
 
@@ -76,5 +82,12 @@ export class HdfsOutputFolder {
   async discard(): Promise<void> {
     rmSync(this.staging, { recursive: true, force: true });
     await this.target.hdfs.remove(this.hidden, { recursive: true });
+  }
+
+  /** Returns an output that was moved aside to its place, unless a newer one is there. */
+  private async putBack(earlier: string): Promise<void> {
+    const { hdfs, path } = this.target;
+    if (await hdfs.status(path)) await hdfs.remove(earlier, { recursive: true });
+    else await hdfs.rename(earlier, path);
   }
 }
