@@ -1,20 +1,7 @@
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, DataError } from "../errors/errors.ts";
-
-/** The web addresses at which an HDFS may answer, and who asks. */
-export interface HdfsAccess {
-  nameNodes: string[];
-  user: string;
-}
-
-export interface HdfsRef {
-  name: string;
-  size: number;
-  hdfs: HdfsAccess & { path: string; modificationTime: number };
-  /** The bytes from `start` to `end` are also in a local file, from `at`. */
-  copy?: { fd: number; at: number; start: number; end: number };
-}
+import type { HdfsRef } from "./hadoop/hdfs-ref.ts";
 
 /** A file that any thread of the process can open. `name` is what messages call it. */
 export type FileRef =
@@ -57,6 +44,7 @@ export function readFully(name: string, fd: number, into: Uint8Array, position: 
   }
 }
 
+/** The HTTP client is loaded only when a read misses the local copy. */
 function openInHdfs(file: HdfsRef): Source {
   const { name, size, copy } = file;
   let remote: Promise<Pick<Source, "read" | "close">> | undefined;

@@ -3,8 +3,8 @@ import picomatch from "picomatch";
 import { EnvironmentError } from "../../errors/errors.ts";
 import { isHdfs, parseHdfsUrl } from "../hdfs-url.ts";
 import { GLOB_SYNTAX, isData, noFilesError } from "../list-files.ts";
-import type { HdfsRef } from "../source.ts";
 import { ClusterAddress, type ClusterOptions } from "./cluster-address.ts";
+import type { HdfsRef } from "./hdfs-ref.ts";
 import { type HdfsStatus, WebHdfs } from "./webhdfs.ts";
 
 /** A path or glob in HDFS as a user wrote it: a URL, an absolute path, or one from the user's home folder. */

@@ -1,5 +1,5 @@
 import { KB, MB } from "../../errors/sizes.ts";
-import type { HdfsRef } from "../source.ts";
+import type { HdfsRef } from "./hdfs-ref.ts";
 import { WebHdfs } from "./webhdfs.ts";
 
 /** A request costs about as much as a megabyte, so a look at a file's top asks for little, and a scan for much. */

@@ -5,8 +5,9 @@ import { pipeline } from "node:stream/promises";
 import { systemError } from "../../errors/errors.ts";
 import { MB } from "../../errors/sizes.ts";
 import { hiddenName } from "../output-folder.ts";
-import { changedError, type HdfsRef } from "../source.ts";
+import { changedError } from "../source.ts";
 import type { TempFile } from "../temp-file.ts";
+import type { HdfsRef } from "./hdfs-ref.ts";
 import { inParallel } from "./in-parallel.ts";
 import { type HdfsStatus, WebHdfs } from "./webhdfs.ts";
 

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { EnvironmentError } from "../../errors/errors.ts";
-import type { HdfsAccess, HdfsRef } from "../source.ts";
+import type { HdfsAccess, HdfsRef } from "./hdfs-ref.ts";
 import { failedWith, HttpError, isUnreachable, type Request, readText, send, socketFault } from "./http.ts";
 import { fetchJson, type Query, WebService } from "./web-service.ts";
 

@@ -1,6 +1,6 @@
 // What the client tells a job's containers, and where they leave their answers.
 import type { InputFile, RecordLimit } from "../../format/layout.ts";
-import type { HdfsAccess, HdfsRef } from "../../fs/source.ts";
+import type { HdfsAccess, HdfsRef } from "../../fs/hadoop/hdfs-ref.ts";
 import type { Recipe, Schedule } from "../../job/program.ts";
 import type { Resources } from "../../job/runner.ts";
 import type { Slice } from "../local/lane.ts";
