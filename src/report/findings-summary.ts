@@ -1,19 +1,23 @@
 import { formatSize } from "../errors/sizes.ts";
 import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount } from "../join/account.ts";
-import type { Multiplied, UnmatchedKeys } from "../join/findings/findings.ts";
+import type { Multiplied, RowFigure, UnmatchedKeys } from "../join/findings/findings.ts";
 import { describeKey, describeProduct, describeRows } from "../join/findings/phrases.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
 import { SIDE_NAMES } from "../join/plan/request.ts";
 
 const NAMED_KEYS = 3;
 
+export function describeFigure({ rows, isEstimate }: RowFigure): string {
+  return `${isEstimate ? "about " : ""}${withCommas(rows)}`;
+}
+
 export function describePart(
   { column, value, ...rows }: UnmatchedKeys["parts"][number],
   side: string,
   total: number,
 ): string {
-  return `${quote(column)} is ${quote(value)} in ${rows.isEstimate ? "about " : ""}${withCommas(rows.rows)} of the ${plural(total, `unmatched ${side} row`)}`;
+  return `${quote(column)} is ${quote(value)} in ${describeFigure(rows)} of the ${plural(total, `unmatched ${side} row`)}`;
 }
 
 function describeUnmatched({ keys, parts }: UnmatchedKeys, side: string, total: number): string[] {
@@ -51,18 +55,18 @@ export function describeFindings(account: JoinAccount): string[] {
   ];
 }
 
-function cause({ multiplied }: JoinAccount): string {
+function whatMultiplied({ multiplied }: JoinAccount): string {
   return multiplied ? `\n${describeMultiplied(multiplied)}` : "";
 }
 
 export function describeTooMany(account: JoinAccount, maxRows: number): string {
   const problem = `the join would write ${plural(account.outputRows, "row")}, more than --max-rows ${withCommas(maxRows)}`;
-  return `${problem}; nothing was written${cause(account)}`;
+  return `${problem}; nothing was written${whatMultiplied(account)}`;
 }
 
 export function describeEnormous(account: JoinAccount, { sides }: JoinPlan): string {
   const bytes = account.outputBytes as number;
   const times = withCommas(Math.floor(bytes / (sides[0].bytes + sides[1].bytes)));
   const size = `${plural(account.outputRows, "row")}, ${formatSize(bytes)}, ${times} times its input`;
-  return `warning: the join is about to write ${size}; --max-rows N stops such a join${cause(account)}`;
+  return `warning: the join is about to write ${size}; --max-rows N stops such a join${whatMultiplied(account)}`;
 }

@@ -3,6 +3,7 @@ import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount, SideAccount } from "../join/account.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
 import { SIDE_NAMES } from "../join/plan/request.ts";
+import type { SideFile } from "../join/plan/side.ts";
 import { describeFindings } from "./findings-summary.ts";
 
 const RARER_FATES = { emptyKey: "with an empty key", skipped: "skipped (blank or title lines)", setAside: "set aside" };
@@ -43,10 +44,14 @@ function describeOrder({ order, strategy, sortsOutput }: JoinPlan): string {
   return `${natural}; --order left or --order key changes it`;
 }
 
+export function describeFiles(files: SideFile[]): string {
+  return files.length === 1 ? files[0].ref.name : plural(files.length, "file");
+}
+
 export function describePlan(plan: JoinPlan): string {
   const sides = plan.sides.map(({ files, bytes, names, keys, hasHeader, delimiter }, side) => {
     const facts = [
-      files.length === 1 ? files[0].ref.name : plural(files.length, "file"),
+      describeFiles(files),
       formatSize(bytes),
       `${plural(names.length, "column")} cut at ${quote(String.fromCharCode(delimiter))}`,
       hasHeader ? "header" : "no header",

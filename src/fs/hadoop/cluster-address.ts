@@ -1,6 +1,7 @@
 import { userInfo } from "node:os";
 import { UsageError } from "../../errors/errors.ts";
 import { listSetting, readSiteFiles, type Settings, setting } from "./configuration.ts";
+import type { HdfsAccess } from "./hdfs-ref.ts";
 
 /** Which cluster to use. Each option falls back on an environment variable, then on the files in HADOOP_CONF_DIR. */
 export interface ClusterOptions {
@@ -55,6 +56,10 @@ export class ClusterAddress {
 
   get isNamed(): boolean {
     return Boolean(this.authority ?? this.namenode ?? this.resourcemanager);
+  }
+
+  hdfsAccess(): HdfsAccess {
+    return { nameNodes: this.nameNodes(), user: this.user };
   }
 
   nameNodes(): string[] {

@@ -48,7 +48,7 @@ export class HdfsOutputFolder {
   /** Takes over the files that tasks left in `folder`. Where HDFS can rename them, none is copied. */
   async adopt(from: WebHdfs, folder: string, signal?: AbortSignal): Promise<void> {
     const { hdfs } = this.target;
-    if ((await from.nameNode.origin()) === (await hdfs.nameNode.origin())) {
+    if (await from.isSameAs(hdfs)) {
       const permission = (await hdfs.status(this.hidden))?.permission as string;
       try {
         await hdfs.chmod(folder, permission);

@@ -20,7 +20,7 @@ export class HdfsPath {
   ) {
     const { authority, path } = isHdfs(text) ? parseHdfsUrl(text) : { authority: "", path: text };
     const address = new ClusterAddress(options, authority);
-    this.hdfs = WebHdfs.at({ nameNodes: address.nameNodes(), user: address.user });
+    this.hdfs = WebHdfs.at(address.hdfsAccess());
     this.path = posix.resolve("/user", address.user, path);
     this.prefix = `hdfs://${authority}`;
   }

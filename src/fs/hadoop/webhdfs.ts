@@ -48,6 +48,11 @@ export class WebHdfs {
     });
   }
 
+  /** Lists of candidates may differ and still lead to one NameNode. */
+  async isSameAs(other: WebHdfs): Promise<boolean> {
+    return (await this.nameNode.origin()) === (await other.nameNode.origin());
+  }
+
   async status(path: string): Promise<HdfsStatus | undefined> {
     try {
       const reply = await this.nameNode.json<{ FileStatus: ListedStatus }>(restPath(path), { op: "GETFILESTATUS" });

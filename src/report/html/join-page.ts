@@ -1,5 +1,5 @@
 import { formatSize } from "../../errors/sizes.ts";
-import { plural, withCommas } from "../../errors/wording.ts";
+import { withCommas } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
 import type { Tally } from "../../job/tally.ts";
 import type { JoinAccount } from "../../join/account.ts";
@@ -8,12 +8,18 @@ import { heaviestKeys } from "../../join/findings/heaviest-keys.ts";
 import { describeKey } from "../../join/findings/phrases.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
 import { SIDE_NAMES } from "../../join/plan/request.ts";
-import { describePart, describeRepeats } from "../findings-summary.ts";
-import { describeStrategy } from "../join-summary.ts";
+import { describeFigure, describePart, describeRepeats } from "../findings-summary.ts";
+import { describeFiles, describeStrategy } from "../join-summary.ts";
 import { Flow } from "./flow.ts";
 import { type Content, html } from "./markup.ts";
 import { note, page, section, table, tiles } from "./page.ts";
 import { runFigures, runSections } from "./run-sections.ts";
+
+interface FinishedJoin {
+  plan: JoinPlan;
+  account: JoinAccount;
+  tally: Tally;
+}
 
 const TITLES = ["Left", "Right"];
 
@@ -70,10 +76,7 @@ function keyTables(bySide: KeyCount[][]): Content {
     table(
       [`${TITLES[side]} key`, "Rows"],
       keys.map(({ key, rows, isEstimate }) => ({
-        cells: [
-          describeKey(key),
-          isEstimate && rows === 1 ? "few" : `${isEstimate ? "about " : ""}${withCommas(rows)}`,
-        ],
+        cells: [describeKey(key), isEstimate && rows === 1 ? "few" : describeFigure({ rows, isEstimate })],
         weight: isEstimate && rows === 1 ? undefined : rows,
       })),
     ),
@@ -99,19 +102,9 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
   return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
-export async function joinPage({
-  plan,
-  account,
-  tally,
-}: {
-  plan: JoinPlan;
-  account: JoinAccount;
-  tally: Tally;
-}): Promise<string> {
+export async function joinPage({ plan, account, tally }: FinishedJoin): Promise<string> {
   const { hints = [], outputBytes, outputRows, kind } = account;
-  const [left, right] = plan.sides.map(({ files }) =>
-    files.length === 1 ? files[0].ref.name : plural(files.length, "file"),
-  );
+  const [left, right] = plan.sides.map(({ files }) => describeFiles(files));
   const keys = plan.sides.map(({ keys, names }) => describeKey(keys.map((key) => names[key])));
   const heaviest = await heaviestKeys(plan);
   const title = `${left} joined with ${right}`;

@@ -17,7 +17,7 @@ export async function checkCluster(
   control: RunControl,
 ): Promise<void> {
   const address = new ClusterAddress(options);
-  const hdfs = WebHdfs.at({ nameNodes: address.nameNodes(), user: address.user });
+  const hdfs = WebHdfs.at(address.hdfsAccess());
   const info = await hdfs.nameNode.bean<{ Version: string; Safemode: string }>(
     "Hadoop:service=NameNode,name=NameNodeInfo",
   );

@@ -81,7 +81,7 @@ export class Session {
   async share(ref: FileRef): Promise<HdfsRef> {
     const { name, size } = ref;
     if ("hdfs" in ref) {
-      const isOurs = (await WebHdfs.at(ref.hdfs).nameNode.origin()) === (await this.cluster.hdfs.nameNode.origin());
+      const isOurs = await WebHdfs.at(ref.hdfs).isSameAs(this.cluster.hdfs);
       return { name, size, hdfs: { ...ref.hdfs, ...(isOurs && this.access) } };
     }
     const { signal } = this.control;

@@ -22,7 +22,7 @@ export const STAGING_SETTING = "yarn.app.mapreduce.am.staging-dir";
 const DEFAULT_STAGING = "/tmp/hadoop-yarn/staging";
 
 export async function connect(address: ClusterAddress): Promise<Cluster> {
-  const hdfs = WebHdfs.at({ nameNodes: address.nameNodes(), user: address.user });
+  const hdfs = WebHdfs.at(address.hdfsAccess());
   const resourceManager = new ResourceManager(address.resourceManagers(), address.user);
   const [, own] = await Promise.all([hdfs.nameNode.origin(), resourceManager.service.settings()]);
   const settings = new Map([[STAGING_SETTING, DEFAULT_STAGING], ...own, ...address.site]);
