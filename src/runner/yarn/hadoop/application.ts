@@ -1,0 +1,75 @@
+// An application's life on YARN: whether it can start, how far it is, and its end.
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../../../errors/errors.ts";
+import { failedWith } from "../../../fs/hadoop/http.ts";
+import type { Cluster } from "./cluster.ts";
+import { grantedMb, masterSize } from "./container-size.ts";
+import type { ApplicationReport, JobProgress, ResourceManager } from "./resource-manager.ts";
+
+export interface JobObserver {
+  onSubmitted(trackingUrl: string): void;
+  /** YARN's reason for not starting the job yet. */
+  onWaiting(reason: string): void;
+  /** Without it, the application master is never asked. */
+  onProgress?(progress: JobProgress): void;
+}
+
+const POLL_MS = 200;
+const PROGRESS_MS = 1000;
+const PATIENCE_MS = 20_000;
+const ENDED = ["FINISHED", "FAILED", "KILLED"];
+
+/** A job whose task can never be placed would wait for ever. */
+export async function assertRoomFor(
+  { resourceManager, settings }: Cluster,
+  tasks: number,
+  containerMb: number,
+  largestContainerMb: number,
+): Promise<void> {
+  const { activeNodes, totalMB } = await resourceManager.metrics();
+  const masterMb = grantedMb(masterSize(tasks).containerMb, settings);
+  const roomMb = Math.min(largestContainerMb, activeNodes === 1 ? totalMB - masterMb : Number.POSITIVE_INFINITY);
+  const taskMb = grantedMb(containerMb, settings);
+  if (taskMb <= roomMb) return;
+  const remedy = "lower --memory, or have yarn.nodemanager.resource.memory-mb raised";
+  throw new UsageError(
+    `a task needs a container of ${taskMb} MB, and the cluster has room for ${roomMb} MB; ${remedy}`,
+  );
+}
+
+/** Waits until the outcome is known. */
+export async function watchApplication(
+  resourceManager: ResourceManager,
+  id: string,
+  { onProgress, onWaiting }: JobObserver,
+  signal?: AbortSignal,
+): Promise<ApplicationReport> {
+  let progressDue = 0;
+  let patienceEnds = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const report = await resourceManager.report(id);
+    // The master sets this once the output is committed, some seconds before it exits.
+    if (report.finalStatus !== "UNDEFINED") return report;
+    if (report.state === "RUNNING" && onProgress && Date.now() >= progressDue) {
+      const progress = await resourceManager.progress(id);
+      if (progress) onProgress(progress);
+      progressDue = Date.now() + PROGRESS_MS;
+    } else if (report.state === "ACCEPTED" && Date.now() >= patienceEnds) {
+      onWaiting(report.diagnostics || "no container is free");
+      patienceEnds = Number.POSITIVE_INFINITY;
+    }
+    await sleep(POLL_MS);
+    signal?.throwIfAborted();
+  }
+}
+
+/** Waits for its end, since until then its tasks could make removed folders anew. */
+export async function killApplication(resourceManager: ResourceManager, id: string): Promise<void> {
+  try {
+    await resourceManager.kill(id);
+    while (!ENDED.includes((await resourceManager.report(id)).state)) await sleep(POLL_MS);
+  } catch (error) {
+    // Its submission never arrived.
+    if (!failedWith(error, "NotFoundException")) throw error;
+  }
+}
