@@ -21,7 +21,7 @@ export interface TestCluster {
   env: Record<string, string>;
 }
 
-export interface StartedCluster {
+interface StartedCluster {
   cluster: TestCluster;
   /** Settles with the exit status once the daemons and their data are gone. */
   stopped: Promise<number>;

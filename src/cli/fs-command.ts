@@ -5,8 +5,14 @@ import type { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
 import { addClusterOptions } from "./cluster-options.ts";
 
 type Options = ClusterOptions & { force?: boolean; recursive?: boolean };
-type Chores = typeof import("../fs/hadoop/chores.ts") & typeof import("./fs-output.ts");
-type Action = (chores: Chores, paths: string[], inHdfs: (path: string) => HdfsPath, options: Options) => Promise<void>;
+/** Loaded only when one of them runs, so that other commands start sooner. */
+type Commands = typeof import("../fs/hadoop/file-commands.ts") & typeof import("./fs-output.ts");
+type Action = (
+  commands: Commands,
+  paths: string[],
+  inHdfs: (path: string) => HdfsPath,
+  options: Options,
+) => Promise<void>;
 
 const EXAMPLES = `Examples:
   mrjoin fs put cities.txt regions.csv /user/me/ --cluster master.example.com
@@ -26,12 +32,12 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
     const command = fs.command(syntax).description(description);
     if (option) command.option(...option);
     addClusterOptions(command).action(async (paths: string[], options: Options) => {
-      const [chores, output, { HdfsPath }] = await Promise.all([
-        import("../fs/hadoop/chores.ts"),
+      const [commands, output, { HdfsPath }] = await Promise.all([
+        import("../fs/hadoop/file-commands.ts"),
         import("./fs-output.ts"),
         import("../fs/hadoop/hdfs-path.ts"),
       ]);
-      await action({ ...chores, ...output }, paths, (path) => new HdfsPath(path, options), options);
+      await action({ ...commands, ...output }, paths, (path) => new HdfsPath(path, options), options);
     });
   };
   const force: [string, string] = ["-f, --force", "replace files that exist"];
@@ -39,10 +45,10 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
   add(
     "ls [paths...]",
     "list files and folders (default: your home folder)",
-    async ({ list, describe, writeOut }, paths, inHdfs) => {
+    async ({ list, describeEntry, writeOut }, paths, inHdfs) => {
       for (const path of paths.length > 0 ? paths : ["."]) {
         await writeOut(
-          (await list(inHdfs(path))).map((entry) => `${describe(entry)}\n`),
+          (await list(inHdfs(path))).map((entry) => `${describeEntry(entry)}\n`),
           signal,
         );
       }
@@ -77,7 +83,7 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
     },
     ["-r, --recursive", "remove folders, and all in them"],
   );
-  add("mkdir <paths...>", "make folders, and their missing parents", async (_chores, paths, inHdfs) => {
+  add("mkdir <paths...>", "make folders, and their missing parents", async (_commands, paths, inHdfs) => {
     for (const { hdfs, path } of paths.map(inHdfs)) await hdfs.mkdir(path);
   });
 }

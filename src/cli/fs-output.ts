@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { printable } from "../errors/wording.ts";
 import type { HdfsStatus } from "../fs/hadoop/webhdfs.ts";
 
-export function describe({ type, permission, owner, length, modificationTime, path }: HdfsStatus): string {
+export function describeEntry({ type, permission, owner, length, modificationTime, path }: HdfsStatus): string {
   const bits = Number.parseInt(permission, 8);
   const mode = [..."rwxrwxrwx"].map((letter, index) => (bits & (0o400 >> index) ? letter : "-")).join("");
   const time = `${new Date(modificationTime).toISOString().slice(0, 16)}Z`;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ClusterAddress } from "../../src/fs/hadoop/cluster-address.ts";
 import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
-import { misfit } from "../../src/runner/yarn/hadoop/node-runtime.ts";
+import { whyNotShippable } from "../../src/runner/yarn/hadoop/node-runtime.ts";
 import { scratch } from "../support/files.ts";
 
 function daemons(options, pathAuthority, env = {}) {
@@ -82,5 +82,5 @@ test.for([
   ["win32", "x64", false, undefined, "it is built for win32-x64 and the cluster is linux-x64"],
   ["linux", "x64", true, undefined, expect.stringContaining("shared library")],
 ])("whether a Node for %s-%s (shared: %s) can be shipped to %j", ([platform, arch, shared, system, reason]) => {
-  expect(misfit({ platform, arch, shared }, system)).toEqual(reason);
+  expect(whyNotShippable({ platform, arch, shared }, system)).toEqual(reason);
 });

@@ -4,7 +4,7 @@ import { failedWith, HttpError, isUnreachable, type Request, readText, retrying,
 
 export type Query = Record<string, string | number | boolean>;
 
-export interface ServiceDescription {
+interface ServiceDescription {
   name: string;
   /** Where it may be: the ports of several Hadoop versions, or the members of a high-availability pair. */
   candidates: string[];
@@ -25,10 +25,6 @@ export class WebService {
 
   constructor(private readonly description: ServiceDescription) {}
 
-  get user(): string {
-    return this.description.user;
-  }
-
   origin(): Promise<string> {
     return this.attempt(async (origin) => origin);
   }
@@ -48,7 +44,9 @@ export class WebService {
 
   url(origin: string, path: string, query: Query = {}): URL {
     // Not URLSearchParams: it writes a space as "+", which some of Hadoop's decoders keep.
-    const pairs = Object.entries({ ...query, "user.name": this.user }).map(([k, v]) => `${k}=${encodeURIComponent(v)}`);
+    const pairs = Object.entries({ ...query, "user.name": this.description.user }).map(
+      ([k, v]) => `${k}=${encodeURIComponent(v)}`,
+    );
     return new URL(`${origin}${path}?${pairs.join("&")}`);
   }
 

@@ -1,7 +1,7 @@
 import { plural, withCommas } from "../../errors/wording.ts";
-import { TaskCounter } from "../../job/counters.ts";
+import { Counters, TaskCounter } from "../../job/counters.ts";
 import { HEAVY_GROUPS } from "../../job/profile.ts";
-import { Tally } from "../../job/tally.ts";
+import type { Tally } from "../../job/tally.ts";
 import { describeWarning } from "../job-summary.ts";
 import { Flow } from "./flow.ts";
 import { type Content, html } from "./markup.ts";
@@ -16,7 +16,7 @@ export interface FinishedJob {
 
 function article({ name, reducers, tally }: FinishedJob): Content {
   // Looking a counter up creates it, so that is done in a copy.
-  const { counters } = new Tally();
+  const counters = new Counters();
   counters.add(tally.counters.toJSON());
   const [read, mapped, shuffled, groups, reduced] = [
     TaskCounter.MAP_INPUT_RECORDS,

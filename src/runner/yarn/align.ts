@@ -13,7 +13,7 @@ export interface Gap extends Range {
   slice: Slice;
 }
 
-export interface Surveyor {
+interface Surveyor {
   /** The most bytes that the client reads from HDFS itself. */
   clientBytes: number;
   survey(gaps: Gap[]): Promise<Survey[]>;

@@ -25,7 +25,7 @@ export interface WorkOrder {
 }
 
 /** Survey one range for row starts. The report is a survey. */
-export interface SurveyOrder {
+interface SurveyOrder {
   kind: "survey";
   files: InputFile[];
   recordLimit: RecordLimit;
@@ -33,7 +33,7 @@ export interface SurveyOrder {
 }
 
 /** Start the engine and say on what. The report is text. */
-export interface CheckOrder {
+interface CheckOrder {
   kind: "check";
 }
 

@@ -11,7 +11,7 @@ import type { ReduceStage, Run, SpillFile } from "../../job/program.ts";
 import { finishRun, RunIndex } from "../../task/runs.ts";
 import type { SentRun } from "../local/lane.ts";
 
-export interface Chunk {
+interface Chunk {
   key: Buffer;
   value: Uint8Array;
 }

@@ -11,7 +11,7 @@ import { runsName } from "./brief.ts";
 import { framedChunks, RunAssembler } from "./chunks.ts";
 import type { Delivery } from "./delivery.ts";
 
-export interface ClientStages {
+interface ClientStages {
   /** By their places in the schedule. */
   stages: number[];
   hdfs: WebHdfs;

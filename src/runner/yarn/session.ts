@@ -19,7 +19,7 @@ import { Staging } from "./hadoop/staging.ts";
 import { QUEUE_SETTING } from "./hadoop/submission.ts";
 import { bundleEngine, taskScript } from "./payload.ts";
 
-export interface SessionSettings {
+interface SessionSettings {
   nodeRuntime?: string;
   /** Of each task's Node process, in bytes. */
   memory: number;
@@ -33,7 +33,7 @@ export function sessionSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, m
   return { nodeRuntime, memory, overrides: { ...hadoop, ...(queue && { [QUEUE_SETTING]: queue }) } };
 }
 
-export interface JobResult<Report> {
+interface JobResult<Report> {
   /** Holds the part files that the job committed, and its notes. */
   folder: string;
   /** The map tasks', then the reduce tasks'. */
@@ -45,7 +45,7 @@ export class Session {
   private files = 0;
 
   private constructor(
-    readonly cluster: Cluster,
+    private readonly cluster: Cluster,
     private readonly staging: Staging,
     private readonly access: HdfsAccess,
     private readonly runtime: NodeRuntime,

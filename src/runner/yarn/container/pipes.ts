@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { readFileSync, readSync } from "node:fs";
 import { EnvironmentError } from "../../../errors/errors.ts";
-import { KB } from "../../../errors/sizes.ts";
+import { MB } from "../../../errors/sizes.ts";
 import { writeFully } from "../../../fs/temp-file.ts";
 import { DataInput, EndOfData } from "../../../writable/data-input.ts";
 import { DataOutput } from "../../../writable/data-output.ts";
@@ -30,7 +30,7 @@ export class Pipes {
   readonly isMap: boolean;
   /** How far the task is, from 0 to 1. */
   progress = (): number => 0;
-  private input = new DataInput(Buffer.allocUnsafeSlow(1024 * KB)).select(0, 0);
+  private input = new DataInput(Buffer.allocUnsafeSlow(MB)).select(0, 0);
   private readonly output = new DataOutput();
 
   /** Answers Hadoop's challenge on the socket `fd`, and learns which task to run. */

@@ -4,7 +4,7 @@ import type { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
 import { ERROR_MARK, EXIT_MARK } from "./launcher.ts";
 import { type NodeRuntime, RUNTIME_REMEDY } from "./node-runtime.ts";
 
-export interface FailedJob {
+interface FailedJob {
   diagnostics: string;
   /** Holds the application master's history file. */
   jobFolder: string;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { EnvironmentError, systemError, UsageError } from "../../../errors/errors.ts";
+import { MB } from "../../../errors/sizes.ts";
 import { shellWord } from "../../../errors/wording.ts";
 import { failedWith } from "../../../fs/hadoop/http.ts";
 import { putFile } from "../../../fs/hadoop/transfer.ts";
@@ -34,7 +35,7 @@ export async function provideRuntime(
 ): Promise<NodeRuntime> {
   if (choice === undefined) {
     await assertOwnNodeFits(cluster);
-    const file = await cache(cluster, process.execPath, "", signal);
+    const file = await uploadOnce(cluster, process.execPath, "", signal);
     return { description: `this machine's Node ${process.version}`, command: `./${RUNTIME}`, file };
   }
   if (/\.(xz|7z|pkg|msi)$/.test(choice))
@@ -43,7 +44,7 @@ export async function provideRuntime(
   if (!ending) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
   const archive = isHdfs(choice)
     ? await cluster.hdfs.status(parseHdfsUrl(choice).path)
-    : existsSync(choice) && (await cache(cluster, choice, ending, signal));
+    : existsSync(choice) && (await uploadOnce(cluster, choice, ending, signal));
   if (!archive) throw new UsageError(`--node-runtime: there is no file ${choice}`);
   // Node's own archives have one folder at the top.
   const command = `"$(ls -d ${RUNTIME}/bin/node ${RUNTIME}/*/bin/node 2>/dev/null | head -n 1 | grep . || echo ${RUNTIME}/bin/node)"`;
@@ -51,7 +52,7 @@ export async function provideRuntime(
 }
 
 /** Why a Node cannot run on the given system, if that shows without trying. */
-export function misfit(
+export function whyNotShippable(
   own: { platform: string; arch: string; shared: boolean },
   system?: { Name: string; Arch: string },
 ): string | undefined {
@@ -67,12 +68,12 @@ async function assertOwnNodeFits({ resourceManager }: Cluster): Promise<void> {
   // YARN does not tell what its nodes are. They are taken to be like the ResourceManager's machine.
   const system = await resourceManager.service.bean<{ Name: string; Arch: string }>("java.lang:type=OperatingSystem");
   const shared = (process.config.variables as { node_shared?: boolean }).node_shared === true;
-  const reason = misfit({ platform: process.platform, arch: process.arch, shared }, system);
+  const reason = whyNotShippable({ platform: process.platform, arch: process.arch, shared }, system);
   if (reason) throw new EnvironmentError(`this machine's Node cannot be shipped: ${reason}.\n${RUNTIME_REMEDY}`);
 }
 
 /** Uploads a file unless HDFS has it. It stays in the user's own folder, where nobody else can swap it. */
-async function cache(
+async function uploadOnce(
   { hdfs, stagingRoot }: Cluster,
   local: string,
   ending: string,
@@ -93,7 +94,7 @@ async function cache(
 async function sha256(file: string): Promise<string> {
   const hash = createHash("sha256");
   try {
-    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(chunk);
+    for await (const chunk of createReadStream(file, { highWaterMark: MB })) hash.update(chunk);
   } catch (error) {
     throw systemError(`read ${file}`, error);
   }

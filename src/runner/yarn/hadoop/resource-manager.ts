@@ -8,7 +8,7 @@ export interface ApplicationReport {
   diagnostics: string;
 }
 
-export interface ClusterMetrics {
+interface ClusterMetrics {
   activeNodes: number;
   unhealthyNodes: number;
   totalMB: number;

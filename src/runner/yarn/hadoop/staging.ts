@@ -14,7 +14,7 @@ import { type MapTaskPlacement, splitFiles } from "./split-files.ts";
 import { type JobDescription, jobSettings, type LocalResources, masterSubmission } from "./submission.ts";
 
 /** One MapReduce job whose tasks run `task.mjs` in Node. */
-export interface PipesJob {
+interface PipesJob {
   name: string;
   runtime: NodeRuntime;
   /** For every container's working folder. */

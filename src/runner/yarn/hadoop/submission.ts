@@ -21,7 +21,7 @@ export interface JobDescription {
   overrides: Record<string, string>;
 }
 
-export type JobSettings = Record<string, string | number | boolean>;
+type JobSettings = Record<string, string | number | boolean>;
 
 const PIPES = "org.apache.hadoop.mapred.pipes";
 const TEXT = "org.apache.hadoop.io.Text";

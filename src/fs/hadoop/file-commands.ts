@@ -10,7 +10,7 @@ import type { HdfsPath } from "./hdfs-path.ts";
 import { download, localPathIn, putFile, streamOf } from "./transfer.ts";
 import type { HdfsStatus, WebHdfs } from "./webhdfs.ts";
 
-export interface CopyOptions {
+interface CopyOptions {
   force?: boolean;
   signal?: AbortSignal;
 }
