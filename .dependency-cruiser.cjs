@@ -12,6 +12,8 @@ const MAY_IMPORT = {
   "runner/yarn": ["kernel", "writable", "fs", "format", "job", "task", "runner/local"],
   join: ["kernel", "writable", "fs", "format", "job", "task"],
   report: ["job", "join"],
+  launch: ["kernel", "writable", "fs", "format", "job", "task", "runner", "join", "report"],
+  testing: ["kernel", "writable", "fs", "format", "job", "task", "launch"],
 };
 
 module.exports = {

@@ -2,10 +2,11 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { digest } from "./digest.ts";
-import { type Measurement, MRJOIN, OUTPUT } from "./measure.ts";
+import { type Measurement, MRJOIN, nodeScript, OUTPUT } from "./measure.ts";
 import type { Options } from "./options.ts";
 import { peerFolder } from "./peers.ts";
 import { race } from "./race.ts";
+import { DUCKDB_ROWS, MRJOIN_ROWS, polarsRows } from "./row-scripts.ts";
 import { figures, printHeader, printRow, ratio } from "./table.ts";
 
 export interface Queries {
@@ -18,7 +19,7 @@ export interface Queries {
   polars?: string;
   /** The left side comes from a pipe, as "-" or /dev/stdin, and the rows go into one. */
   piped?: string;
-  /** The library's rows are taken one by one, and written by the script. */
+  /** Scripts take the rows one by one: DuckDB's from its Node API, and Polars's in Python. */
   iterated?: boolean;
 }
 
@@ -27,21 +28,10 @@ export const readCsv = (path: string, more = ""): string =>
   `read_csv('${path}', all_varchar=true, quote='"', escape='"'${more})`;
 export const scanCsv = (path: string, more = ""): string => `pl.scan_csv('${path}', infer_schema=False${more})`;
 
-/** Users' scripts. They are JavaScript, so that no loader is timed with them. */
+/** A user's script. It is JavaScript, so that no loader is timed with it. */
 const JOIN_SCRIPT = `
   import { join } from "mrjoin";
   await join(...JSON.parse(process.argv[1]));`;
-const ROWS_SCRIPT = `
-  import { openSync, writeSync } from "node:fs";
-  import { joinRows } from "mrjoin";
-  const [left, right, { output, ...options }] = JSON.parse(process.argv[1]);
-  const fd = openSync(output, "w");
-  let text = "header\\n";
-  for await (const row of joinRows(left, right, options)) {
-    text += row + "\\n";
-    if (text.length > 65536) text = writeSync(fd, text) ? "" : text;
-  }
-  writeSync(fd, text);`;
 
 function flagsOf(options: Queries["options"]): string[] {
   return Object.entries(options).flatMap(([name, value]) => {
@@ -60,19 +50,22 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
     : "";
   const copy = `SET preserve_insertion_order=${!!order}; ${limit} COPY (${queries.duckdb}) TO '${output}' (FORMAT csv)`;
   const sink = `import polars as pl; ${queries.polars}.sink_csv('${output}', maintain_order=${order ? "True" : "False"}, engine='streaming')`;
-  const script = [
-    "--input-type=module",
-    "-e",
-    iterated ? ROWS_SCRIPT : JOIN_SCRIPT,
-    JSON.stringify([left, right, options]),
-  ];
+  const call = JSON.stringify([left, right, options]);
+  const python = (script: string): string[] => [join(peers, "python"), "-c", script];
+  if (iterated) {
+    return {
+      duckdb: nodeScript(DUCKDB_ROWS, queries.duckdb, output),
+      polars: python(polarsRows(queries.polars as string, output)),
+      library: nodeScript(MRJOIN_ROWS, call),
+    };
+  }
   const inPipes = (argv: string[]): string[] =>
     piped ? ["sh", "-c", 'i=$0 o=$1; shift; cat "$i" | "$@" | cat > "$o"', piped, OUTPUT, ...argv] : argv;
   return {
     duckdb: inPipes([join(peers, "duckdb"), "-c", copy]),
-    polars: queries.polars ? inPipes([join(peers, "python"), "-c", sink]) : undefined,
-    command: iterated ? undefined : inPipes([...MRJOIN, "join", left, right, ...flagsOf(options)]),
-    library: inPipes([process.execPath, ...script]),
+    polars: queries.polars ? inPipes(python(sink)) : undefined,
+    command: inPipes([...MRJOIN, "join", left, right, ...flagsOf(options)]),
+    library: inPipes(nodeScript(JOIN_SCRIPT, call)),
   };
 }
 
@@ -88,7 +81,7 @@ function raceOnce(queries: Queries, peers: string, runs: number): [note: string,
   }
 }
 
-/** Prints a table of the races, and returns by how much mrjoin led in each. */
+/** Prints a table of the races, and returns by how much mrjoin led in each, with the command where it ran. */
 export function raceJoins(title: string, workloads: [string, () => Queries][], options: Options): number[] {
   const peers = peerFolder(options);
   printHeader(title, ["workload", "DuckDB", "Polars", "mrjoin join", "faster by", "library", "faster by"]);

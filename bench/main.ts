@@ -4,6 +4,7 @@ import { Argument, Command } from "commander";
 import { parseCount } from "../src/errors/sizes.ts";
 import type { Options } from "./options.ts";
 import { benchCluster } from "./parts/cluster.ts";
+import { benchGrowth } from "./parts/growth.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
 import { benchJoinMemory, benchMemory } from "./parts/memory.ts";
@@ -16,11 +17,11 @@ const LOCAL_PARTS = {
   join: benchJoin,
   shapes: benchShapes,
 };
-const PARTS = { ...LOCAL_PARTS, cluster: benchCluster };
+const PARTS = { ...LOCAL_PARTS, growth: benchGrowth, cluster: benchCluster };
 type Part = keyof typeof PARTS;
 
 const command = new Command("npm run bench --")
-  .addArgument(new Argument("[parts...]", "default: all but cluster").choices(Object.keys(PARTS)))
+  .addArgument(new Argument("[parts...]", "default: all but growth and cluster").choices(Object.keys(PARTS)))
   .option("--only <rows...>", "run only these workloads of the parts")
   .option("--data <folder>", "use the input files that are in this folder, and make up only the others")
   .option("--scale <factor>", "size of made-up inputs", Number, 1)

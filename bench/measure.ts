@@ -23,6 +23,10 @@ const scratch = createScratch();
 export const OUTPUT = join(scratch, "out.csv");
 export const MRJOIN = [process.execPath, "dist/cli.js"];
 
+export function nodeScript(code: string, ...args: string[]): string[] {
+  return [process.execPath, "--input-type=module", "-e", code, ...args];
+}
+
 export interface Measurement {
   seconds: number;
   /** Peak resident memory. */

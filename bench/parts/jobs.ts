@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { digest } from "../digest.ts";
-import { MRJOIN, OUTPUT } from "../measure.ts";
+import { MRJOIN, nodeScript, OUTPUT } from "../measure.ts";
 import { chosen, type Options } from "../options.ts";
 import { hadoop } from "../peers.ts";
 import { race } from "../race.ts";
@@ -20,6 +20,12 @@ const JOBS = {
     java: "WordCount",
   },
   "distinct-keys": { files: ["distinct.txt"], encoding: "utf8", module: "bench/sort-job.ts", java: "Sort" },
+  comparators: {
+    files: ["readings.csv"],
+    encoding: "utf8",
+    module: "examples/warmest-days/warmest-days.ts",
+    java: "WarmestDays",
+  },
 };
 
 /** A user's script. It is JavaScript, so that no loader is timed with it. */
@@ -46,7 +52,7 @@ export function benchJobs(options: Options): void {
     const contestants = {
       peer: javaJob(java, paths),
       command: [...MRJOIN, "run", module, ...paths, ...defines],
-      library: [process.execPath, "--input-type=module", "-e", SCRIPT, JSON.stringify(settings), module, ...paths],
+      library: nodeScript(SCRIPT, JSON.stringify(settings), module, ...paths),
     };
     const { peer, command, library } = race(contestants, options.runs, digestParts);
     printRow([name, figures(peer), ...[command, library].flatMap((ours) => [figures(ours), ratio(peer, ours)])]);

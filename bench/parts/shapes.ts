@@ -87,6 +87,7 @@ const SHAPES: Record<string, Shape> = {
   "500-columns": { left: "wide" },
   semicolon: { right: "semicolon", rightReader: [", delim=';'", ", separator=';'"] },
   "all-quoted": { left: "allQuoted" },
+  crlf: { left: "crlf" },
   latin1: { left: "latin1", right: "plain", options: { leftEncoding: "latin1" }, leftReader: [", encoding='latin-1'"] },
   utf16: { left: "utf16", right: "plain", options: { leftEncoding: "utf-16le" }, leftReader: [", encoding='utf-16'"] },
   gzip: { prepare: gzipped },

@@ -2,7 +2,7 @@
 import type { FileMaker, MadeUpFile } from "./made-up-file.ts";
 import type { Random } from "./random.ts";
 
-interface Shape extends Pick<MadeUpFile, "encoding"> {
+interface Shape extends Pick<MadeUpFile, "encoding" | "end"> {
   rows?: number;
   /** Rows with each key. */
   repeats?: number;
@@ -31,6 +31,7 @@ const SHAPES: Record<string, Shape> = {
   wide: { rows: 3e4, columns: 499 },
   semicolon: { line: (fields) => fields.join(";") },
   allQuoted: { line: (fields) => `"${fields.join('","')}"` },
+  crlf: { end: "\r\n" },
   latin1: { encoding: "latin1" },
   utf16: { encoding: "utf16le" },
 };
@@ -44,6 +45,7 @@ function table(shape: Shape, isRight: boolean): FileMaker {
     key = (number) => [String(number)],
     columns = 4,
     encoding,
+    end,
   } = shape;
   const line = shape.line ?? ((fields) => fields.join());
   return (random: Random, scaled) => {
@@ -56,6 +58,7 @@ function table(shape: Shape, isRight: boolean): FileMaker {
       header: line([...keyColumns, ...names]),
       count,
       encoding,
+      end,
       line: (i) => line([...key(Math.floor(numbers[i] / repeats), isRight), ...values()]),
     };
   };

@@ -2,6 +2,7 @@
 import type { FileMaker } from "./made-up-file.ts";
 import type { Random } from "./random.ts";
 
+export const BIG_ROWS = 1e7;
 const USERS = 2e6;
 const CUSTOMERS = 1e5;
 const PHRASES = ["café", "order", "late, again", 'the ""blue"" one', "東京", "refund", "line\r\nbreak", "thanks"];
@@ -9,7 +10,7 @@ const PHRASES = ["café", "order", "late, again", 'the ""blue"" one', "東京", 
 /** 10 million rows in random order. The right side lacks the left's first tenth of keys. */
 function big(side: "left" | "right"): FileMaker {
   return (random, scaled) => {
-    const count = scaled(1e7);
+    const count = scaled(BIG_ROWS);
     // The right side shuffles twice, or its keys would come in the left's order.
     if (side === "right") random.shuffled(count, 0);
     const keys = random.shuffled(count, side === "left" ? 1 : 1 + scaled(1e6));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { printable } from "../errors/wording.ts";
-import { printNote } from "../report/job-summary.ts";
+import { printNote } from "../report/print.ts";
 import { addYarnOptions } from "./cluster-options.ts";
 import { definitions, repeated } from "./limit-options.ts";
 

@@ -1,6 +1,6 @@
 // How the command ends: its message, its exit status, and signals.
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
-import { print, printNote } from "../report/job-summary.ts";
+import { print, printNote } from "../report/print.ts";
 
 export const FAILURE_EXIT = 1;
 export const USAGE_EXIT = 2;

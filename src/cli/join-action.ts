@@ -4,8 +4,8 @@ import { COMMAND_BYTES } from "../join/plan/budget.ts";
 import { makePlan } from "../join/plan/plan.ts";
 import { withPreparedJoin } from "../launch/join/prepare-join.ts";
 import { runJoin } from "../launch/join/run-join.ts";
-import { print } from "../report/job-summary.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
+import { print } from "../report/print.ts";
 import { withProgressLine } from "../report/progress-line.ts";
 import { fitV8ToMemory } from "./tight-memory.ts";
 

@@ -3,13 +3,17 @@ import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 
 /** The options of `LimitOptions`, which both commands take. */
+export const LIMITS = {
+  "--memory <size>": "bound on resident memory, such as 256M (default: a quarter of the machine's)",
+  "--threads <count>": "most threads at once (default: one for each core)",
+  "--temp-dir <folder>": "where spill files go",
+  "--max-record <size>": "longest record (default: 64M)",
+};
+
 export function addLimitOptions(command: Command): Command {
-  return command
-    .optionsGroup("Resources:")
-    .option("--memory <size>", "bound on resident memory, such as 256M (default: a quarter of the machine's)")
-    .option("--threads <count>", "most threads at once (default: one for each core)")
-    .option("--temp-dir <folder>", "where spill files go")
-    .option("--max-record <size>", "longest record (default: 64M)");
+  command.optionsGroup("Resources:");
+  for (const [flags, description] of Object.entries(LIMITS)) command.option(flags, description);
+  return command;
 }
 
 /** Collects the values of an option that may be repeated. */

@@ -3,7 +3,7 @@ import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import { Configuration, Setting } from "../job/configuration.ts";
 import type { Job } from "../job/job.ts";
-import { printNote } from "../report/job-summary.ts";
+import { printNote } from "../report/print.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
 import { withoutCleanup } from "./exit.ts";
 import { addLimitOptions, definitions, repeated } from "./limit-options.ts";

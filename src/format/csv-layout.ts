@@ -108,8 +108,10 @@ async function read(
   }
   const header = findHeader(rows, named);
   const widths = rows.slice(Math.max(0, header)).map((row) => row.width);
-  const share = (width: number): number => widths.filter((other) => other === width).length / widths.length;
-  const width = widths.reduce(
+  const counts = new Map<number, number>();
+  for (const width of widths) counts.set(width, (counts.get(width) ?? 0) + 1);
+  const share = (width: number): number => (counts.get(width) ?? 0) / widths.length;
+  const width = [...counts.keys()].reduce(
     (best, next) => (share(next) > share(best) || (share(next) === share(best) && next > best) ? next : best),
     0,
   );

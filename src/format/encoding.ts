@@ -1,15 +1,12 @@
 import { transcode } from "node:buffer";
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
-import { noteGarbage } from "../fs/garbage.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
 const INVALID_BYTE = 0xff;
-/** The input, the decoder's buffer and its string. */
-const DECODING_BYTES_PER_CHARACTER = 5;
 
 export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   const name = encoding.toLowerCase().replace(/[^a-z0-9]/g, "");
@@ -29,12 +26,12 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
     throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
   }
   const decoder = iconv.getDecoder(encoding);
-  // The decoder puts U+FFFD for bad bytes. Only a Unicode encoding can hold that character itself.
-  const isUnicode = /^(utf|ucs|gb18030)/i.test(encoding);
+  // The decoder puts U+FFFD for bad bytes. Only UTF-16's leaves them as lone surrogates, so there U+FFFD is text.
+  const isUtf16 = unitBytes(encoding) === 2;
   const encode = (text: string): Buffer => {
     const bytes = Buffer.from(text);
-    noteGarbage(DECODING_BYTES_PER_CHARACTER * text.length);
-    const bad = isUnicode && text.isWellFormed() ? -1 : bytes.indexOf(REPLACEMENT);
+    const isValid = text.isWellFormed() && (isUtf16 || !text.includes(REPLACEMENT));
+    const bad = isValid ? -1 : bytes.indexOf(REPLACEMENT);
     return bad < 0 ? bytes : bytes.fill(INVALID_BYTE, bad, bad + 1);
   };
   // A chunk may end between the halves of a surrogate pair.
@@ -53,9 +50,7 @@ export async function* toUtf8(chunks: AsyncIterable<Uint8Array | string>, encodi
     pending = text.slice(-1).isWellFormed() || text.slice(-2).isWellFormed() ? "" : text.slice(-1);
     yield encode(pending ? text.slice(0, -1) : text);
   }
-  const last = decoder.end() ?? "";
-  yield encode(pending + last);
-  // A Unicode decoder drops or replaces a last character that was cut short.
-  if (decodedBytes % unitBytes(encoding) !== 0 || (/^gb18030/i.test(encoding) && last.includes(REPLACEMENT)))
-    yield Uint8Array.of(INVALID_BYTE);
+  yield encode(pending + (decoder.end() ?? ""));
+  // A Unicode decoder drops a last unit that was cut short.
+  if (decodedBytes % unitBytes(encoding) !== 0) yield Uint8Array.of(INVALID_BYTE);
 }

@@ -2,8 +2,7 @@ import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
-import { KB } from "../errors/sizes.ts";
-import { noteGarbage } from "../fs/garbage.ts";
+import { Garbage } from "../fs/garbage.ts";
 import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
 import { isHdfs } from "../fs/hdfs-url.ts";
 import { listFiles } from "../fs/list-files.ts";
@@ -17,8 +16,10 @@ import { tooLongFault } from "./faults.ts";
 import type { RecordLimit } from "./layout.ts";
 import { lineAt } from "./line-counter.ts";
 
-/** Small, so that a chunk is dead before two collections have seen it and V8 keeps it for good. */
-const CHUNK_BYTES = 64 * KB;
+/** So many, that a chunk is dead before two collections have seen it and V8 keeps it for good. */
+const CHUNKS_PER_COLLECTION = 16;
+/** Converting a byte leaves behind the input, the decoder's buffer and its string too. */
+const GARBAGE_PER_CONVERTED_BYTE = 6;
 
 /** Bytes that can be read once, such as a Node stream. */
 export type ByteStream = AsyncIterable<Uint8Array | string>;
@@ -43,10 +44,12 @@ function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined 
   return native.find((known) => known === nativeEncoding(encoding));
 }
 
-async function* gunzip(name: string, chunks: ByteStream): AsyncIterable<Buffer> {
+async function* gunzip(name: string, chunks: ByteStream, chunkSize: number): AsyncIterable<Buffer> {
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   try {
-    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+    // With room for a chunk more, inflating goes on while the last one is written.
+    const options = { chunkSize, readableHighWaterMark: 2 * chunkSize };
+    yield* pipeline(chunks, createGunzip(options), () => {});
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!code?.startsWith("Z_")) throw error;
@@ -69,14 +72,18 @@ export class InputOpener {
   /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
   private readonly idle: TempFile[] = [];
   private readonly streams: ByteStream[] = [];
+  private readonly garbage: Garbage;
+  private readonly chunkBytes: number;
   private isClosed = false;
 
   constructor(
-    private readonly tempDir: string,
-    private readonly limit: RecordLimit,
+    private readonly limits: { tempDir: string; memory: number; recordLimit: RecordLimit },
     private readonly signal?: AbortSignal,
     private readonly cluster?: ClusterOptions & { runner?: string },
-  ) {}
+  ) {
+    this.garbage = new Garbage(limits.memory);
+    this.chunkBytes = Math.floor(this.garbage.allowed / CHUNKS_PER_COLLECTION);
+  }
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
   async open(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
@@ -99,9 +106,11 @@ export class InputOpener {
       throw new Error("the inputs are closed");
     }
     const native = inPlace(options);
-    const bytes = isGzip(name) ? gunzip(name, stream) : stream;
-    const ref = await untilAborted(this.copy(name, native ? bytes : toUtf8(bytes, options.encoding)), this.signal);
-    return { ref, encoding: native ?? "utf8" };
+    const bytes = isGzip(name) ? gunzip(name, stream, this.chunkBytes) : stream;
+    const copying = native
+      ? this.copy(name, bytes)
+      : this.copy(name, toUtf8(bytes, options.encoding), GARBAGE_PER_CONVERTED_BYTE);
+    return { ref: await untilAborted(copying, this.signal), encoding: native ?? "utf8" };
   }
 
   close(): void {
@@ -123,7 +132,7 @@ export class InputOpener {
     // A file that is made as it is read, as those in /proc are, claims to be empty.
     const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
     if (ref && encoding && !isGzip(name)) return { ref, encoding };
-    const copy = await this.openStream(name, createReadStream(name, { highWaterMark: CHUNK_BYTES }), options);
+    const copy = await this.openStream(name, createReadStream(name, { highWaterMark: this.chunkBytes }), options);
     if (ref) assertUnchanged(ref);
     return copy;
   }
@@ -144,11 +153,12 @@ export class InputOpener {
     return files;
   }
 
-  private async copy(name: string, chunks: ByteStream): Promise<FileRef> {
-    const copies = this.idle.pop() ?? new TempFile(this.tempDir);
+  private async copy(name: string, chunks: ByteStream, garbagePerByte = 1): Promise<FileRef> {
+    const copies = this.idle.pop() ?? new TempFile(this.limits.tempDir);
     if (!this.copies.includes(copies)) this.copies.push(copies);
     const start = copies.size;
     const ref = (): FileRef => ({ name, size: copies.size - start, fd: copies.id, start });
+    const { recordLimit } = this.limits;
     let lineStart = start;
     try {
       for await (const chunk of chunks) {
@@ -157,11 +167,11 @@ export class InputOpener {
         const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
         if (lastBreak >= 0) lineStart = copies.size + lastBreak + 1;
         copies.append(bytes);
-        noteGarbage(bytes.length);
+        this.garbage.note(garbagePerByte * bytes.length);
         // An endless line would otherwise fill the disk before any row is read.
-        if (copies.size - lineStart > this.limit.bytes) {
+        if (copies.size - lineStart > recordLimit.bytes) {
           const line = await withSource(ref(), (source) => lineAt(source, lineStart - start));
-          throw new DataError(name, line, tooLongFault(this.limit));
+          throw new DataError(name, line, tooLongFault(recordLimit));
         }
       }
     } catch (error) {

@@ -1,17 +1,17 @@
 // V8 lets tens of megabytes of dead buffers pile up before it looks at them, which a small `--memory` cannot afford.
 import { createRequire } from "node:module";
-import { MB } from "../errors/sizes.ts";
+import { clamp, MB } from "../errors/sizes.ts";
 
-const BYTES_PER_COLLECTION = MB;
+/** Dead buffers may take this part of the memory, within bounds. Collecting more rarely gains no time. */
+const ALLOWED_PART = 1 / 128;
+const LEAST_ALLOWED = MB;
+const MOST_ALLOWED = 8 * MB;
 /** A full collection takes time in proportion to the heap, which in the library is the caller's. */
 const SMALL_HEAP = 32 * MB;
 
 type Collector = (options?: { type: "minor" }) => void;
 
 let collector: Collector | undefined;
-let dropped = 0;
-/** The fewest bytes that buffers have taken since the last full collection. */
-let fewest = Number.POSITIVE_INFINITY;
 
 /** Node hands out V8's collector only to a context that is made while this flag is set. */
 function exposeCollector(): Collector {
@@ -29,15 +29,28 @@ export function collectGarbage(...options: Parameters<Collector>): void {
   collector(...options);
 }
 
-/** Call for each short-lived buffer of a stream, best once it has been let go. */
-export function noteGarbage(bytes: number): void {
-  dropped += bytes;
-  if (dropped < BYTES_PER_COLLECTION) return;
-  // A buffer that happens to outlive two quick collections is freed only by a full one.
-  const { arrayBuffers, heapUsed } = process.memoryUsage();
-  const needsFull = arrayBuffers > fewest + 2 * dropped && heapUsed < SMALL_HEAP;
-  fewest = needsFull ? Number.POSITIVE_INFINITY : Math.min(fewest, arrayBuffers);
-  dropped = 0;
-  if (needsFull) collectGarbage();
-  else collectGarbage({ type: "minor" });
+/** Has the buffers that a stream leaves behind collected in time. */
+export class Garbage {
+  /** The bytes that may pile up. */
+  readonly allowed: number;
+  private dropped = 0;
+  /** The fewest bytes that buffers have taken since the last full collection. */
+  private fewest = Number.POSITIVE_INFINITY;
+
+  constructor(memory: number) {
+    this.allowed = clamp(memory * ALLOWED_PART, LEAST_ALLOWED, MOST_ALLOWED);
+  }
+
+  /** Call for each short-lived buffer, best once it has been let go. */
+  note(bytes: number): void {
+    this.dropped += bytes;
+    if (this.dropped < this.allowed) return;
+    // A buffer that happens to outlive two quick collections is freed only by a full one.
+    const { arrayBuffers, heapUsed } = process.memoryUsage();
+    const needsFull = arrayBuffers > this.fewest + 2 * this.dropped && heapUsed < SMALL_HEAP;
+    this.fewest = needsFull ? Number.POSITIVE_INFINITY : Math.min(this.fewest, arrayBuffers);
+    this.dropped = 0;
+    if (needsFull) collectGarbage();
+    else collectGarbage({ type: "minor" });
+  }
 }

@@ -140,3 +140,4 @@ export function scheduleIn({
 }
 
 export const MAP_STAGE = "map";
+export const REDUCE_STAGE = "reduce";

@@ -4,6 +4,7 @@ import { MAIN_OUTPUT } from "../job/paths.ts";
 import {
   MAP_STAGE,
   type Program,
+  REDUCE_STAGE,
   type ReduceStage,
   type Schedule,
   type Stage,
@@ -23,7 +24,6 @@ import { divide, type Part } from "./tasks/parts.ts";
 import { type Partitioning, partitionCount } from "./tasks/scatter.ts";
 import { initialToolkitBytes, Toolkit, toolkitBytes } from "./tasks/toolkit.ts";
 
-const REDUCE = "reduce";
 const SETTLE = "settle";
 const VERDICT = "verdict";
 const SORT = "sort";
@@ -37,7 +37,7 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   const stages: ReduceStage[] = [
     isBroadcast
       ? { name: SETTLE, partitions: 1, channels: [MARKS, HITS], isLight: true }
-      : { name: REDUCE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
+      : { name: REDUCE_STAGE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
   if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });
   if (plan.sortsOutput)
@@ -92,7 +92,7 @@ export function createProgram(plan: JoinPlan): Program {
       if (name === MAP_STAGE)
         return plan.strategy === "broadcast" ? broadcast.probeStage : new PartitionStage(kit, partitioningOf(plan));
       if (name === SETTLE) return broadcast.settleStage;
-      if (name === REDUCE) return plan.checksKeys ? new KeyCheckStage(kit) : reduceStage(kit);
+      if (name === REDUCE_STAGE) return plan.checksKeys ? new KeyCheckStage(kit) : reduceStage(kit);
       return name === VERDICT ? new VerdictStage(kit) : sortStage(kit);
     },
   };

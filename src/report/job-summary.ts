@@ -1,17 +1,9 @@
-import { printable, quote, withCommas } from "../errors/wording.ts";
+import { quote, withCommas } from "../errors/wording.ts";
 import { type Counters, FRAMEWORK, TaskCounter } from "../job/counters.ts";
 import type { Warning } from "../job/tally.ts";
+import { print, printNote } from "./print.ts";
 
 const FRAMEWORK_ORDER: string[] = Object.values(TaskCounter);
-
-/** Everything but data goes to standard error. */
-export function print(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
-}
-
-export function printNote(note: string): void {
-  print(`mrjoin: ${note}`);
-}
 
 /** The engine's first, in the order of a job's steps, and then the others by name. */
 export function orderedCounters(counters: Counters): [group: string, values: [name: string, value: number][]][] {

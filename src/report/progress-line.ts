@@ -1,5 +1,5 @@
 import type { Progress, RunControl } from "../job/runner.ts";
-import { printNote } from "./job-summary.ts";
+import { printNote } from "./print.ts";
 
 const BAR_WIDTH = 30;
 /** A run shorter than this shows nothing, and does not pay for loading the library. */

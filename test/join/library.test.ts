@@ -4,6 +4,7 @@ import { join as joinPath } from "node:path";
 import { PassThrough, Readable, Writable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { DataError, EnvironmentError, join, joinRows, UnmatchedError, UsageError } from "../../dist/index.js";
+import { collectGarbage } from "../../src/fs/garbage.ts";
 import { scratch } from "../support/files.ts";
 import { collector, joined, lines, TINY } from "./support.ts";
 
@@ -121,6 +122,24 @@ describe("joinRows()", () => {
     const rows = joinRows(stream(MANY), stream(MANY), { cross: true, stats: joinPath(folder, "stats") });
     for await (const row of rows) if (row.get(0) === "1") break;
     expect([rows.account, readdirSync(folder)]).toEqual([undefined, []]);
+  });
+
+  test("lets go of the rows that it has given", async () => {
+    const rows = joinRows(stream(MANY), stream(`id\n${lines(20, () => "x".repeat(500))}`), {
+      cross: true,
+      memory: "32M",
+    });
+    const held = () => {
+      collectGarbage();
+      return process.memoryUsage().arrayBuffers;
+    };
+    await rows.next();
+    const before = held();
+    const TAKEN = 200_000;
+    for (let row = 0; row < TAKEN; row++) await rows.next();
+    const growth = held() - before;
+    await rows.return();
+    expect(growth).toBeLessThan((TAKEN * 500) / 4);
   });
 
   test("throws from the loop, even for a stream that failed before it began", async () => {

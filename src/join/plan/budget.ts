@@ -29,7 +29,7 @@ const LARGEST_RUN = 32 * MB;
 const SEGMENT_BYTES = 48 * KB;
 const SMALLEST_SEGMENT = 8 * KB;
 /** A worker takes longer to start than one thread takes for this much input. */
-export const INPUT_PER_THREAD = 12 * MB;
+const INPUT_PER_THREAD = 12 * MB;
 
 /** How a join's memory is shared out. The sizes follow from the memory and the input alone, never from threads. */
 export class JoinBudget {

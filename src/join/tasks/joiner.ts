@@ -11,8 +11,6 @@ import { keyOffsetOf, type RecordBuffer, type Records } from "./record-buffer.ts
 import type { Sink } from "./sink.ts";
 
 const SLOTS_PER_ENTRY = 2;
-/** A small table gets more, up to this many: they fit in the processor's cache, and keys rarely meet. */
-const SPARSE_SLOTS = 16384;
 /** What a record in a table takes beside its own bytes. */
 export const TABLE_OVERHEAD = J.ENTRY_BYTES + J.HIT_BYTES + SLOTS_PER_ENTRY * SLOT_BYTES;
 /** Sorting takes two items a record. */
@@ -27,7 +25,7 @@ const FATES = [
 ] as const;
 
 export function slotsFor(records: number): number {
-  return Math.max(SLOTS_PER_ENTRY * records, Math.min(2 * SLOTS_PER_ENTRY * records, SPARSE_SLOTS)) + SPARE_SLOTS;
+  return SLOTS_PER_ENTRY * records + SPARE_SLOTS;
 }
 
 /** The size of a table's index. */

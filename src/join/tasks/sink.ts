@@ -1,8 +1,8 @@
 import * as J from "../../kernel/join-layout.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
-/** Room for the row that overshoots the limit, unless rows are unusually long. */
-const USUAL_ROW_BYTES = 65536;
+/** Room for the row that overshoots the limit. It is rarely touched, and spares growing the memory. */
+export const SINK_HEADROOM = 1 / 2;
 
 /** The buffer in which the kernel collects one output's rows. */
 export class Sink {
@@ -15,7 +15,7 @@ export class Sink {
     private readonly capacity: number,
   ) {
     this.address = kernel.allocate(4 * (J.SINK_ROWS + 1));
-    this.buffer = new Region(kernel, capacity + USUAL_ROW_BYTES);
+    this.buffer = new Region(kernel, Math.ceil(capacity * (1 + SINK_HEADROOM)));
     this.setUsed(0);
   }
 

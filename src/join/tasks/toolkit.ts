@@ -9,6 +9,7 @@ import { Packer } from "./packer.ts";
 import { RecordBuffer } from "./record-buffer.ts";
 import { Scatter } from "./scatter.ts";
 import { SideReader } from "./side-reader.ts";
+import { SINK_HEADROOM } from "./sink.ts";
 
 /** Packing a batch reserves room for the worst case, which is rarely touched. */
 const LARGEST_HEADROOM = 3072 * KB;
@@ -22,14 +23,16 @@ function headroom({ sizes }: JoinPlan): number {
 }
 
 function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
-  const expected = strategy === "broadcast" ? 2 * sides[build].bytes + SMALL_TABLE_BYTES : sizes.run;
-  return Math.ceil(Math.min(expected, sizes.table * USUAL_TABLE_PART));
+  const partition = Math.min(sizes.partition, sides[0].bytes + sides[1].bytes);
+  // A sort holds both sides of a partition, and a hash join the smaller.
+  const input = strategy === "broadcast" ? sides[build].bytes : strategy === "sort" ? partition : partition / 4;
+  return Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
 }
 
 /** The kernel memory that a toolkit starts with. */
 export function initialToolkitBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
+  return 2 * usualTable(plan) + 3 * run + (1 + SINK_HEADROOM) * sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
 }
 
 /** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */

@@ -6,7 +6,8 @@ import { Setting } from "../../job/configuration.ts";
 import type { CompletionOptions, Job, JobOrigin } from "../../job/job.ts";
 import type { RunControl } from "../../job/runner.ts";
 import { Tally } from "../../job/tally.ts";
-import { print, printCounters, printNote, printWarnings } from "../../report/job-summary.ts";
+import { printCounters, printWarnings } from "../../report/job-summary.ts";
+import { print, printNote } from "../../report/print.ts";
 import { withProgressLine } from "../../report/progress-line.ts";
 import { RecordProgram } from "../../task/records/record-program.ts";
 import { isOnYarn, runWork } from "../run-work.ts";
@@ -54,7 +55,7 @@ async function execute(job: Job, control: RunControl, isProfiled: boolean, salva
   const origin = isRemote && job.origin ? await portable(job.origin) : job.origin;
 
   const cache = new CacheFiles(resources.tempDir, options);
-  const opener = new InputOpener(resources.tempDir, recordLimit, control.signal, options);
+  const opener = new InputOpener({ ...resources, recordLimit }, control.signal, options);
   try {
     const local: string[] = [];
     for (const path of definition.cacheFiles) local.push(await cache.localPath(path));

@@ -15,11 +15,9 @@ import { createProgram, scheduleOf } from "../../join/program.ts";
 import { TABLE_FULL } from "../../join/tasks/broadcast.ts";
 import { sumOf } from "../../join/tasks/observer.ts";
 import { describeEnormous, describeTooMany } from "../../report/findings-summary.ts";
-import { printNote } from "../../report/job-summary.ts";
+import { printNote } from "../../report/print.ts";
 import { runWork } from "../run-work.ts";
-import type { PreparedJoin } from "./prepare-join.ts";
-
-export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
+import { JOIN_PROGRAM, type PreparedJoin } from "./prepare-join.ts";
 
 type Shared = Record<string, SharedOutput>;
 

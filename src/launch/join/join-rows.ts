@@ -27,18 +27,25 @@ export async function* joinBatches(
   const stop = new AbortController();
   const signal = call.options.signal ? AbortSignal.any([call.options.signal, stop.signal]) : stop.signal;
   let plan!: JoinPlan;
-  let offer!: (portion: Portion) => void;
-  const nextPortion = (): Promise<Portion> => new Promise((resolve) => (offer = resolve));
+  let hasEnded = false;
+  let offer!: (portion?: Portion) => void;
+  // Not a race with the join's end, whose promise would keep every portion alive until then.
+  const nextPortion = async (): Promise<Portion | undefined> =>
+    hasEnded ? undefined : new Promise((resolve) => (offer = resolve));
   let waiting = nextPortion();
   const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
     plan = made;
     return { name: "the rows", write: (bytes) => new Promise((taken) => offer({ bytes, taken })) };
   });
-  const ended = running.then(onAccount);
+  const ended = running.then(onAccount).finally(() => {
+    hasEnded = true;
+    offer();
+  });
+  ended.catch(() => {});
   const reader = new RowReader(new Kernel(), NO_LIMIT);
   try {
     let header: CsvHeader | undefined;
-    for (let portion = await Promise.race([waiting, ended]); portion; portion = await Promise.race([waiting, ended])) {
+    for (let portion = await waiting; portion; portion = await waiting) {
       const start = header ? 0 : Buffer.byteLength(plan.headers[MAIN_OUTPUT]);
       header ??= new CsvHeader(plan.columns);
       const { bytes, taken } = portion;
@@ -53,6 +60,7 @@ export async function* joinBatches(
       }
       taken();
     }
+    await ended;
   } finally {
     stop.abort();
     await ended.catch(() => {});

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { UsageError } from "../../errors/errors.ts";
 import { InputOpener, type OpenedFile } from "../../format/input-opener.ts";
 import { RowReader } from "../../format/row-reader.ts";
@@ -6,7 +7,10 @@ import { COMMAND_BYTES, JoinBudget } from "../../join/plan/budget.ts";
 import { type Pair, parseRequest, type Request, type SideRequest } from "../../join/plan/request.ts";
 import { readSide, type Side } from "../../join/plan/side.ts";
 import { Kernel } from "../../kernel/kernel.ts";
+import { WorkerLane } from "../../runner/local/worker-lane.ts";
 import { isOnYarn, limitsOn } from "../run-work.ts";
+
+export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
 
 /** A join whose inputs are open and understood. */
 export interface PreparedJoin {
@@ -28,6 +32,15 @@ export interface JoinCall {
   isQuiet?: boolean;
 }
 
+/** 0 where that is not quickly known. */
+function sizeOnDisk(input: JoinInput): number {
+  try {
+    return statSync(input as string).size;
+  } catch {
+    return 0;
+  }
+}
+
 async function open(opener: InputOpener, input: JoinInput, { name, encoding }: SideRequest): Promise<OpenedFile[]> {
   const options = { encoding, native: ["utf8" as const] };
   if (typeof input === "string") return opener.open(input, options);
@@ -44,9 +57,12 @@ export async function withPreparedJoin<T>(
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
   }
   const budget = new JoinBudget(limitsOn(options, options), isOnYarn(options) ? COMMAND_BYTES : baseBytes);
+  // A thread takes longer to boot than a join takes to plan.
+  if (budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) > 1)
+    WorkerLane.warmUp(JOIN_PROGRAM, { threads: 1 });
   const reader = new RowReader(new Kernel(), budget.recordLimit);
   const request = await parseRequest(reader, options);
-  const opener = new InputOpener(budget.tempDir, budget.recordLimit, options.signal, options);
+  const opener = new InputOpener(budget, options.signal, options);
   const prepare = async (): Promise<PreparedJoin> => {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));

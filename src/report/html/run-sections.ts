@@ -2,6 +2,7 @@
 import { formatSize } from "../../errors/sizes.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
 import { PEAK_MEMORY, SPILLED_BYTES, TASK_COUNT, TASKS, type TaskSpan } from "../../job/profile.ts";
+import { REDUCE_STAGE } from "../../job/program.ts";
 import type { Tally } from "../../job/tally.ts";
 import { orderedCounters } from "../job-summary.ts";
 import type { TimelineChart } from "./charts.ts";
@@ -32,7 +33,7 @@ export function runFigures(tally: Tally): Record<string, string> {
 
 function partitionSection(spans: TaskSpan[]): Content {
   const sizes = spans
-    .filter(({ stage }) => stage === "reduce")
+    .filter(({ stage }) => stage === REDUCE_STAGE)
     .map(({ number, bytes }): [number, number] => [number, bytes]);
   if (sizes.length === 0)
     return section("Partition sizes", note("There was no shuffle: the map tasks wrote the output."));

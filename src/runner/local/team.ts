@@ -2,7 +2,7 @@ import { untilAborted } from "../../errors/abort.ts";
 import { describeCause, EnvironmentError, JobError } from "../../errors/errors.ts";
 import { unpackError } from "../../errors/transport.ts";
 import type { Cuts } from "../../format/splits.ts";
-import { noteGarbage } from "../../fs/garbage.ts";
+import { Garbage } from "../../fs/garbage.ts";
 import { MAP_STAGE, scheduleIn } from "../../job/program.ts";
 import type { Work } from "../../job/runner.ts";
 import { Board, Cancelled, EVERY_TASK } from "./board.ts";
@@ -38,12 +38,13 @@ export class Team {
     const schedule = scheduleIn(work);
     const { tempDir, kernelLimit } = resources;
     const setup = (number: number): LaneSetup => ({ number, schedule, target, tempDir, kernelLimit });
+    const garbage = new Garbage(resources.memory);
     this.relay = async (output, bytes) => {
       const size = bytes.length;
       // The task goes on once the write before its own is done, so that the next rows are ready in time.
       await this.streamed;
       // A stream that nobody reads must not keep the team from closing.
-      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then(() => noteGarbage(size));
+      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then(() => garbage.note(size));
       this.streamed.catch(() => {});
     };
     this.board = Board.create(lanes);

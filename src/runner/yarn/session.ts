@@ -7,7 +7,7 @@ import { inParallel } from "../../fs/hadoop/in-parallel.ts";
 import { type Content, type HdfsStatus, WebHdfs } from "../../fs/hadoop/webhdfs.ts";
 import { partName } from "../../fs/output-folder.ts";
 import { type FileRef, openSource, readSome } from "../../fs/source.ts";
-import { MAP_STAGE } from "../../job/program.ts";
+import { MAP_STAGE, REDUCE_STAGE } from "../../job/program.ts";
 import type { RunControl, RunnerOptions } from "../../job/runner.ts";
 import { NOTES, type Order, REPORT } from "./brief.ts";
 import { accessFromNodes, type Cluster } from "./hadoop/cluster.ts";
@@ -119,7 +119,7 @@ export class Session {
     if (!onProgress && !onNote) return undefined;
     let last = "";
     return ({ map, reduce }) => {
-      const [stage, part, total] = map < 1 || reduces === 0 ? [MAP_STAGE, map, maps] : ["reduce", reduce, reduces];
+      const [stage, part, total] = map < 1 || reduces === 0 ? [MAP_STAGE, map, maps] : [REDUCE_STAGE, reduce, reduces];
       const text = `map ${Math.round(100 * map)}%${reduces > 0 ? ` reduce ${Math.round(100 * reduce)}%` : ""}`;
       if (onProgress) onProgress({ stage, done: Math.floor(part * total), total, fraction: part });
       else if (text !== last) onNote?.(text);

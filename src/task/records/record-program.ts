@@ -5,6 +5,7 @@ import {
   type LastSeen,
   MAP_STAGE,
   type Program,
+  REDUCE_STAGE,
   type Stage,
   type ReduceStage as StagePlan,
   type Workspace,
@@ -17,7 +18,6 @@ import { ReduceStage } from "./reduce-stage.ts";
 import { RECORDS, Shuffle } from "./shuffle.ts";
 import type { RecordJob } from "./task-context.ts";
 
-const REDUCE_STAGE = "reduce";
 const AUDIT_STAGE = "audit";
 /** The regions of a sort buffer and of a ledger, of which a task touches only a part. */
 const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
