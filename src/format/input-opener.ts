@@ -11,7 +11,7 @@ import { assertUnchanged, type FileRef, refTo, withSource } from "../fs/source.t
 import { TempFile } from "../fs/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { nativeEncoding, toUtf8 } from "./encoding.ts";
+import { type ByteStream, nativeEncoding, toUtf8 } from "./encoding.ts";
 import { tooLongFault } from "./faults.ts";
 import type { RecordLimit } from "./layout.ts";
 import { lineAt } from "./line-counter.ts";
@@ -20,9 +20,6 @@ import { lineAt } from "./line-counter.ts";
 const CHUNKS_PER_COLLECTION = 16;
 /** Converting a byte leaves behind the input, the decoder's buffer and its string too. */
 const GARBAGE_PER_CONVERTED_BYTE = 6;
-
-/** Bytes that can be read once, such as a Node stream. */
-export type ByteStream = AsyncIterable<Uint8Array | string>;
 
 /** A file that threads can read at any position, in an encoding that the scanner knows. */
 export interface OpenedFile {

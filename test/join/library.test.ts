@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createReadStream, createWriteStream, readdirSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { PassThrough, Readable, Writable } from "node:stream";
+import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { DataError, EnvironmentError, join, joinRows, UnmatchedError, UsageError } from "../../dist/index.js";
 import { collectGarbage } from "../../src/fs/garbage.ts";
@@ -27,6 +28,16 @@ describe("join()", () => {
     expect([output.text, output.writableFinished]).toEqual(["id,a,b\n1,é,p\n", true]);
     expect(account).toMatchObject({ outputRows: 1, left: { rows: 2, matched: 1, unmatched: 1 } });
   });
+
+  test.for(["utf-16le", "utf-16be", "utf-16", "utf-32le", "gb18030"])(
+    "reads %s cut anywhere, U+FFFD included",
+    async (leftEncoding) => {
+      const output = collector();
+      const bytes = [...iconv.encode("id,a\n1,😀\ufffd東\n", leftEncoding)].map((byte) => Uint8Array.of(byte));
+      await join(Readable.from(bytes), stream(R), { on: "id", leftEncoding, output });
+      expect(output.text).toBe("id,a,b\n1,😀\ufffd東,p\n");
+    },
+  );
 
   test("writes no more until a stream has taken what it was given", async () => {
     const backlogs = [];
