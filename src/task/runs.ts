@@ -31,6 +31,7 @@ export function sizeOf(segments: readonly Segment[]): number {
 /** Finds a partition's segments in a list of runs. */
 export class RunIndex {
   private readonly entries: Float64Array;
+  private readonly reused: Segment[];
   private firstCached = -1;
 
   constructor(
@@ -39,19 +40,19 @@ export class RunIndex {
     private readonly partitions: number,
   ) {
     this.entries = new Float64Array(runs.length * CACHED_ENTRIES * 2);
+    this.reused = runs.map(({ file }) => ({ file, start: 0, end: 0 }));
   }
 
-  /** Leaves out the empty ones. */
+  /** Leaves out the empty ones. They are valid until the next call, since thousands would outlive V8's nursery. */
   segments(partition: number): Segment[] {
     const within = partition % CACHED_ENTRIES;
     if (partition - within !== this.firstCached) this.load(partition - within);
-    const segments: Segment[] = [];
-    this.runs.forEach(({ file }, run) => {
+    return this.reused.filter((segment, run) => {
       const entry = (run * CACHED_ENTRIES + within) * 2;
-      const segment = { file, start: Math.trunc(this.entries[entry]), end: Math.trunc(this.entries[entry + 1]) };
-      if (segment.end > segment.start) segments.push(segment);
+      segment.start = Math.trunc(this.entries[entry]);
+      segment.end = Math.trunc(this.entries[entry + 1]);
+      return segment.end > segment.start;
     });
-    return segments;
   }
 
   private load(first: number): void {

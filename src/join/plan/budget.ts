@@ -27,7 +27,7 @@ const PARTITION_BYTES = 4 * MB;
 const LARGEST_RUN = 32 * MB;
 /** Reading a partition takes a system call for each run, so its share of a run should be this large. */
 const SEGMENT_BYTES = 48 * KB;
-const SMALLEST_SEGMENT = 8 * KB;
+const SMALLEST_SEGMENT = 4 * KB;
 /** A worker takes longer to start than one thread takes for this much input. */
 const INPUT_PER_THREAD = 12 * MB;
 

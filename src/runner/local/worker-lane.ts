@@ -10,6 +10,9 @@ import type { Boot, Briefing } from "./worker.ts";
 /** Threads started ahead of the run that will use them. */
 const spares: WorkerLane[] = [];
 const MOST_SPARES = 2;
+/** V8's young generation, in megabytes. */
+const SMALLEST_NURSERY = 6;
+const LARGEST_NURSERY = 24;
 
 /** Has the code that Node gives its own such error. */
 function outOfMemory(): Error {
@@ -30,7 +33,8 @@ export class WorkerLane {
     private readonly heapBytes?: number,
   ) {
     const megabytes = heapBytes ? heapBytes / MB : 4096;
-    const young = clamp(megabytes / 4, 6, 24);
+    // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
+    const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
     const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
     this.worker = new Worker(new URL("./worker.js", import.meta.url), {
