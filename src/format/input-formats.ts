@@ -68,15 +68,19 @@ export class KeyValueTextInputFormat extends InputFormat<Text, Text> {
   /** @internal */
   recordReader(): RecordReader<Text, Text> {
     const { separator = "\t" } = this.options;
-    let rest = "";
+    const byte = Buffer.byteLength(separator) === 1 ? separator.charCodeAt(0) : undefined;
+    const ends: [string, string] = ["", ""];
     return {
       key(batch, row) {
-        const line = batch.field(row, 0);
-        const cut = line.indexOf(separator);
-        rest = cut < 0 ? "" : line.slice(cut + separator.length);
-        return new Text(cut < 0 ? line : line.slice(0, cut));
+        if (byte !== undefined) batch.cutLine(row, byte, ends);
+        else {
+          const line = batch.field(row, 0);
+          const cut = line.indexOf(separator);
+          [ends[0], ends[1]] = cut < 0 ? [line, ""] : [line.slice(0, cut), line.slice(cut + separator.length)];
+        }
+        return new Text(ends[0]);
       },
-      value: () => new Text(rest),
+      value: () => new Text(ends[1]),
     };
   }
 }

@@ -34,16 +34,14 @@ export abstract class OutputFormat {
 
 /** A line for each record: the key, a tab and the value, each as its `toString()`. */
 export class TextOutputFormat extends OutputFormat {
-  /** The separator, the last value and the line feed, encoded. Values often repeat from line to line. */
+  private readonly separator = new DataOutput();
+  private lastValue: string | undefined = undefined;
+  /** The separator, that value and the line feed, once the value has come twice: values often repeat in a row. */
   private readonly ending = new DataOutput();
-  private readonly separatorBytes: number;
-  private lastValue = "";
 
   constructor({ separator = "\t" }: { separator?: string } = {}) {
     super();
-    this.ending.writeChars(separator);
-    this.separatorBytes = this.ending.length;
-    this.encodeEnding("");
+    this.separator.writeChars(separator);
   }
 
   /** @internal */
@@ -58,16 +56,21 @@ export class TextOutputFormat extends OutputFormat {
       if (hasKey || hasValue) output.writeByte(LF);
       return;
     }
-    if (valueText !== this.lastValue) this.encodeEnding(valueText);
     output.writeChars(keyText);
-    output.writeAll(this.ending);
+    if (valueText === this.lastValue) {
+      if (this.ending.length === 0) this.writeEnding(valueText, this.ending);
+      output.writeAll(this.ending);
+    } else {
+      this.lastValue = valueText;
+      this.ending.length = 0;
+      this.writeEnding(valueText, output);
+    }
   }
 
-  private encodeEnding(valueText: string): void {
-    this.lastValue = valueText;
-    this.ending.length = this.separatorBytes;
-    this.ending.writeChars(valueText);
-    this.ending.writeByte(LF);
+  private writeEnding(valueText: string, output: DataOutput): void {
+    output.writeAll(this.separator);
+    output.writeChars(valueText);
+    output.writeByte(LF);
   }
 }
 

@@ -11,7 +11,7 @@ export class RowBatch {
 
   /** `place` is where `bytes` start: in the file, and in the memory that the index points into. */
   constructor(
-    bytes: Buffer,
+    private readonly bytes: Buffer,
     private readonly index: Int32Array,
     readonly rows: number,
     readonly columns: number,
@@ -37,6 +37,16 @@ export class RowBatch {
     const text = this.slicer.slice(start, end);
     const isQuoted = this.index[word] < 0;
     return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
+  }
+
+  /** The two ends of a line of plain text, around the first `separator`. Short texts are quicker to make than to cut. */
+  cutLine(row: number, separator: number, ends: [string, string]): void {
+    const start = this.index[row * this.stride + ROW_BEFORE] + 1 - this.address;
+    const end = this.index[row * this.stride + ROW_ENDS] - this.address;
+    let cut = start;
+    while (cut < end && this.bytes[cut] !== separator) cut++;
+    ends[0] = this.slicer.slice(start, cut);
+    ends[1] = this.slicer.slice(Math.min(end, cut + 1), end);
   }
 
   fields(row: number): string[] {

@@ -65,7 +65,7 @@ export class DataOutput {
   writeLong(value: number): void {
     if (!Number.isSafeInteger(value)) throw outOfRange(value, "a long, which is whole and within ±(2^53 - 1)");
     const at = this.claim(8);
-    this.view.setInt32(at, Math.floor(value / TWO_TO_32));
+    this.view.setInt32(at, (value | 0) === value ? value >> 31 : Math.floor(value / TWO_TO_32));
     this.view.setUint32(at + 4, value >>> 0);
   }
 

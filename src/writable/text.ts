@@ -16,6 +16,7 @@ export class Text implements WritableComparable<Text> {
 
   /** Compares strings as Texts compare, for keys that hold plain strings. */
   static compare(a: string, b: string): number {
+    if (a === b) return 0;
     const shared = Math.min(a.length, b.length);
     for (let i = 0; i < shared; i++) {
       if (a.charCodeAt(i) !== b.charCodeAt(i)) return rank(a.charCodeAt(i)) - rank(b.charCodeAt(i));

@@ -26,6 +26,8 @@ export interface Codec<T> {
   write(item: T, output: DataOutput): void;
   /** A new object from all that `input` has selected. */
   read(input: DataInput): T;
+  /** The same without its checks, for bytes that have been read before. */
+  readonly trusting?: Codec<T>;
 }
 
 /** A key as messages show it. */
@@ -67,7 +69,7 @@ class StockCodec<T extends Writable> implements Codec<T> {
   }
 }
 
-const SIGN_BIT = 1 << 31;
+export const SIGN_BIT = 1 << 31;
 
 function flip(view: DataView, at: number, isNegative: boolean): void {
   view.setInt32(at, view.getInt32(at) ^ (isNegative ? -1 : SIGN_BIT));
@@ -110,6 +112,7 @@ class NumberKeyCodec<T extends NumberWritable<string>> extends StockCodec<T> {
 
 /** Checks on every read that the class's `readFields` undid its `write`. */
 class CheckedCodec<T extends Writable> extends StockCodec<T> {
+  readonly trusting: Codec<T> = new StockCodec(this.type);
   private readonly again = new DataOutput();
 
   override read(input: DataInput): T {

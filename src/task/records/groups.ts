@@ -71,12 +71,12 @@ export class Groups {
 
   /** Moves to the next group, past any values that were not asked for. */
   next(): boolean {
-    for (let cursor = this.withValues(); cursor; cursor = this.withValues()) {
+    for (let cursor = this.withValues(); cursor !== undefined; cursor = this.withValues()) {
       cursor.takeValue();
       this.records++;
     }
     const { top } = this.entries;
-    if (!top) return false;
+    if (top === undefined) return false;
     this.enter(top);
     this.count++;
     return true;
@@ -94,7 +94,7 @@ export class Groups {
 
   nextValue(): Writable | undefined {
     const cursor = this.withValues();
-    if (!cursor) return undefined;
+    if (cursor === undefined) return undefined;
     this.records++;
     return this.valueCodec.read(cursor.takeValue());
   }
@@ -107,8 +107,8 @@ export class Groups {
   private nextEntry(): void {
     this.entries.next();
     const { top } = this.entries;
-    if (top && this.current.compareBytes(top.key) === 0) this.cursor = top;
-    else if (top && this.grouping(this.current, top.key)) this.enter(top);
+    if (top !== undefined && this.current.compareBytes(top.key) === 0) this.cursor = top;
+    else if (top !== undefined && this.grouping(this.current, top.key)) this.enter(top);
     else this.cursor = undefined;
   }
 

@@ -1,12 +1,15 @@
 import { DataInput } from "../../writable/data-input.ts";
 import type { Writable } from "../../writable/writable.ts";
-import type { Codec } from "./codec.ts";
+import { type Codec, SIGN_BIT } from "./codec.ts";
 
 /** A copy of a key's bytes. It is padded with zeros to whole words, so that it is copied and compared by words. */
 export class HeldKey {
   size = 0;
   /** The key itself, where a comparator needs it. */
   object: Writable | undefined = undefined;
+  /** The first two words, which settle most comparisons. Their top bits are flipped, so that they sort as signed. */
+  private first = 0;
+  private second = 0;
   private input = new DataInput(new Uint8Array(64));
 
   get view(): DataView {
@@ -21,6 +24,8 @@ export class HeldKey {
     const { view } = this.input;
     for (let at = 0; at < size; at += 4) view.setInt32(at, source.getInt32(start + at));
     view.setInt32(size, 0);
+    this.first = view.getInt32(0) ^ SIGN_BIT;
+    this.second = (size > 4 ? view.getInt32(4) : 0) ^ SIGN_BIT;
     this.size = size;
     this.object = undefined;
   }
@@ -32,10 +37,12 @@ export class HeldKey {
 
   /** Unsigned order, a prefix first. */
   compareBytes(other: HeldKey): number {
+    if (this.first !== other.first) return this.first < other.first ? -1 : 1;
+    if (this.second !== other.second) return this.second < other.second ? -1 : 1;
     const mine = this.input.view;
     const theirs = other.input.view;
     const shared = Math.min(this.size, other.size);
-    for (let at = 0; at < shared; at += 4) {
+    for (let at = 8; at < shared; at += 4) {
       const a = mine.getUint32(at);
       const b = theirs.getUint32(at);
       if (a !== b) return a < b ? -1 : 1;

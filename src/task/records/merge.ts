@@ -1,6 +1,7 @@
 import type { Segment, Workspace } from "../../job/program.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import type { Writable } from "../../writable/writable.ts";
+import type { Codec } from "./codec.ts";
 import { CURSOR_WINDOW_BYTES, EntryCursor, writeSize } from "./entry-cursor.ts";
 import type { KeyOrder } from "./key-order.ts";
 
@@ -11,11 +12,14 @@ export class Merge {
   private readonly cursors: (EntryCursor | undefined)[];
   /** A tournament: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
   private readonly losers: Int32Array;
+  /** Sorting a run has read its keys already. */
+  private readonly codec: Codec<Writable>;
 
   constructor(
     cursors: EntryCursor[],
     private readonly order: KeyOrder,
   ) {
+    this.codec = order.codec.trusting ?? order.codec;
     this.cursors = cursors.map((cursor) => this.advanced(cursor));
     this.losers = new Int32Array(Math.max(1, cursors.length));
     if (cursors.length > 0) this.crown(this.play(1));
@@ -51,14 +55,14 @@ export class Merge {
   private advanced(cursor: EntryCursor): EntryCursor | undefined {
     if (!cursor.nextEntry()) return undefined;
     const { key } = cursor;
-    if (!this.order.byBytes) key.object = key.read(this.order.codec);
+    if (!this.order.byBytes) key.object = key.read(this.codec);
     return cursor;
   }
 
   private precedes(a: number, b: number): boolean {
     const first = this.cursors[a]?.key;
     const second = this.cursors[b]?.key;
-    if (!first || !second) return !second;
+    if (first === undefined || second === undefined) return second === undefined;
     const byBytes = first.compareBytes(second);
     if (byBytes === 0) return a < b;
     return (

@@ -20,6 +20,7 @@ const FIRST_SLOTS = 1024;
 const KEY_COST = 4 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
 /** Sorting with a comparator holds every key as an object. */
 const KEY_OBJECT_COST = 100;
+const BLOCK_ITEMS = 256;
 const ITEM_WORDS = K.ITEM_BYTES / 4;
 
 export interface LaidOut {
@@ -162,13 +163,21 @@ export class SortBuffer {
     const { order } = this;
     const input = new DataInput(bytes);
     const keyWord = (item: number): number => items / 4 + item * ITEM_WORDS + K.ITEM_KEY;
-    const keys: { address: number; key: Writable }[] = [];
-    for (let item = 0; item < count; item++) {
-      const address = words[keyWord(item)];
-      const start = address + K.KEY_BYTES;
-      keys.push({ address, key: order.codec.read(input.select(start, start + bytes.readInt32LE(address))) });
+    const addresses = new Int32Array(count).map((_, item) => words[keyWord(item)]);
+    const keys = new Array<Writable>(count);
+    const places = new Array<number>(count);
+    const sizes = new Int32Array(BLOCK_ITEMS);
+    for (let first = 0; first < count; first += BLOCK_ITEMS) {
+      const end = Math.min(count, first + BLOCK_ITEMS);
+      // Loading a block's sizes first lets the processor wait for many keys at once.
+      for (let item = first; item < end; item++) sizes[item - first] = input.view.getInt32(addresses[item], true);
+      for (let item = first; item < end; item++) {
+        const start = addresses[item] + K.KEY_BYTES;
+        keys[item] = order.codec.read(input.select(start, start + sizes[item - first]));
+        places[item] = item;
+      }
     }
-    keys.sort((a, b) => order.compare(a.key, b.key));
-    for (let item = 0; item < count; item++) words[keyWord(item)] = keys[item].address;
+    places.sort((a, b) => order.compare(keys[a], keys[b]));
+    for (let item = 0; item < count; item++) words[keyWord(item)] = addresses[places[item]];
   }
 }
