@@ -35,7 +35,7 @@ export abstract class OutputFormat {
 /** A line for each record: the key, a tab and the value, each as its `toString()`. */
 export class TextOutputFormat extends OutputFormat {
   private readonly separator = new DataOutput();
-  private lastValue: string | undefined = undefined;
+  private lastValue = "";
   /** The separator, that value and the line feed, once the value has come twice: values often repeat in a row. */
   private readonly ending = new DataOutput();
 

@@ -36,7 +36,8 @@ export class Tally {
     warning.count += count;
     for (const sample of samples) {
       const kept = warning.samples;
-      if (kept.includes(sample) || sample > kept[SAMPLES - 1]) continue;
+      const isLate = sample > (kept.at(-1) ?? "");
+      if ((isLate && kept.length === SAMPLES) || kept.includes(sample)) continue;
       warning.samples = [...kept, sample].sort().slice(0, SAMPLES);
     }
   }

@@ -74,7 +74,7 @@ export const STAGED_VALUE_SIZE = 1;
 export const STAGED_KEY = 2;
 export const STAGED_HEAD_BYTES = 12;
 
-// A collector's state, in words. assembly/collect.ts has the layouts of its three buffers.
+// A collector's state, in words. assembly/collector.ts has the layouts of its three buffers.
 export const COLLECTOR_KEYS = 0;
 export const COLLECTOR_KEYS_USED = 1;
 export const COLLECTOR_VALUES = 2;
@@ -83,7 +83,8 @@ export const COLLECTOR_SLOTS = 4;
 export const COLLECTOR_SLOT_COUNT = 5;
 export const COLLECTOR_KEY_COUNT = 6;
 export const COLLECTOR_SEED = 7;
-export const COLLECTOR_BYTES = 32;
+export const COLLECTOR_VALUES_DIFFER = 8;
+export const COLLECTOR_BYTES = 36;
 
 /** A slot of a hash table: a key's hash, then a word that is 0 while the slot is empty. */
 export const SLOT_BYTES = 8;

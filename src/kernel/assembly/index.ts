@@ -1,6 +1,7 @@
 // The loops of `Loops` in ../kernel.ts. The few others are exported only to keep them from being inlined:
 // V8 finds registers for small loops, and not for large ones.
-export { collect, hashAhead, layOut, layOutKeys, layOutValues, listKeys, rehash } from "./collect";
+export { collect, hashAhead, listKeys, rehash, spellOutValues } from "./collect";
+export { layOut, layOutKeys, layOutValues } from "./lay-out";
 export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settleTable } from "./probe";
 export { scanQuotedRow } from "./quoted-row";
 export { fitRecords, listRecords, pack, packPlainly, writePieces } from "./records";

@@ -48,18 +48,7 @@ export class MapStage implements Stage {
     const mapper = await step(`new ${Mapper.name}()`, () => new Mapper());
     await step(`${who}.setup()`, () => mapper.setup(context));
     const watched = tracer?.watch(mapper) ?? mapper;
-    const inputRecords = tally.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
-    while (await reader.next()) {
-      const batch = reader.copyBatch();
-      try {
-        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, watched, context);
-      } catch (cause) {
-        const line = await lineAt(reader.source, batch.offsetOf(this.row));
-        throw failedAt(`${file.ref.name}:${line}: ${Mapper.name}.map()`, cause);
-      }
-      inputRecords.increment(batch.rows);
-      await task.pause();
-    }
+    await this.mapSplit(task, records, watched, context, Mapper.name);
     trail.setOffset(-1);
     if (end < file.ref.size) tracer?.cut();
     tracer?.begin("cleanup");
@@ -70,6 +59,29 @@ export class MapStage implements Stage {
     const skipped = reader.blankLines + (start === file.layout.start ? file.layout.skippedLines : 0);
     if (skipped > 0) tally.counters.findCounter(TaskCounter.SKIPPED_LINES).increment(skipped);
     tally.counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).increment(output.records);
+  }
+
+  /** Apart from `run`, which V8 would otherwise optimise whole, at great cost, for the sake of this loop. */
+  private async mapSplit(
+    task: Task,
+    records: RecordReader<unknown, unknown>,
+    mapper: Pick<AnyMapper, "map">,
+    context: TaskContext,
+    name: string,
+  ): Promise<void> {
+    const { reader, tally } = this.workspace;
+    const inputRecords = tally.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
+    while (await reader.next()) {
+      const batch = reader.copyBatch();
+      try {
+        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
+      } catch (cause) {
+        const line = await lineAt(reader.source, batch.offsetOf(this.row));
+        throw failedAt(`${reader.source.name}:${line}: ${name}.map()`, cause);
+      }
+      inputRecords.increment(batch.rows);
+      await task.pause();
+    }
   }
 
   /** Maps from `row` to the batch's end, or up to a row for which the mapper returns a promise. */

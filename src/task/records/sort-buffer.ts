@@ -16,6 +16,8 @@ import type { KeyOrder } from "./key-order.ts";
 /** Records reach the kernel in batches of this size. */
 const STAGING_BYTES = 16 * KB;
 const FIRST_SLOTS = 1024;
+/** The part of the slots that may be taken. */
+const MOST_LOAD = 3 / 4;
 /** Beside its bytes, a key takes up to four slots and two items. */
 const KEY_COST = 4 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
 /** Sorting with a comparator holds every key as an object. */
@@ -109,7 +111,12 @@ export class SortBuffer {
     for (let partition = 0; partition < partitions; partition++) {
       bounds.fill(kernel.words[this.ends / 4 + partition] - address, 2 * partition + 1, 2 * partition + 3);
     }
-    for (const word of [K.COLLECTOR_KEYS_USED, K.COLLECTOR_VALUES_USED, K.COLLECTOR_KEY_COUNT])
+    for (const word of [
+      K.COLLECTOR_KEYS_USED,
+      K.COLLECTOR_VALUES_USED,
+      K.COLLECTOR_VALUES_DIFFER,
+      K.COLLECTOR_KEY_COUNT,
+    ])
       kernel.words[state + word] = 0;
     // The table keeps its size, since the next fill is likely to be like this one.
     kernel.loops.rehash(this.collector);
@@ -139,7 +146,7 @@ export class SortBuffer {
     this.values.ensure(word(K.COLLECTOR_VALUES_USED) + size, word(K.COLLECTOR_VALUES_USED));
     kernel.words[state + K.COLLECTOR_KEYS] = this.keys.address;
     kernel.words[state + K.COLLECTOR_VALUES] = this.values.address;
-    const slotsNeeded = 2 * (word(K.COLLECTOR_KEY_COUNT) + this.stagedRecords);
+    const slotsNeeded = (word(K.COLLECTOR_KEY_COUNT) + this.stagedRecords) / MOST_LOAD + K.SPARE_SLOTS;
     if (slotsNeeded > word(K.COLLECTOR_SLOT_COUNT)) {
       const slotCount = Math.max(FIRST_SLOTS, 2 ** Math.ceil(Math.log2(slotsNeeded)));
       this.slots.ensure(slotCount * K.SLOT_BYTES);

@@ -36,7 +36,7 @@ export interface RecordSink {
 /** One of a task's part files. */
 export class PartWriter implements RecordSink {
   records = 0;
-  private readonly buffer = new DataOutput();
+  private readonly buffer = new DataOutput(2 * FLUSH_BYTES);
   private readonly format: OutputFormat;
 
   constructor(
