@@ -1,7 +1,8 @@
 import { type Measurement, measure } from "./measure.ts";
 
 /**
- * Each contestant's best run. They take turns, so that a slow spell of the machine hits all of them.
+ * Each contestant's best run. They take turns, so that a slow spell of the machine hits all of them, and every
+ * other round goes backwards, since memory that a large process has just freed can be slow to get again.
  * A contestant that fails, or whose `digest` differs from the first's, ends the benchmark.
  */
 export function race(
@@ -13,7 +14,8 @@ export function race(
   const best: Record<string, Measurement> = {};
   let expected: string | undefined;
   for (let run = 0; run < runs; run++) {
-    for (const [name, argv] of Object.entries(contestants)) {
+    const turns = Object.entries(contestants);
+    for (const [name, argv] of run % 2 ? turns.reverse() : turns) {
       if (!argv) continue;
       beforeEach?.();
       const result = measure(argv);

@@ -68,3 +68,7 @@ export function countsOf({ kind, strategy }: { kind: Kind; strategy: Strategy },
   const outputRows = counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() + sumOf(tally, "unwrittenRows");
   return { kind, strategy, left, right, outputRows };
 }
+
+export function hasMisses({ left, right }: RowCounts): boolean {
+  return left.unmatched + right.unmatched > 0;
+}

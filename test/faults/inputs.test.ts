@@ -84,18 +84,11 @@ describe.for(KINDS)("a %s", (kind) => {
     ["utf-16le", Buffer.from("id,value\n1,é", "utf16le").subarray(0, -1)],
     ["gb18030", Buffer.from("id,value\n1,\x82", "latin1")],
     ["shift_jis", Buffer.from("id,value\n1,\x82", "latin1")],
-  ])("refuses %s that is cut within a character", async ([encoding, bytes]) => {
-    const folder = site({ cut: bytes });
-    const args = [...PROGRAMS[kind]("cut"), kind === "job" ? "--encoding" : "--left-encoding", encoding];
-    expectRefusal(folder, await execute(folder, commandOf(args)), /cut:2: these bytes are not text/);
-  });
-
-  test.for([
     ["gb18030", Buffer.from("id,value\n1,\x82 \n2,b\n", "latin1")],
     ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0x110000, 10).buffer)],
     ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0xd800, 10).buffer)],
     ["utf-16le", Buffer.from("id,value\n1,\ud800\n2,b\n", "utf16le")],
-  ])("refuses %s with invalid bytes in a line (%#)", async ([encoding, bytes]) => {
+  ])("refuses %s with a character that is cut short or invalid (%#)", async ([encoding, bytes]) => {
     const folder = site({ bad: bytes });
     const args = [...PROGRAMS[kind]("bad"), kind === "job" ? "--encoding" : "--left-encoding", encoding];
     expectRefusal(folder, await execute(folder, commandOf(args)), /bad:2: these bytes are not text/);
@@ -119,7 +112,7 @@ describe.for(KINDS)("a %s", (kind) => {
     ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0x110000, 10).buffer)],
     ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0xd800, 10).buffer)],
     ["utf-16le", Buffer.from("id,value\n1,\ud800\n2,b\n", "utf16le")],
-  ])("refuses %s with invalid bytes in a line (%#)", async ([encoding, bytes]) => {
+  ])("refuses %s with a character that is cut short or invalid (%#)", async ([encoding, bytes]) => {
     const folder = site({ bad: bytes });
     const args = [...PROGRAMS[kind]("bad"), kind === "job" ? "--encoding" : "--left-encoding", encoding];
     expectRefusal(folder, await execute(folder, commandOf(args)), /bad:2: these bytes are not text/);

@@ -139,6 +139,7 @@ describe("joinRows()", () => {
     const rows = joinRows(stream(MANY), stream(`id\n${lines(20, () => "x".repeat(500))}`), {
       cross: true,
       memory: "32M",
+      onNote() {},
     });
     const held = () => {
       collectGarbage();

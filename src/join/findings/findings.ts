@@ -1,6 +1,5 @@
 // What a join found out beside its counts: why rows missed, and what multiplied.
 import type { Tally } from "../../job/tally.ts";
-import type { RowCounts } from "../account.ts";
 import type { JoinOptions } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideName } from "../plan/request.ts";
@@ -58,8 +57,4 @@ export function multipliedIn({ kind }: JoinPlan, tally: Tally): Multiplied | und
   if (keys === 0 || kind === "cross") return undefined;
   const top = tally.shortlist(MULTIPLIED).items.map(([, key, left, right]) => ({ key: keyParts(key), left, right }));
   return { keys, rows: sumOf(tally, "multipliedRows"), top };
-}
-
-export function hasMisses({ left, right }: RowCounts): boolean {
-  return left.unmatched + right.unmatched > 0;
 }

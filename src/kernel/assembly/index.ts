@@ -1,13 +1,16 @@
 // The loops of `Loops` in ../kernel.ts. The few others are exported only to keep them from being inlined:
 // V8 finds registers for small loops, and not for large ones.
+
+export { scanAnyRow } from "./any-row";
 export { collect, hashAhead, listKeys, rehash, spellOutValues } from "./collect";
 export { layOut, layOutKeys, layOutValues } from "./lay-out";
+export { scanPlainRows } from "./plain-rows";
 export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settleTable } from "./probe";
 export { scanQuotedRow } from "./quoted-row";
 export { fitRecords, listRecords, pack, packPlainly, writePieces } from "./records";
 export { countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";
 export { writeKey } from "./row-key";
-export { scan, scanAnyRow, scanPlainRows } from "./scan";
+export { scan } from "./scan";
 export { chooseByHash, chooseByRange, scatter, searchKeys } from "./scatter";
 export { offerKey } from "./shortlist";
 export { findHashes } from "./slots";

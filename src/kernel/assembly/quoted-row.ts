@@ -1,4 +1,4 @@
-// Indexes a row that is quoted as RFC 4180 has it, 64 bytes at a time. Any other is left to scan.ts.
+// Indexes a row that is quoted as RFC 4180 has it, 64 bytes at a time. Any other is left to any-row.ts.
 import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED } from "../layout";
 import { BLOCK, marks, marksOf, setWord, splat, WORD } from "./bytes";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";

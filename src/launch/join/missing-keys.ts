@@ -5,7 +5,6 @@ import { csvLine } from "../../format/csv-line.ts";
 import { proposeKeys } from "../../join/findings/propose-keys.ts";
 import type { JoinOptions } from "../../join/options.ts";
 import { NAME_THE_KEYS } from "../../join/plan/request.ts";
-import type { PreparedJoin } from "./prepare-join.ts";
 
 function wordsOf(options: JoinOptions): string[] {
   return Object.entries(options).flatMap(([name, value]) => {
@@ -15,11 +14,13 @@ function wordsOf(options: JoinOptions): string[] {
 }
 
 /** `command` is the call as it was typed, if it was. */
-export async function missingKeysError(prepare: () => Promise<PreparedJoin>, command?: string[]): Promise<UsageError> {
+export async function missingKeysError(
+  read: () => Promise<Parameters<typeof proposeKeys>>,
+  command?: string[],
+): Promise<UsageError> {
   let proposal: JoinOptions | undefined;
   try {
-    const { reader, request, sides } = await prepare();
-    proposal = await proposeKeys(reader, request, sides);
+    proposal = await proposeKeys(...(await read()));
   } catch (error) {
     // The call is wrong whatever the inputs are. Their faults come up once it is mended.
     if (!(error instanceof MrjoinError)) throw error;

@@ -63,17 +63,18 @@ export async function withPreparedJoin<T>(
   const reader = new RowReader(new Kernel(), budget.recordLimit);
   const request = await parseRequest(reader, options);
   const opener = new InputOpener(budget, options.signal, options);
-  const prepare = async (): Promise<PreparedJoin> => {
+  const readSides = async (): Promise<Pair<Side>> => {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
     const left = await readSide(reader, opened[0], request.sides[0], options);
-    const right = await readSide(reader, opened[1], request.sides[1], options);
-    return { request, sides: [left, right], budget, reader, opener };
+    return [left, await readSide(reader, opened[1], request.sides[1], options)];
   };
   try {
-    if (request.kind !== "cross" && request.sides[0].keys.length === 0)
-      throw await (await import("./missing-keys.ts")).missingKeysError(prepare, command);
-    return await use(await prepare());
+    if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
+      const { missingKeysError } = await import("./missing-keys.ts");
+      throw await missingKeysError(async () => [reader, request, await readSides()], command);
+    }
+    return await use({ request, sides: await readSides(), budget, reader, opener });
   } finally {
     opener.close();
   }

@@ -1,0 +1,33 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Kernel } from "../../src/kernel/kernel.ts";
+import * as K from "../../src/kernel/layout.ts";
+
+test("a row that the quick path takes is indexed as the general one would", () => {
+  const kernel = new Kernel();
+  const [text, index] = [kernel.allocate(16384), kernel.allocate(65536)];
+  const inside = fc.string({ unit: fc.constantFrom("a", " ", ",", '""', "\r", "\n", "x".repeat(30), "x".repeat(59)) });
+  const field = fc.oneof(
+    { weight: 12, arbitrary: inside.map((some) => `"${some}"`) },
+    { weight: 8, arbitrary: fc.constantFrom("", "b", '"c"', "y".repeat(61)) },
+    fc.constantFrom('a"', ' "a"', '"a" ', '"a"b', '"'),
+  );
+  const seen = new Set();
+  const property = fc.property(fc.array(field, { minLength: 1 }), fc.constantFrom("\n", "\r\n"), (fields, lineEnd) => {
+    const end = text + kernel.bytes.write(`${fields.join()}${lineEnd}${'a,"b\n'.repeat(20)}`, text);
+    kernel.bytes[end] = K.LF;
+    const indexed = (scan) => {
+      kernel.words.fill(0, index / 4, index / 4 + 16384)[index / 4 + K.ROW_BEFORE] = text - 1;
+      const out = scan(text, end, index, 44, K.READ_QUOTES);
+      return out && [kernel.words[index / 4 + K.ROW_FLAGS], ...kernel.words.subarray(index / 4 + K.ROW_ENDS, out / 4)];
+    };
+    const quick = indexed(kernel.loops.scanQuotedRow);
+    seen.add(quick ? quick[0] : "left");
+    if (!quick) return;
+    const [flags, ...ends] = quick;
+    expect([flags && K.ROW_IRREGULAR, ...ends]).toEqual(indexed(kernel.loops.scanAnyRow));
+    if (flags === K.ROW_ONLY_WRAPPED) expect(fields.join("\0")).toMatch(/^(("[^",\r\n\0]*"|[^",\r\n\0]*)(\0|$))+$/);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+  expect(seen).toEqual(new Set(["left", 0, K.ROW_IRREGULAR, K.ROW_ONLY_WRAPPED]));
+});
