@@ -34,8 +34,6 @@ export class MapOutput implements RecordSink {
   partition = 0;
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
-  /** The default partitioner sees only the key, so it need see only what the combiner writes. */
-  private readonly defersPartition: boolean;
 
   constructor(
     private readonly job: RecordJob,
@@ -44,11 +42,10 @@ export class MapOutput implements RecordSink {
   ) {
     this.buffer = new SortBuffer(workspace.reader.kernel, job.sortBytes, shuffle.sort, shuffle.values, job.reducers);
     this.partitioner = new (job.definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
-    this.defersPartition = !!job.definition.combiner && !job.definition.partitioner;
   }
 
   write(key: unknown, value: unknown): void {
-    this.partition = this.add(key as Writable, value as Writable, this.defersPartition);
+    this.partition = this.add(key as Writable, value as Writable);
     this.records++;
     if (this.buffer.fullness < 1) return;
     this.combine();
@@ -63,14 +60,14 @@ export class MapOutput implements RecordSink {
     this.spill();
   }
 
-  /** Returns the partition, unless it is deferred and no trace wants it. */
-  private add(key: Writable, value: Writable, defersPartition = false): number {
+  /** Returns the partition. */
+  private add(key: Writable, value: Writable): number {
     const { keys, values } = this.shuffle;
     // A subclass would come back as its base class, so it is refused too, as in Hadoop.
     if (key?.constructor !== keys.type) throw wrongClass("Key", key, keys.type);
     if (value?.constructor !== values.type) throw wrongClass("Value", value, values.type);
-    const partition = defersPartition && !this.job.isTraced ? 0 : this.partitionOf(key, value);
-    this.buffer.add(key, value, defersPartition ? 0 : partition);
+    const partition = this.partitionOf(key, value);
+    this.buffer.add(key, value, partition);
     return partition;
   }
 
