@@ -29,6 +29,8 @@ export function nodeScript(code: string, ...args: string[]): string[] {
 
 export interface Measurement {
   seconds: number;
+  /** Of all threads, without the system's. */
+  userSeconds: number;
   /** Peak resident memory. */
   megabytes: number;
   /** What the process said, if it failed. */
@@ -42,15 +44,17 @@ export function measure(argv: string[]): Measurement {
   const report = join(scratch, "time");
   rmSync(OUTPUT, { recursive: true, force: true });
   const start = performance.now();
-  const { error, status, stderr } = spawnSync("time", ["-q", "-f", "%M", "-o", report, ...argv], {
+  const { error, status, stderr } = spawnSync("time", ["-q", "-f", "%M %U", "-o", report, ...argv], {
     env,
     encoding: "utf8",
   });
   const seconds = (performance.now() - start) / 1000;
   if (error) throw new Error("the benchmarks need GNU time on the PATH", { cause: error });
+  const [kilobytes, userSeconds] = readFileSync(report, "utf8").split(" ").map(Number);
   return {
     seconds,
-    megabytes: Math.round(Number(readFileSync(report, "utf8")) / KB),
+    userSeconds,
+    megabytes: Math.round(kilobytes / KB),
     failure: status === 0 ? undefined : stderr,
   };
 }

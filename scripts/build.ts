@@ -23,7 +23,8 @@ async function compileKernel(): Promise<Uint8Array> {
   module.setFeatures(binaryen.Features.All);
   binaryen.setDebugInfo(true);
   binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
-  // No address wraps around, so a constant that is added to one can become the offset of its load or store.
+  // Lets a constant below 1024 that is added to an address become the offset of its load or store. The two differ
+  // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass asks.
   binaryen.setLowMemoryUnused(true);
   module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
   return module.emitBinary();

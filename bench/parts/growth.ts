@@ -10,7 +10,12 @@ const FACTORS = [1, 10];
 
 /** The `capped` join, and the same on ten times the rows. The output is dropped, to leave memory for the page cache. */
 export function benchGrowth(options: Options): void {
-  printHeader("The capped join as its inputs grow", ["rows each side", "mrjoin join", "for each row"]);
+  printHeader("The capped join as its inputs grow", [
+    "rows each side",
+    "mrjoin join",
+    "wall time a row",
+    "user CPU a row",
+  ]);
   for (const scale of FACTORS.map((factor) => factor * options.scale)) {
     const inputs = ["left", "right"].map((side) =>
       inputPath(`big-${side}.csv`, { ...options, data: undefined, scale }),
@@ -18,6 +23,7 @@ export function benchGrowth(options: Options): void {
     const argv = [...MRJOIN, "join", ...inputs, "--on", "id3", "--memory", "256M", "-o", "/dev/null"];
     const { ours } = race({ ours: argv }, options.runs, () => "");
     const rows = Math.round(BIG_ROWS * scale);
-    printRow([withCommas(rows), figures(ours), `${Math.round((1e9 * ours.seconds) / (2 * rows))} ns`]);
+    const perRow = (seconds: number): string => `${Math.round((1e9 * seconds) / (2 * rows))} ns`;
+    printRow([withCommas(rows), figures(ours), perRow(ours.seconds), perRow(ours.userSeconds)]);
   }
 }

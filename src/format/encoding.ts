@@ -31,6 +31,20 @@ export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   return name === "latin1" || name === "iso88591" ? "latin1" : undefined;
 }
 
+/** Encodes the chunks that are strings. One may end between the halves of a surrogate pair. */
+export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
+  let half = "";
+  for await (const chunk of chunks) {
+    if (typeof chunk !== "string") yield chunk;
+    else {
+      const text = half + chunk;
+      half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : "";
+      yield Buffer.from(half ? text.slice(0, -1) : text);
+    }
+  }
+  if (half) yield Uint8Array.of(INVALID_BYTE);
+}
+
 /** Converts a stream of bytes to UTF-8. Chunks that are strings are text already. */
 export async function* toUtf8(chunks: ByteStream, encoding: string): ByteStream {
   const { default: iconv } = await import("iconv-lite");

@@ -11,7 +11,7 @@ import { assertUnchanged, type FileRef, refTo, withSource } from "../fs/source.t
 import { TempFile } from "../fs/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { type ByteStream, nativeEncoding, toUtf8 } from "./encoding.ts";
+import { asBytes, type ByteStream, nativeEncoding, toUtf8 } from "./encoding.ts";
 import { tooLongFault } from "./faults.ts";
 import type { RecordLimit } from "./layout.ts";
 import { lineAt } from "./line-counter.ts";
@@ -158,9 +158,8 @@ export class InputOpener {
     const { recordLimit } = this.limits;
     let lineStart = start;
     try {
-      for await (const chunk of chunks) {
+      for await (const bytes of asBytes(chunks)) {
         if (this.isClosed) break;
-        const bytes: Uint8Array = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
         const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
         if (lastBreak >= 0) lineStart = copies.size + lastBreak + 1;
         copies.append(bytes);

@@ -9,6 +9,7 @@ import { lineAt } from "./line-counter.ts";
 export const MAX_TITLE_LINES = 20;
 /** Or a date or a time. */
 const NUMBER = /^\s*[-+]?\d[\d\s.,:/-]*$/;
+const NO_VALUE = /^(na|nan|nil|null|none|undefined|unknown)$/i;
 
 export interface SampleRow {
   width: number;
@@ -45,10 +46,11 @@ export function findHeader(rows: SampleRow[], named: readonly string[]): number 
 /** Whether the row is words in its first cell alone, and neither a code such as `AB12` nor a mark for no value. */
 function mayBeTitle(row: SampleRow): boolean {
   const text = row.fields[0].trim();
-  return filled(row) === 1 && /\p{L}{2}/u.test(text) && !/^(\S*\d\S*|na|nan|null|none)$/i.test(text);
+  const isCode = /\d/.test(text) && !/\s/.test(text);
+  return filled(row) === 1 && /\p{L}{2}/u.test(text) && !isCode && !NO_VALUE.test(text);
 }
 
-/** Whether lines of words at the top stand out from the rows below. Valid files show any one sign, so it takes two. */
+/** Whether lines of words at the top stand out from the rows below. */
 function startsWithTitles(sample: SampleRow[], hasHeader: boolean, padRows: boolean): boolean {
   const rows = sample.slice(0, MAX_TITLE_LINES + 1).filter(filled);
   const count = rows.findIndex((row) => !mayBeTitle(row));
@@ -61,7 +63,10 @@ function startsWithTitles(sample: SampleRow[], hasHeader: boolean, padRows: bool
   // Above a list of numbers, the last line of words is the header.
   if (hasHeader) return areFuller || (count > 1 && areNumbers && areApart);
   const areWider = !padRows && below.every((row) => row.width > rows[0].width);
-  return [areFuller, areNumbers, areApart, areWider].filter(Boolean).length > 1;
+  // A row may well lack one field, or under `padRows` many. Valid files show any one of the signs, so it takes two.
+  const lacksMany =
+    !padRows && areFuller && (/\s/.test(rows[0].fields[0].trim()) || below.every((row) => filled(row) > 2));
+  return [lacksMany, areNumbers, areApart, areWider].filter(Boolean).length > 1;
 }
 
 /** Refuses a first line that looks like a title, where no names show which line is the header. */

@@ -66,7 +66,7 @@ export interface Task {
   readonly number: number;
   /** In the first stage. The workspace's reader is open on it. */
   readonly split?: Split;
-  /** This partition's share of what was sent on `channel`, in the order of the tasks that sent it. */
+  /** This partition's share of what was sent on `channel`, in the senders' order. Valid until the task ends. */
   segments(channel: string): Segment[];
   /**
    * Appends to a named output. Part files are written at once; a shared output may make the task wait for those

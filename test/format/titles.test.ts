@@ -34,6 +34,10 @@ test.for([
   ["a sparse first row, set apart", `7,,\n\n${TABLE}`, BARE],
   ["a code above numbers", `AB12,,\n${TABLE}`, BARE],
   ["a missing value above numbers", `NULL,,\n${TABLE}`, BARE],
+  ["a word for no value above numbers", `Unknown,,\n${TABLE}`, BARE],
+  ["one empty field above numbers", "Other,\n10115,Berlin\n20095,Hamburg\n", BARE],
+  ["one empty field, set apart", "Ann,\n\nBob,x\nCy,y\n", BARE],
+  ["a very long first cell", `${"ab1".repeat(100_000)} x\n${LIST}`, BARE],
   ["other sparse rows", `Dee,,\n\n${NAMES}Eve,,\n`, BARE],
   ["a blank line after every row", `Dee,,\n${NAMES}`.replaceAll("\n", "\n\n"), BARE],
   ["a blank line in a list of names", "Dee Dee\n\nAnn\nBob\n", BARE],
@@ -56,5 +60,5 @@ test.for([{ header: false }, { columns: ["a", "b", "c"] }])("a job with %j refus
 
 test("a job's short first row is padded", async () => {
   const format = new CsvInputFormat({ columns: ["a", "b", "c"], padRows: true });
-  expect((await read(`Dee\n${NAMES}`, format)).rows[0]).toEqual(["Dee", "", ""]);
+  expect((await read(`Dee\n${TABLE}`, format)).rows[0]).toEqual(["Dee", "", ""]);
 });

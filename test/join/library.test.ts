@@ -39,6 +39,19 @@ describe("join()", () => {
     },
   );
 
+  test.for(["utf8", "latin1"])("reads strings that are cut within a character, under %s", async (leftEncoding) => {
+    const output = collector();
+    await join(Readable.from("id,a\n1,😀\n".split("")), stream(R), { on: "id", leftEncoding, output });
+    expect(output.text).toBe("id,a,b\n1,😀,p\n");
+  });
+
+  test("leaves no thread behind when it fails before its tasks", async () => {
+    const input = joinPath(scratch({ "in.csv": L }), "in.csv");
+    const started = once(process, "worker").then(([worker]) => once(worker, "exit"));
+    await expect(join(input, input, { on: "typo", threads: 2, sizes: TINY, dryRun: true })).rejects.toThrow(UsageError);
+    expect(await started).toEqual([expect.any(Number)]);
+  });
+
   test("writes no more until a stream has taken what it was given", async () => {
     const backlogs = [];
     const output = new Writable({

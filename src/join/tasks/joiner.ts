@@ -120,7 +120,7 @@ export class Joiner {
     return this.drive(this.table, (at) => this.kernel.loops.settleTable(this.address, at, this.table.end));
   }
 
-  /** Probes with `left`, which lies before the table, and settles both in key order. `items` has SORT_OVERHEAD for each. */
+  /** Probes in key order with `left`, which lies before the table, and settles both. `items` has SORT_OVERHEAD for each. */
   async joinInOrder(left: Records, items: number): Promise<void> {
     const { loops } = this.kernel;
     const { table } = this;

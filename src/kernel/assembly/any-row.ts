@@ -71,8 +71,8 @@ function stopWith(stop: i32, quote: usize): usize {
 }
 
 /**
- * Indexes the fields of any row, and returns where their ends end. Sets its flags, and RESULT_STOP if it is faulty.
- * Each round indexes the delimiters up to the next quote or line break, then deals with that.
+ * Indexes the fields of any row, and returns where their ends end. Sets its flags. At a fault it sets RESULT_STOP,
+ * and returns 0. Each round indexes the delimiters up to the next quote or line break, then deals with that.
  */
 export function scanAnyRow(row: usize, end: usize, index: usize, delimiter: i32, options: i32): usize {
   // A quote that is plain text still makes a CSV row irregular, since its field needs quotes when it is written.

@@ -4,6 +4,8 @@ export const WORD: usize = 4;
 export const VECTOR: usize = 16;
 /** As many bytes as a word of marks has bits. */
 export const BLOCK: usize = 64;
+/** Set in an ASCII letter of lower case. */
+export const CASE_BIT = 32;
 
 export function byteAt(address: usize): i32 {
   return i32(load<u8>(address));

@@ -1,5 +1,5 @@
-// The loops of `Loops` in ../kernel.ts. The few others are exported only to keep them from being inlined:
-// V8 finds registers for small loops, and not for large ones.
+// The loops of `Loops` in ../kernel.ts. The others are exported only to keep them from being inlined:
+// V8 finds registers for small loops and not for large ones, and optimises a function only between its calls.
 
 export { scanAnyRow } from "./any-row";
 export { collect, hashAhead, listKeys, rehash, spellOutValues } from "./collect";

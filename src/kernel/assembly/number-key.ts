@@ -4,7 +4,7 @@
 //
 // A negative number has its power and digits inverted and a last byte of 255, so that longer ones come first.
 import { NUMBER_NEGATIVE, NUMBER_POSITIVE, NUMBER_POWER_BIAS, NUMBER_ZERO } from "../join-layout";
-import { byteAt, inRange, VECTOR } from "./bytes";
+import { byteAt, CASE_BIT, inRange, VECTOR } from "./bytes";
 
 const DIGITS_OFFSET: usize = 5;
 const LARGEST_EXPONENT = 99999999;
@@ -15,7 +15,6 @@ const PLUS = 43;
 const MINUS = 45;
 const POINT = 46;
 const LOWER_E = 101;
-const CASE_BIT = 32;
 
 function isDigit(at: usize, end: usize): boolean {
   return at < end && u32(byteAt(at) - DIGIT_0) < 10;

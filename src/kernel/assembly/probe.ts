@@ -31,7 +31,6 @@ import { keySize } from "./keys";
 import { recordSize } from "./records";
 import { countHit, countUnwritten } from "./repeats";
 import { sampleKey, wantsNextKey } from "./shortlist";
-
 import { BLOCK_BYTES, FOUND, keepFetched, RECORDS } from "./slots";
 import { fetchChains, fetchRecord, isMatched, keyOffsetOf, lookAhead, lookUp, markMatched, sideOf } from "./table";
 

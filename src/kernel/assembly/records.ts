@@ -86,13 +86,15 @@ export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: 
   for (; row < end; row += rowSize) {
     const record = out;
     const usualEnd = mayBeUsual ? writeUsualKey(record + keyOffset, row, packing) : 0;
-    if (usualEnd && (pieces === 0 || (isOneCopy && !wordAt(row, ROW_FLAGS)))) {
+    const needsOneCopy = isOneCopy && !wordAt(row, ROW_FLAGS);
+    if (usualEnd && (pieces === 0 || needsOneCopy)) {
+      // This row starts a run of plain ones, most likely a long one.
       out = packPlainly(packing, list, row, end, rowSize, out);
       row = wordAt(0, RESULT_NEXT) - rowSize;
       continue;
     }
     out = usualEnd || writeKey(record + keyOffset, row, packing);
-    if (isOneCopy && !wordAt(row, ROW_FLAGS)) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
+    if (needsOneCopy) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
     else out = writePieces(packing, list, row, toOrigin, record, out);
     setWord(record, 0, out - record);
   }

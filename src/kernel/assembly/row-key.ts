@@ -11,7 +11,7 @@ import {
   PACKING_NULLS,
 } from "../join-layout";
 import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
-import { byteAt, inRange, setWord, splat, VECTOR, wordAt } from "./bytes";
+import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "./bytes";
 import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "./fields";
 import { fold } from "./fold";
 import { keyEnd, keySize } from "./keys";
@@ -19,7 +19,6 @@ import { writeNumber } from "./number-key";
 
 const UPPER_A = 65;
 const UPPER_Z = 90;
-const CASE_BIT = 32;
 
 function isSpace(at: usize): boolean {
   return byteAt(at) === SPACE || byteAt(at) === TAB;

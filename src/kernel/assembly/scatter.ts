@@ -53,7 +53,7 @@ export function chooseByRange(
   const depth = loadPrefixes(splitters, splittersEnd, 0);
   for (; record < end; record += recordSize(record)) {
     const key = record + keyOffset;
-    const prefix = prefixOf(key, depth);
+    const prefix = prefixOf(key, min(depth, keySize(key)));
     let splitter = searchPrefixes(splitters, count, prefix);
     let isEqual = false;
     if (load<u64>(splitter) === prefix || sharedBytes(wordAt(splitters, ITEM_KEY), key, 0, depth) < depth) {

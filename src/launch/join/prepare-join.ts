@@ -57,9 +57,6 @@ export async function withPreparedJoin<T>(
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
   }
   const budget = new JoinBudget(limitsOn(options, options), isOnYarn(options) ? COMMAND_BYTES : baseBytes);
-  // A thread takes longer to boot than a join takes to plan.
-  if (budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) > 1)
-    WorkerLane.warmUp(JOIN_PROGRAM, { threads: 1 });
   const reader = new RowReader(new Kernel(), budget.recordLimit);
   const request = await parseRequest(reader, options);
   const opener = new InputOpener(budget, options.signal, options);
@@ -69,6 +66,9 @@ export async function withPreparedJoin<T>(
     const left = await readSide(reader, opened[0], request.sides[0], options);
     return [left, await readSide(reader, opened[1], request.sides[1], options)];
   };
+  // A thread takes longer to boot than a join takes to plan.
+  const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
+  const dismiss = WorkerLane.warmUp(JOIN_PROGRAM, { threads });
   try {
     if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
       const { missingKeysError } = await import("./missing-keys.ts");
@@ -77,5 +77,6 @@ export async function withPreparedJoin<T>(
     return await use({ request, sides: await readSides(), budget, reader, opener });
   } finally {
     opener.close();
+    dismiss();
   }
 }

@@ -51,13 +51,18 @@ export class WorkerLane {
     });
   }
 
-  /** Lets threads boot while the caller prepares a run. They keep no process alive. */
-  static warmUp(module: string, { threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): void {
-    while (spares.length < Math.min(threads, MOST_SPARES)) {
-      const spare = new WorkerLane(module, heapBytes);
-      spare.worker.unref();
-      spares.push(spare);
-    }
+  /** Lets threads boot while the caller prepares a run. They keep no process alive. Returns what ends unused ones. */
+  static warmUp(module: string, { threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): () => void {
+    const count = Math.max(0, Math.min(threads, MOST_SPARES) - spares.length);
+    const started = Array.from({ length: count }, () => new WorkerLane(module, heapBytes));
+    for (const { worker } of started) worker.unref();
+    spares.push(...started);
+    return () => {
+      for (const spare of started.filter((lane) => spares.includes(lane))) {
+        spares.splice(spares.indexOf(spare), 1);
+        spare.worker.terminate();
+      }
+    };
   }
 
   static start(briefing: Briefing, heapBytes?: number): WorkerLane {

@@ -18,8 +18,8 @@ const STAGING_BYTES = 16 * KB;
 const FIRST_SLOTS = 1024;
 /** The part of the slots that may be taken. */
 const MOST_LOAD = 3 / 4;
-/** Beside its bytes, a key takes up to four slots and two items. */
-const KEY_COST = 4 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
+/** Beside its bytes, a key takes up to three slots and two items. */
+const KEY_COST = 3 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
 /** Sorting with a comparator holds every key as an object. */
 const KEY_OBJECT_COST = 100;
 const BLOCK_ITEMS = 256;
