@@ -1,14 +1,19 @@
 import { MB } from "../errors/sizes.ts";
+import { collectGarbage } from "../fs/garbage.ts";
 import { type LimitOptions, Limits } from "../job/limits.ts";
 
+const TIGHTEST = 80 * MB;
 /**
  * V8's flags, each with the `--memory` up to which it is set. Its nursery may grow by 30 MB and its optimiser takes
  * about 4. A join can do without both, since its loops are in the kernel.
  */
-const SAVINGS = { "--semi-space-growth-factor=1": 256 * MB, "--no-opt": 80 * MB };
+const SAVINGS = { "--semi-space-growth-factor=1": 256 * MB, "--no-opt": TIGHTEST };
+/** Under the tightest limits there is no room for the dead objects that V8 would leave in its old generation. */
+const COLLECTION_MILLISECONDS = 250;
 
 export async function fitV8ToMemory(options: LimitOptions): Promise<void> {
   const { memory } = new Limits(options, 0);
+  if (memory <= TIGHTEST) setInterval(collectGarbage, COLLECTION_MILLISECONDS).unref();
   const flags = Object.entries(SAVINGS).flatMap(([flag, most]) => (memory <= most ? flag : []));
   if (flags.length === 0) return;
   const { setFlagsFromString } = await import("node:v8");
