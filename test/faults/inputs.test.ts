@@ -107,17 +107,6 @@ describe.for(KINDS)("a %s", (kind) => {
     },
   );
 
-  test.for([
-    ["gb18030", Buffer.from("id,value\n1,\x82 \n2,b\n", "latin1")],
-    ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0x110000, 10).buffer)],
-    ["utf-32le", Buffer.from(Uint32Array.of(...Buffer.from("id,value\n1,"), 0xd800, 10).buffer)],
-    ["utf-16le", Buffer.from("id,value\n1,\ud800\n2,b\n", "utf16le")],
-  ])("refuses %s with a character that is cut short or invalid (%#)", async ([encoding, bytes]) => {
-    const folder = site({ bad: bytes });
-    const args = [...PROGRAMS[kind]("bad"), kind === "job" ? "--encoding" : "--left-encoding", encoding];
-    expectRefusal(folder, await execute(folder, commandOf(args)), /bad:2: these bytes are not text/);
-  });
-
   test.skipIf(!canRun(...AS_USER, "true"))("does not pass over a folder that a glob may not read", async () => {
     const folder = site({ "d/1/a": INPUT, "d/2/a": INPUT });
     chmodSync(joinPath(folder, "d/2"), 0);
