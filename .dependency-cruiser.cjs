@@ -1,5 +1,6 @@
 // The layers of docs/architecture.md. Every layer may import `errors`, and itself.
 const MAY_IMPORT = {
+  boot: [],
   errors: [],
   kernel: [],
   writable: [],
@@ -11,7 +12,7 @@ const MAY_IMPORT = {
   // A container runs the embedded engine on its slice of the tasks.
   "runner/yarn": ["kernel", "writable", "fs", "format", "job", "task", "runner/local"],
   join: ["kernel", "writable", "fs", "format", "job", "task"],
-  report: ["job", "join"],
+  report: ["fs", "job", "join"],
   launch: ["kernel", "writable", "fs", "format", "job", "task", "runner", "join", "report"],
   testing: ["kernel", "writable", "fs", "format", "job", "task", "launch"],
 };

@@ -1,10 +1,9 @@
 // Compiles the kernel to WebAssembly, then bundles the package into dist/.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { build, type Plugin } from "esbuild";
-import { withOwnClassNames } from "../src/runner/yarn/class-names.ts";
+import { withOwnClassNames } from "./class-names.ts";
 
 /** Node 20 does not inline WebAssembly calls, and the kernel's loops are built from small functions. */
 const INLINE_UP_TO_NODES = 160;
@@ -30,63 +29,50 @@ async function compileKernel(): Promise<Uint8Array> {
   return module.emitBinary();
 }
 
-const JOIN_CODE = ["launch/join/run-join", "report/progress-line", "report/join-summary", "job/configuration"];
-const JOB_CODE = ["index", "launch/job/run-job", "launch/job/bundle", "launch/join/join-rows"];
-/** The entries that a join from the command line loads. */
-const JOIN_ENTRIES = /src.(cli.main|runner.local.worker|join.program)\.ts$/;
-
-/**
- * esbuild makes a chunk for each set of entries that share code, and Node takes over a millisecond to load each.
- * So every entry is made to reach all of the join's code, and all but the join's own all of a job's: two chunks.
- */
-const fewChunks: Plugin = {
-  name: "few-chunks",
-  setup(build) {
-    build.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) =>
-      kind === "entry-point" || kind === "dynamic-import"
-        ? { path: relative(".", resolve(resolveDir, path)), namespace: "entry" }
-        : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => {
-      const hashbang = readFileSync(path, "utf8").match(/^#!.*/) ?? "";
-      const imports = [...JOIN_CODE, ...(JOIN_ENTRIES.test(path) ? [] : JOB_CODE)].map(
-        (name) => `import "./src/${name}.ts";`,
-      );
-      return {
-        contents: [hashbang, ...imports, `export * from ${JSON.stringify(resolve(path))};`].join("\n"),
-        resolveDir: ".",
-      };
-    });
-  },
+/** Leaves that file out of the engine, to be built on its own. */
+const importModuleApart: Plugin = {
+  name: "import-module-apart",
+  setup: (build) =>
+    build.onResolve({ filter: /import-module\.ts$/ }, () => ({ path: "./import-module.cjs", external: true })),
 };
+
+/** The command and the library are ES modules around the one engine, which all threads load through boot.cjs. */
+function writeEntries(apiNames: string[]): void {
+  const boot =
+    'import { createRequire } from "node:module";\nconst engine = createRequire(import.meta.url)("./boot.cjs");';
+  writeFileSync("dist/cli.js", `#!/usr/bin/env node\n${boot}\nawait engine.runCommand();\n`, { mode: 0o755 });
+  writeFileSync("dist/index.js", `${boot}\nexport const { ${apiNames.join(", ")} } = engine.api;\n`);
+  writeFileSync("dist/worker.cjs", 'require("./boot.cjs").runWorker();\n');
+}
 
 mkdirSync("build", { recursive: true });
 const kernel = Buffer.from(await compileKernel()).toString("base64");
 writeFileSync("build/kernel-binary.js", `export default "${kernel}";\n`);
 
 mkdirSync("dist", { recursive: true });
-for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(`dist/${name}`);
-await build({
-  entryPoints: {
-    index: "src/index.ts",
-    cli: "src/cli/main.ts",
-    worker: "src/runner/local/worker.ts",
-    "join-program": "src/join/program.ts",
-    container: "src/runner/yarn/container/main.ts",
-    "job-program": "src/launch/job/job-program.ts",
-  },
-  outdir: "dist",
+for (const name of readdirSync("dist")) if (/\.(c?js|cache)$/.test(name)) rmSync(`dist/${name}`);
+const FOR_NODE = {
   bundle: true,
-  splitting: true,
-  plugins: [fewChunks],
-  // Puts the values of constants into the hot loops that use them.
-  minifySyntax: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   packages: "external",
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+} as const;
+await build({ ...FOR_NODE, entryPoints: { boot: "src/boot/boot.ts", "import-module": "src/fs/import-module.ts" } });
+await build({
+  ...FOR_NODE,
+  entryPoints: ["src/engine.ts"],
+  plugins: [importModuleApart],
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
+  // Puts the values of constants into the hot loops that use them.
+  minifySyntax: true,
+  banner: { js: '(function (module, require, engineUrl) {\n"use strict";' },
+  footer: { js: "})" },
+  define: { "import.meta.url": "engineUrl" },
 });
+writeFileSync("dist/engine.cjs", withOwnClassNames(readFileSync("dist/engine.cjs", "utf8")));
+writeEntries(Object.keys(await import("../src/index.ts")));
 
 // What a report's page carries, with the notices of the chart library and of its renderer.
 const notices = ["echarts/NOTICE", "zrender/LICENSE"].map((file) => readFileSync(`node_modules/${file}`, "utf8"));
@@ -98,7 +84,3 @@ await build({
   target: "es2022",
   banner: { js: `/*! Under https://www.apache.org/licenses/LICENSE-2.0:\n${notices.join("\n")}*/` },
 });
-
-for (const name of readdirSync("dist").filter((name) => name.endsWith(".js"))) {
-  writeFileSync(`dist/${name}`, withOwnClassNames(readFileSync(`dist/${name}`, "utf8")));
-}

@@ -1,5 +1,6 @@
 /// <reference types="node" preserve="true" />
 import { Job } from "./job/job.ts";
+import { runJobs } from "./launch/job/run-job.ts";
 
 export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "./errors/errors.ts";
 export { CsvRecord } from "./format/csv-record.ts";
@@ -48,4 +49,4 @@ export {
 export { Text } from "./writable/text.ts";
 export type { Writable, WritableComparable } from "./writable/writable.ts";
 
-Job.launch = async (job, options) => (await (await import("./launch/job/run-job.ts")).runJobs([job], options))[0];
+Job.launch = async (job, options) => (await runJobs([job], options))[0];

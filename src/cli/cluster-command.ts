@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { printable } from "../errors/wording.ts";
 import { printNote } from "../report/print.ts";
+import { checkCluster } from "../runner/yarn/check.ts";
 import { addYarnOptions } from "./cluster-options.ts";
 import { definitions, repeated } from "./limit-options.ts";
 
@@ -13,7 +14,6 @@ export function addClusterCommand(program: Command, signal: AbortSignal): void {
     .option("--memory <size>", "each task's memory (default: 1G)")
     .option("-D <name=value>", "set a Hadoop property (repeatable)", repeated);
   addYarnOptions(check).action(async ({ D, ...options }) => {
-    const { checkCluster } = await import("../runner/yarn/check.ts");
     const say = (part: string, finding: string): void => console.log(printable(`ok  ${part.padEnd(16)} ${finding}`));
     // Its progress would say nothing, but a job that cannot start must.
     await checkCluster({ ...options, hadoop: definitions(D) }, say, { signal, onNote: printNote, onProgress() {} });

@@ -1,18 +1,13 @@
 import type { Command } from "commander";
 import { UsageError } from "../errors/errors.ts";
 import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import type { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
+import { concatenate, get, list, put, remove } from "../fs/hadoop/file-commands.ts";
+import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
 import { addClusterOptions } from "./cluster-options.ts";
+import { describeEntry, writeOut } from "./fs-output.ts";
 
 type Options = ClusterOptions & { force?: boolean; recursive?: boolean };
-/** Loaded only when one of them runs, so that other commands start sooner. */
-type Commands = typeof import("../fs/hadoop/file-commands.ts") & typeof import("./fs-output.ts");
-type Action = (
-  commands: Commands,
-  paths: string[],
-  inHdfs: (path: string) => HdfsPath,
-  options: Options,
-) => Promise<void>;
+type Action = (paths: string[], inHdfs: (path: string) => HdfsPath, options: Options) => Promise<void>;
 
 const EXAMPLES = `Examples:
   mrjoin fs put cities.txt regions.csv /user/me/ --cluster master.example.com
@@ -31,33 +26,24 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
   const add = (syntax: string, description: string, action: Action, option?: [string, string]): void => {
     const command = fs.command(syntax).description(description);
     if (option) command.option(...option);
-    addClusterOptions(command).action(async (paths: string[], options: Options) => {
-      const [commands, output, { HdfsPath }] = await Promise.all([
-        import("../fs/hadoop/file-commands.ts"),
-        import("./fs-output.ts"),
-        import("../fs/hadoop/hdfs-path.ts"),
-      ]);
-      await action({ ...commands, ...output }, paths, (path) => new HdfsPath(path, options), options);
-    });
+    addClusterOptions(command).action((paths: string[], options: Options) =>
+      action(paths, (path) => new HdfsPath(path, options), options),
+    );
   };
   const force: [string, string] = ["-f, --force", "replace files that exist"];
 
-  add(
-    "ls [paths...]",
-    "list files and folders (default: your home folder)",
-    async ({ list, describeEntry, writeOut }, paths, inHdfs) => {
-      for (const path of paths.length > 0 ? paths : ["."]) {
-        await writeOut(
-          (await list(inHdfs(path))).map((entry) => `${describeEntry(entry)}\n`),
-          signal,
-        );
-      }
-    },
-  );
+  add("ls [paths...]", "list files and folders (default: your home folder)", async (paths, inHdfs) => {
+    for (const path of paths.length > 0 ? paths : ["."]) {
+      await writeOut(
+        (await list(inHdfs(path))).map((entry) => `${describeEntry(entry)}\n`),
+        signal,
+      );
+    }
+  });
   add(
     "put <paths...>",
     "copy local files, folders or - to the last path, in HDFS",
-    ({ put }, paths, inHdfs, options) => {
+    (paths, inHdfs, options) => {
       const [sources, target] = sourcesAndTarget(paths);
       return put(sources, inHdfs(target), { force: options.force, signal });
     },
@@ -66,24 +52,24 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
   add(
     "get <paths...>",
     "copy files or folders to the last path, on this machine",
-    ({ get }, paths, inHdfs, options) => {
+    (paths, inHdfs, options) => {
       const [sources, target] = sourcesAndTarget(paths);
       return get(sources.map(inHdfs), target, { force: options.force, signal });
     },
     force,
   );
-  add("cat <paths...>", "print files, or a folder's data files", ({ concatenate, writeOut }, paths, inHdfs) =>
+  add("cat <paths...>", "print files, or a folder's data files", (paths, inHdfs) =>
     writeOut(concatenate(paths.map(inHdfs)), signal),
   );
   add(
     "rm <paths...>",
     "remove files for good, not to the trash",
-    async ({ remove }, paths, inHdfs, options) => {
+    async (paths, inHdfs, options) => {
       for (const path of paths) await remove(inHdfs(path), options);
     },
     ["-r, --recursive", "remove folders, and all in them"],
   );
-  add("mkdir <paths...>", "make folders, and their missing parents", async (_commands, paths, inHdfs) => {
+  add("mkdir <paths...>", "make folders, and their missing parents", async (paths, inHdfs) => {
     for (const { hdfs, path } of paths.map(inHdfs)) await hdfs.mkdir(path);
   });
 }

@@ -25,7 +25,7 @@ export async function join(left: string, right: string, { quiet, explain, ...opt
     process.stdout.write(`${printable(describePlan(plan))}\n`);
     return;
   }
-  await fitV8ToMemory(options);
+  fitV8ToMemory(options);
   // A line of progress would be drawn into rows that go to the same terminal.
   const showsProgress = !quiet && (call.options.output !== "-" || !process.stdout.isTTY);
   try {

@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
 import { addClusterCommand } from "./cluster-command.ts";
@@ -10,8 +9,6 @@ import { addRunCommand } from "./run-command.ts";
 import { runUsualJoin } from "./usual-join.ts";
 
 async function runAnyCommand(signal: AbortSignal): Promise<void> {
-  // Importing a CommonJS package would make Node scan it for exports first.
-  const { Command, CommanderError }: typeof import("commander") = createRequire(import.meta.url)("commander");
   const program = new Command("mrjoin")
     .description("MapReduce jobs, and joins of CSV files of any size.")
     .version(manifest.version)
@@ -26,6 +23,8 @@ async function runAnyCommand(signal: AbortSignal): Promise<void> {
   }
 }
 
-await exitAfter(async (signal) => {
-  if (!(await runUsualJoin(process.argv.slice(2), signal))) await runAnyCommand(signal);
-});
+export function runCommand(): Promise<void> {
+  return exitAfter(async (signal) => {
+    if (!(await runUsualJoin(process.argv.slice(2), signal))) await runAnyCommand(signal);
+  });
+}

@@ -3,6 +3,8 @@ import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import { Configuration, Setting } from "../job/configuration.ts";
 import type { Job } from "../job/job.ts";
+import { loadJobs } from "../launch/job/load-job.ts";
+import { checkJob, runJobs } from "../launch/job/run-job.ts";
 import { printNote } from "../report/print.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
 import { withoutCleanup } from "./exit.ts";
@@ -42,11 +44,7 @@ function whileHeard(signal: AbortSignal): AbortSignal {
 
 async function run(module: string, args: string[], options: RunOptions, signal: AbortSignal): Promise<void> {
   const conf = configurationOf(options);
-  const { loadJobs } = await import("../launch/job/load-job.ts");
-  const [jobs, { checkJob, runJobs }] = await Promise.all([
-    withoutCleanup(() => loadJobs(module, args, conf)),
-    import("../launch/job/run-job.ts"),
-  ]);
+  const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
   for (const job of jobs as Job[]) {
     // A job built on a configuration of its own still obeys the command line.
     const own = job.getConfiguration();

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { MB } from "../errors/sizes.ts";
 import { collectGarbage } from "../fs/garbage.ts";
 import { type LimitOptions, Limits } from "../job/limits.ts";
@@ -11,12 +12,11 @@ const SAVINGS = { "--semi-space-growth-factor=1": 256 * MB, "--no-opt": TIGHTEST
 /** Under the tightest limits there is no room for the dead objects that V8 would leave in its old generation. */
 const COLLECTION_MILLISECONDS = 250;
 
-export async function fitV8ToMemory(options: LimitOptions): Promise<void> {
+export function fitV8ToMemory(options: LimitOptions): void {
   const { memory } = new Limits(options, 0);
   if (memory <= TIGHTEST) setInterval(collectGarbage, COLLECTION_MILLISECONDS).unref();
   const flags = Object.entries(SAVINGS).flatMap(([flag, most]) => (memory <= most ? flag : []));
   if (flags.length === 0) return;
-  const { setFlagsFromString } = await import("node:v8");
   const set = (): void => setFlagsFromString(flags.join(" "));
   set();
   // Setting up a thread's heap puts the growth factor back to 2.

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { closest } from "fastest-levenshtein";
 import { UsageError } from "../errors/errors.ts";
 import { quote, withCommas } from "../errors/wording.ts";
 
@@ -45,7 +45,6 @@ export class ColumnFinder {
   }
 
   private unknown(name: string, advice: string): UsageError {
-    const { closest }: typeof import("fastest-levenshtein") = createRequire(import.meta.url)("fastest-levenshtein");
     const cut = (text: string): string => looseName(text).slice(0, COMPARED_CHARACTERS);
     const candidates = this.names.map(cut);
     const nearest = this.names[candidates.indexOf(closest(cut(name), candidates))];

@@ -1,4 +1,5 @@
 import { transcode } from "node:buffer";
+import iconv from "iconv-lite";
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
@@ -47,7 +48,6 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
 
 /** Converts a stream of bytes to UTF-8. Chunks that are strings are text already. */
 export async function* toUtf8(chunks: ByteStream, encoding: string): ByteStream {
-  const { default: iconv } = await import("iconv-lite");
   if (!iconv.encodingExists(encoding as unknown as string & {})) {
     throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
   }

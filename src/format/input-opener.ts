@@ -1,9 +1,12 @@
 import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
-import type { Readable } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
 import { Garbage } from "../fs/garbage.ts";
 import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
+import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
+import { streamOf } from "../fs/hadoop/transfer.ts";
 import { isHdfs } from "../fs/hdfs-url.ts";
 import { listFiles } from "../fs/list-files.ts";
 import { CAN_POLL_PIPES, pollPipe } from "../fs/named-pipe.ts";
@@ -42,7 +45,6 @@ function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined 
 }
 
 async function* gunzip(name: string, chunks: ByteStream, chunkSize: number): AsyncIterable<Buffer> {
-  const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   try {
     // With room for a chunk more, inflating goes on while the last one is written.
     const options = { chunkSize, readableHighWaterMark: 2 * chunkSize };
@@ -91,7 +93,7 @@ export class InputOpener {
     if (isHdfs(pattern)) return this.openInHdfs(pattern, options);
     const files: OpenedFile[] = [];
     // The other side of a join may fail meanwhile.
-    for (const name of await listFiles(pattern)) if (!this.isClosed) files.push(await this.openFile(name, options));
+    for (const name of listFiles(pattern)) if (!this.isClosed) files.push(await this.openFile(name, options));
     return files;
   }
 
@@ -125,7 +127,7 @@ export class InputOpener {
     const stats = attempt(`read ${name}`, () => statSync(name));
     this.opened.push({ name, stats });
     const encoding = inPlace(options);
-    if (stats.isFIFO() && CAN_POLL_PIPES) return this.openStream(name, await pollPipe(name), options);
+    if (stats.isFIFO() && CAN_POLL_PIPES) return this.openStream(name, pollPipe(name), options);
     // A file that is made as it is read, as those in /proc are, claims to be empty.
     const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
     if (ref && encoding && !isGzip(name)) return { ref, encoding };
@@ -136,10 +138,6 @@ export class InputOpener {
 
   /** Only containers read HDFS in place. This machine's threads would each fetch the same bytes, and twice. */
   private async openInHdfs(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
-    const [{ HdfsPath }, { streamOf }] = await Promise.all([
-      import("../fs/hadoop/hdfs-path.ts"),
-      import("../fs/hadoop/transfer.ts"),
-    ]);
     const encoding = this.cluster?.runner === "yarn" && inPlace(options);
     const files: OpenedFile[] = [];
     for (const ref of await new HdfsPath(pattern, this.cluster).dataFiles()) {

@@ -1,5 +1,7 @@
 // V8 lets tens of megabytes of dead buffers pile up before it looks at them, which a small `--memory` cannot afford.
-import { createRequire } from "node:module";
+
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { clamp, MB } from "../errors/sizes.ts";
 
 /** Dead buffers may take this part of the memory, within bounds. Collecting more rarely gains no time. */
@@ -15,10 +17,8 @@ let collector: Collector | undefined;
 
 /** Node hands out V8's collector only to a context that is made while this flag is set. */
 function exposeCollector(): Collector {
-  const require = createRequire(import.meta.url);
-  const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
   setFlagsFromString("--expose-gc");
-  const exposed = require("node:vm").runInNewContext("gc");
+  const exposed = runInNewContext("gc");
   setFlagsFromString("--no-expose-gc");
   return exposed;
 }

@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { GlobOptions } from "tinyglobby";
+import { globSync } from "tinyglobby";
 import { attempt, EnvironmentError, systemError } from "../errors/errors.ts";
 
 export const GLOB_SYNTAX = /[*?[{]/;
@@ -24,8 +25,7 @@ function filesUnder(path: string): string[] {
     .flatMap((name) => filesUnder(join(path, name)));
 }
 
-async function matches(pattern: string): Promise<string[]> {
-  const { globSync } = await import("tinyglobby");
+function matches(pattern: string): string[] {
   const slashed = process.platform === "win32" ? pattern.replaceAll("\\", "/") : pattern;
   const absolute = /^([A-Za-z]:)?\//.test(slashed);
   // The library passes over what it cannot read, which would lose rows without a word.
@@ -49,8 +49,8 @@ async function matches(pattern: string): Promise<string[]> {
 }
 
 /** The files that a file name, a folder or a glob stands for, each once, in name order. */
-export async function listFiles(pattern: string): Promise<string[]> {
-  const paths = GLOB_SYNTAX.test(pattern) && !existsSync(pattern) ? await matches(pattern) : [pattern];
+export function listFiles(pattern: string): string[] {
+  const paths = GLOB_SYNTAX.test(pattern) && !existsSync(pattern) ? matches(pattern) : [pattern];
   const files = new Set(paths.flatMap(filesUnder));
   if (files.size === 0) throw noFilesError(pattern);
   return [...files];

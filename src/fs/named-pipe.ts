@@ -1,5 +1,7 @@
 // Opening a named pipe waits for its other end on a thread that Node cannot stop, not even to exit.
+
 import { closeSync, constants, createWriteStream, openSync } from "node:fs";
+import { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { attempt } from "../errors/errors.ts";
 
@@ -9,8 +11,7 @@ const openAtOnce = (path: string): number => openSync(path, constants.O_RDONLY |
 export const CAN_POLL_PIPES = process.platform === "linux";
 
 /** Reads through the event loop, so that destroying the stream ends any wait. */
-export async function pollPipe(path: string): Promise<Readable> {
-  const { Socket } = await import("node:net");
+export function pollPipe(path: string): Readable {
   return new Socket({ fd: attempt(`read ${path}`, () => openAtOnce(path)), writable: false });
 }
 

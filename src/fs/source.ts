@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, DataError } from "../errors/errors.ts";
 import type { HdfsRef } from "./hadoop/hdfs-ref.ts";
+import { HdfsSource } from "./hadoop/hdfs-source.ts";
 
 /** A file that any thread of the process can open. `name` is what messages call it. */
 export type FileRef =
@@ -44,10 +45,9 @@ export function readFully(name: string, fd: number, into: Uint8Array, position: 
   }
 }
 
-/** The HTTP client is loaded only when a read misses the local copy. */
 function openInHdfs(file: HdfsRef): Source {
   const { name, size, copy } = file;
-  let remote: Promise<Pick<Source, "read" | "close">> | undefined;
+  let remote: HdfsSource | undefined;
   return {
     name,
     size,
@@ -55,10 +55,10 @@ function openInHdfs(file: HdfsRef): Source {
       if (copy && position >= copy.start && position + into.length <= copy.end) {
         return readFully(name, copy.fd, into, copy.at + position - copy.start);
       }
-      remote ??= import("./hadoop/hdfs-source.ts").then(({ HdfsSource }) => new HdfsSource(file));
-      return remote.then((source) => source.read(into, position));
+      remote ??= new HdfsSource(file);
+      return remote.read(into, position);
     },
-    close: () => void remote?.then((source) => source.close()),
+    close: () => remote?.close(),
   };
 }
 

@@ -92,15 +92,13 @@ export interface Program {
   outOfMemory?(seen: LastSeen): Promise<Error>;
 }
 
-/** A module that exports `createProgram`, and the JSON to call it with. */
+/** Which program to make, and the JSON to make it from. */
 export interface Recipe {
-  module: string;
+  program: "job" | "join";
   data: unknown;
 }
 
-export async function loadProgram({ module, data }: Recipe): Promise<Program> {
-  return (await import(module)).createProgram(data);
-}
+export type ProgramLoader = (recipe: Recipe) => Promise<Program>;
 
 /** A stage after the first: a task for each partition of its channels. */
 export interface ReduceStage {

@@ -80,7 +80,7 @@ function sortStage(kit: Toolkit): Stage {
   };
 }
 
-export function createProgram(plan: JoinPlan): Program {
+export function createJoinProgram(plan: JoinPlan): Program {
   let kit: Toolkit | undefined;
   let broadcast: Broadcast;
   return {

@@ -5,6 +5,8 @@ import type { LimitOptions } from "../job/limits.ts";
 import { CONTAINER_MEMORY, type RunControl, type RunnerOptions, type Work } from "../job/runner.ts";
 import type { Tally } from "../job/tally.ts";
 import { LocalRunner } from "../runner/local/local-runner.ts";
+import { YarnRunner } from "../runner/yarn/yarn-runner.ts";
+import { runIntoHdfs } from "./output/run-into-hdfs.ts";
 
 export function isOnYarn({ runner = "local" }: RunnerOptions): boolean {
   if (runner !== "local" && runner !== "yarn") throw new UsageError(`--runner is local or yarn, not ${quote(runner)}`);
@@ -16,14 +18,10 @@ export function limitsOn<T extends LimitOptions>(options: RunnerOptions, limits:
   return isOnYarn(options) ? { ...limits, memory: limits.memory ?? CONTAINER_MEMORY, threads: 1 } : limits;
 }
 
-/** Hands work to its runner. Only work that involves a cluster loads the code for one. */
+/** Hands work to its runner. */
 export async function runWork(work: Work, options: RunnerOptions, control: RunControl): Promise<Tally> {
-  if (isOnYarn(options)) {
-    const { YarnRunner } = await import("../runner/yarn/yarn-runner.ts");
-    return new YarnRunner(options).run(work, control);
-  }
+  if (isOnYarn(options)) return new YarnRunner(options).run(work, control);
   const { output } = work;
   if (!("folder" in output && isHdfs(output.folder))) return new LocalRunner().run(work, control);
-  const { runIntoHdfs } = await import("./output/run-into-hdfs.ts");
   return runIntoHdfs(work, output, options, control);
 }

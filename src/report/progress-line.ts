@@ -1,3 +1,4 @@
+import { importModule } from "../fs/import-module.ts";
 import type { Progress, RunControl } from "../job/runner.ts";
 import { printNote } from "./print.ts";
 
@@ -23,7 +24,7 @@ export async function withProgressLine<T>(
   let loading: Promise<void> | undefined;
   let line: { (text: string): void; clear(): void; done(): void } | undefined;
   const timer = setTimeout(() => {
-    loading = import("log-update").then(({ createLogUpdate }) => {
+    loading = importModule<typeof import("log-update")>("log-update").then(({ createLogUpdate }) => {
       // Hiding the cursor would install signal handlers in the caller's process.
       line = createLogUpdate(process.stderr, { showCursor: true });
     });

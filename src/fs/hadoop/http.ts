@@ -1,5 +1,7 @@
 // node:http rather than fetch, whose WebAssembly parser reserves 10 GB of address space and so fails YARN's memory check.
+
 import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -46,7 +48,7 @@ export function isUnreachable(error: unknown): error is HttpError {
 /** One exchange. Gives a reply of status 2xx or 3xx, whose body the caller must consume. */
 export async function send(url: URL, options: Request = {}): Promise<IncomingMessage> {
   const { method = "GET", json, stream, accept = "application/json", timeoutMs = TIMEOUT_MS, signal } = options;
-  const open = url.protocol === "https:" ? (await import("node:https")).request : httpRequest;
+  const open = url.protocol === "https:" ? httpsRequest : httpRequest;
   // A NameNode that guards against cross-site requests wants the last header, with any value.
   const headers = {
     accept,

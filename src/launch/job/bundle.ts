@@ -1,10 +1,17 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { BuildFailure, BuildOptions, BuildResult, Loader, Plugin, TransformFailure } from "esbuild";
+import {
+  type BuildFailure,
+  type BuildOptions,
+  type BuildResult,
+  type Loader,
+  type Plugin,
+  build as runEsbuild,
+  type TransformFailure,
+} from "esbuild";
 import { EnvironmentError, UsageError } from "../../errors/errors.ts";
 
 /** The running copy of this package, which a job must share with the engine wherever the job lies. */
@@ -60,11 +67,10 @@ const ownPlaces: Plugin = {
 
 /** When esbuild's process cannot start, esbuild throws before it listens for that error, which would end ours. */
 function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }>> {
-  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
   const listen = (message: unknown): unknown => (message as { process: ChildProcess }).process.on("error", () => {});
   subscribe("child_process", listen);
   try {
-    return esbuild.build({ ...options, write: false });
+    return runEsbuild({ ...options, write: false });
   } finally {
     unsubscribe("child_process", listen);
   }

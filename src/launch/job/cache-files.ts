@@ -2,6 +2,8 @@ import { accessSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { attempt, UsageError } from "../../errors/errors.ts";
 import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
+import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
+import { download, localPathIn } from "../../fs/hadoop/transfer.ts";
 import { isHdfs } from "../../fs/hdfs-url.ts";
 import { makeTempFolder } from "../../fs/temp-file.ts";
 
@@ -26,10 +28,6 @@ export class CacheFiles {
   }
 
   private async download(url: string): Promise<string> {
-    const [{ HdfsPath }, { download, localPathIn }] = await Promise.all([
-      import("../../fs/hadoop/hdfs-path.ts"),
-      import("../../fs/hadoop/transfer.ts"),
-    ]);
     const source = new HdfsPath(url, this.cluster);
     const [file, ...more] = await source.matches();
     if (more.length > 0 || file.type !== "FILE") throw new UsageError(`the cache file ${url} must be one file`);

@@ -3,10 +3,15 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { systemError, UsageError } from "../../errors/errors.ts";
+import { importModule } from "../../fs/import-module.ts";
 import { OWNER_ONLY, uniqueSuffix } from "../../fs/temp-file.ts";
 import { Configuration, Setting } from "../../job/configuration.ts";
 import { Job, type JobOrigin } from "../../job/job.ts";
 import { failedAt } from "../../task/records/task-context.ts";
+
+interface JobModule {
+  default?: { default?: unknown };
+}
 
 /** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
 function writeModule(code: string, folder: string): string {
@@ -31,7 +36,7 @@ export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "pos
   const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
   let built: unknown;
   try {
-    const module = await import(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
+    const module = await importModule<JobModule>(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
     // TypeScript's CommonJS output keeps its default export one level down.
     const build = module.default?.default ?? module.default;
     if (typeof build === "function") built = await build([...args], configuration);

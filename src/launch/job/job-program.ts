@@ -1,4 +1,3 @@
-// The module from which a worker gets a user's job as a program.
 import { Configuration } from "../../job/configuration.ts";
 import type { JobOrigin } from "../../job/job.ts";
 import type { Program } from "../../job/program.ts";
@@ -12,7 +11,7 @@ export interface JobRecipe extends Omit<RecordJob, "definition" | "conf"> {
   conf: [string, string][];
 }
 
-export async function createProgram({ origin, conf, ...settings }: JobRecipe): Promise<Program> {
+export async function createJobProgram({ origin, conf, ...settings }: JobRecipe): Promise<Program> {
   const { definition } = (await buildJobs(origin))[origin.position];
   return new RecordProgram({ ...settings, definition, conf: new Configuration(conf) });
 }

@@ -5,10 +5,9 @@ import { UsageError } from "../../errors/errors.ts";
 import { Configuration } from "../../job/configuration.ts";
 import type { AnyJob } from "../../job/job.ts";
 import { WorkerLane } from "../../runner/local/worker-lane.ts";
+import { bundleJob } from "./bundle.ts";
 import { JobBudget } from "./job-budget.ts";
-
-/** @internal The built job-program.ts. */
-export const JOB_PROGRAM = new URL("./job-program.js", import.meta.url).href;
+import { buildJobs } from "./job-module.ts";
 
 /** Loads a TypeScript or JavaScript job module that returns a chain of jobs. Run them in the order given. */
 export async function loadJobs(
@@ -18,8 +17,7 @@ export async function loadJobs(
 ): Promise<AnyJob[]> {
   const path = String(module).startsWith("file:") ? fileURLToPath(module) : resolve(module as string);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`there is no job file ${module}`);
-  WorkerLane.warmUp(JOB_PROGRAM, new JobBudget(conf).resources);
-  const [{ bundleJob }, { buildJobs }] = await Promise.all([import("./bundle.ts"), import("./job-module.ts")]);
+  WorkerLane.warmUp(new JobBudget(conf).resources);
   const origin = { path, code: await bundleJob(path), args: [...args], conf: [...conf] };
   const jobs = await buildJobs(origin);
   return jobs.map((job, position) => Object.assign(job, { origin: { ...origin, position } }));

@@ -9,13 +9,15 @@ import { Tally } from "../../job/tally.ts";
 import { printCounters, printWarnings } from "../../report/job-summary.ts";
 import { print, printNote } from "../../report/print.ts";
 import { withProgressLine } from "../../report/progress-line.ts";
+import { describeTrace } from "../../report/trace.ts";
 import { RecordProgram } from "../../task/records/record-program.ts";
 import { isOnYarn, runWork } from "../run-work.ts";
+import { bundleJob } from "./bundle.ts";
 import { CacheFiles, pathInContainer } from "./cache-files.ts";
 import { JobBudget } from "./job-budget.ts";
 import { layOutInputs } from "./job-inputs.ts";
 import type { JobRecipe } from "./job-program.ts";
-import { JOB_PROGRAM } from "./load-job.ts";
+import { runReported } from "./job-report.ts";
 import { runnerOptionsOf } from "./runner-options.ts";
 
 /** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
@@ -39,7 +41,6 @@ function assertOutside(folder: string, inputs: string[]): void {
 
 /** The same job for another machine, which has neither this one's packages nor its folders. */
 async function portable(origin: JobOrigin): Promise<JobOrigin> {
-  const { bundleJob } = await import("./bundle.ts");
   const conf = origin.conf.filter(([name]) => name !== Setting.tempDir);
   return { ...origin, conf, code: await bundleJob(origin.path, true) };
 }
@@ -82,7 +83,7 @@ async function execute(job: Job, control: RunControl, isProfiled: boolean, salva
     const work = {
       name: job.getJobName(),
       program,
-      recipe: data && { module: JOB_PROGRAM, data },
+      recipe: data && { program: "job" as const, data },
       files,
       splitBytes: budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0)),
       recordLimit,
@@ -103,8 +104,7 @@ async function execute(job: Job, control: RunControl, isProfiled: boolean, salva
   }
 }
 
-async function printTrace(job: Job, tally: Tally): Promise<void> {
-  const { describeTrace } = await import("../../report/trace.ts");
+function printTrace(job: Job, tally: Tally): void {
   const trace = describeTrace(tally, job.getNumReduceTasks(), !!job.definition.combiner);
   if (trace) print(trace);
 }
@@ -118,7 +118,7 @@ async function runJob(job: Job, { verbose = false, trace, report, ...control }: 
   try {
     tally = await withProgressLine(verbose, control, (shown) => execute(job, shown, report !== undefined, salvage));
   } finally {
-    if (salvage) await printTrace(job, tally ?? salvage);
+    if (salvage) printTrace(job, tally ?? salvage);
   }
   if (verbose) printCounters(job.getJobName(), tally.counters);
   printWarnings(tally.warnings);
@@ -129,7 +129,7 @@ async function runJob(job: Job, { verbose = false, trace, report, ...control }: 
 export async function runJobs(jobs: Job[], options: CompletionOptions): Promise<Tally[]> {
   const run = (job: Job): Promise<Tally> => runJob(job, options);
   const tallies: Tally[] = [];
-  if (options.report !== undefined) return (await import("./job-report.ts")).runReported(jobs, options.report, run);
+  if (options.report !== undefined) return runReported(jobs, options.report, run);
   for (const job of jobs) tallies.push(await run(job));
   return tallies;
 }

@@ -4,29 +4,23 @@ import { collectGarbage } from "../../fs/garbage.ts";
 import { assertUnchanged } from "../../fs/source.ts";
 import type { SharedOutput } from "../../job/runner.ts";
 import type { Tally } from "../../job/tally.ts";
-import { countsOf, hasMisses, type JoinAccount } from "../../join/account.ts";
+import { countsOf, hasMisses } from "../../join/account.ts";
 import { explainMisses } from "../../join/findings/explain-misses.ts";
 import { multipliedIn } from "../../join/findings/findings.ts";
 import { enormousBytes, mayBeEnormous } from "../../join/findings/forecast.ts";
 import { KeyTable } from "../../join/findings/key-table.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../../join/plan/plan.ts";
 import { withSplitters } from "../../join/plan/splitters.ts";
-import { createProgram, scheduleOf } from "../../join/program.ts";
+import { createJoinProgram, scheduleOf } from "../../join/program.ts";
+import type { JoinResult } from "../../join/result.ts";
 import { TABLE_FULL } from "../../join/tasks/broadcast.ts";
 import { sumOf } from "../../join/tasks/observer.ts";
 import { describeEnormous, describeTooMany } from "../../report/findings-summary.ts";
 import { printNote } from "../../report/print.ts";
 import { runWork } from "../run-work.ts";
-import { JOIN_PROGRAM, type PreparedJoin } from "./prepare-join.ts";
+import type { PreparedJoin } from "./prepare-join.ts";
 
 type Shared = Record<string, SharedOutput>;
-
-export interface JoinResult {
-  /** As it was run. */
-  plan: JoinPlan;
-  tally: Tally;
-  account: JoinAccount;
-}
 
 async function runPlan({ budget, reader, request }: PreparedJoin, bare: JoinPlan, shared: Shared): Promise<Tally> {
   const headers = { ...bare.headers };
@@ -35,8 +29,8 @@ async function runPlan({ budget, reader, request }: PreparedJoin, bare: JoinPlan
   const work = {
     ...scheduleOf(plan, budget.recordLimit),
     name: "join",
-    program: createProgram(plan),
-    recipe: { module: JOIN_PROGRAM, data: plan },
+    program: createJoinProgram(plan),
+    recipe: { program: "join" as const, data: plan },
     output: { shared },
     isProfiled: request.options.report !== undefined,
     resources: {

@@ -1,9 +1,12 @@
-// The library's two ways to join. Their code is loaded on first use, so that jobs do not pay for it.
+// The library's two ways to join.
+
 import type { Writable } from "node:stream";
 import { UsageError } from "../../errors/errors.ts";
 import type { CsvRecord } from "../../format/csv-record.ts";
 import type { JoinAccount } from "../../join/account.ts";
 import type { JoinInput, JoinOptions } from "../../join/options.ts";
+import { joinBatches } from "./join-rows.ts";
+import { runJoin } from "./run-join.ts";
 
 /**
  * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no
@@ -28,14 +31,14 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
     );
   }
   const fail = adoptStreams([left, right], options);
-  return (await import("./run-join.ts")).runJoin({ inputs: [left, right], options, baseBytes: 0 }).catch(fail);
+  return runJoin({ inputs: [left, right], options, baseBytes: 0 }).catch(fail);
 }
 
 /** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
 export class JoinRows implements AsyncIterableIterator<CsvRecord> {
   /** Set once the last row has been read. */
   account: JoinAccount | undefined;
-  private batches?: Promise<AsyncGenerator<CsvRecord[], void>>;
+  private batches?: AsyncGenerator<CsvRecord[], void>;
   private batch: CsvRecord[] = [];
   private row = 0;
   private refilling?: Promise<boolean>;
@@ -62,17 +65,15 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
 
   async return(): Promise<IteratorResult<CsvRecord, undefined>> {
     this.batch = [];
-    await (await this.batches)?.return();
+    await this.batches?.return();
     return { done: true, value: undefined };
   }
 
   private async refill(): Promise<boolean> {
-    this.batches ??= import("./join-rows.ts").then(({ joinBatches }) =>
-      joinBatches({ inputs: this.inputs, options: this.options, baseBytes: 0 }, (account) => {
-        this.account = account;
-      }),
-    );
-    const { done, value } = await (await this.batches).next().catch(this.fail);
+    this.batches ??= joinBatches({ inputs: this.inputs, options: this.options, baseBytes: 0 }, (account) => {
+      this.account = account;
+    });
+    const { done, value } = await this.batches.next().catch(this.fail);
     [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
     return !done;
   }

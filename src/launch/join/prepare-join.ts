@@ -9,8 +9,7 @@ import { readSide, type Side } from "../../join/plan/side.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { WorkerLane } from "../../runner/local/worker-lane.ts";
 import { isOnYarn, limitsOn } from "../run-work.ts";
-
-export const JOIN_PROGRAM = new URL("./join-program.js", import.meta.url).href;
+import { missingKeysError } from "./missing-keys.ts";
 
 /** A join whose inputs are open and understood. */
 export interface PreparedJoin {
@@ -68,10 +67,9 @@ export async function withPreparedJoin<T>(
   };
   // A thread takes longer to boot than a join takes to plan.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
-  const dismiss = WorkerLane.warmUp(JOIN_PROGRAM, { threads });
+  const dismiss = WorkerLane.warmUp({ threads });
   try {
     if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
-      const { missingKeysError } = await import("./missing-keys.ts");
       throw await missingKeysError(async () => [reader, request, await readSides()], command);
     }
     return await use({ request, sides: await readSides(), budget, reader, opener });

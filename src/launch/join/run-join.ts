@@ -6,7 +6,9 @@ import { type JoinAccount, UnmatchedError } from "../../join/account.ts";
 import type { JoinOptions, JoinOutput } from "../../join/options.ts";
 import { type JoinPlan, makePlan } from "../../join/plan/plan.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../../join/plan/row-rules.ts";
+import { joinPage } from "../../report/html/join-page.ts";
 import { assertDistinct, type Destination, isFolderPath, openDestination, writeWhole } from "../output/destination.ts";
+import { openHdfsDestination } from "../output/hdfs-destination.ts";
 import { executeJoin } from "./execute-join.ts";
 import { type JoinCall, type PreparedJoin, withPreparedJoin } from "./prepare-join.ts";
 
@@ -27,7 +29,6 @@ async function open(
   { request: { options }, budget }: PreparedJoin,
 ): Promise<Destination> {
   if (typeof place !== "string" || !isHdfs(place)) return openDestination(place, !!options.overwrite);
-  const { openHdfsDestination } = await import("../output/hdfs-destination.ts");
   return openHdfsDestination(place, header, { ...options, tempDir: budget.tempDir });
 }
 
@@ -52,7 +53,7 @@ export function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput)
       const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
       const { account } = result;
       if (stats) await writeWhole(stats, `${JSON.stringify(account, null, 2)}\n`);
-      if (report) await writeWhole(report, await (await import("../../report/html/join-page.ts")).joinPage(result));
+      if (report) await writeWhole(report, await joinPage(result));
       const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
       // The main output comes last, so that whoever sees it can rely on the others.
       for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();

@@ -1,25 +1,19 @@
 import { formatSize } from "../../errors/sizes.ts";
 import { withCommas } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
-import type { Tally } from "../../job/tally.ts";
 import type { JoinAccount } from "../../join/account.ts";
 import type { KeyCount } from "../../join/findings/findings.ts";
 import { heaviestKeys } from "../../join/findings/heaviest-keys.ts";
 import { describeKey } from "../../join/findings/phrases.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
 import { SIDE_NAMES } from "../../join/plan/request.ts";
+import type { JoinResult } from "../../join/result.ts";
 import { describeFigure, describePart, describeRepeats } from "../findings-summary.ts";
 import { describeFiles, describeStrategy } from "../join-summary.ts";
 import { Flow } from "./flow.ts";
 import { type Content, html } from "./markup.ts";
 import { note, page, section, table, tiles } from "./page.ts";
 import { runFigures, runSections } from "./run-sections.ts";
-
-interface FinishedJoin {
-  plan: JoinPlan;
-  account: JoinAccount;
-  tally: Tally;
-}
 
 const TITLES = ["Left", "Right"];
 
@@ -102,7 +96,7 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
   return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
-export async function joinPage({ plan, account, tally }: FinishedJoin): Promise<string> {
+export async function joinPage({ plan, account, tally }: JoinResult): Promise<string> {
   const { hints = [], outputBytes, outputRows, kind } = account;
   const [left, right] = plan.sides.map(({ files }) => describeFiles(files));
   const keys = plan.sides.map(({ keys, names }) => describeKey(keys.map((key) => names[key])));

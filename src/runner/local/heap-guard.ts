@@ -1,3 +1,5 @@
+import { Session } from "node:inspector";
+
 /** How a guarded thread says that its heap is full. No process exits with a code this high by custom. */
 export const HEAP_FULL_EXIT = 0x4ea9;
 
@@ -5,9 +7,9 @@ export const HEAP_FULL_EXIT = 0x4ea9;
  * Makes this thread exit when its heap is full. Node does that too, but leaves V8 only 16 MB to get there, so a
  * large array or Map that grows at the limit aborts the whole process. For a debugger V8 quadruples the limit.
  */
-export async function guardHeap(): Promise<void> {
+export function guardHeap(): void {
   if (!process.features.inspector) return;
-  const session = new (await import("node:inspector")).Session();
+  const session = new Session();
   session.connect();
   session.on("Debugger.paused", ({ params }) => {
     if (params.reason === "OOM") process.exit(HEAP_FULL_EXIT);

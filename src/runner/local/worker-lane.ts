@@ -27,20 +27,17 @@ export class WorkerLane {
   private readonly worker: Worker;
   private isIdle = true;
 
-  /** `heapBytes` covers both of V8's generations. The thread begins by importing `module`. */
-  private constructor(
-    module: string,
-    private readonly heapBytes?: number,
-  ) {
+  /** `heapBytes` covers both of V8's generations. */
+  private constructor(private readonly heapBytes?: number) {
     const megabytes = heapBytes ? heapBytes / MB : 4096;
     // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
     const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    this.worker = new Worker(new URL("./worker.js", import.meta.url), {
+    this.worker = new Worker(new URL("./worker.cjs", import.meta.url), {
       resourceLimits,
       execArgv: [],
-      workerData: { module, runsUserCode: heapBytes !== undefined } satisfies Boot,
+      workerData: { runsUserCode: heapBytes !== undefined } satisfies Boot,
     });
     this.ended = new Promise((resolve) => {
       let failure: unknown;
@@ -52,9 +49,9 @@ export class WorkerLane {
   }
 
   /** Lets threads boot while the caller prepares a run. They keep no process alive. Returns what ends unused ones. */
-  static warmUp(module: string, { threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): () => void {
+  static warmUp({ threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): () => void {
     const count = Math.max(0, Math.min(threads, MOST_SPARES) - spares.length);
-    const started = Array.from({ length: count }, () => new WorkerLane(module, heapBytes));
+    const started = Array.from({ length: count }, () => new WorkerLane(heapBytes));
     for (const { worker } of started) worker.unref();
     spares.push(...started);
     return () => {
@@ -69,7 +66,7 @@ export class WorkerLane {
     let lane = spares.shift();
     if (!lane || lane.heapBytes !== heapBytes) {
       lane?.worker.terminate();
-      lane = new WorkerLane(briefing.recipe.module, heapBytes);
+      lane = new WorkerLane(heapBytes);
     }
     lane.worker.ref();
     lane.worker.postMessage({ ...briefing, kernel: Kernel.code });

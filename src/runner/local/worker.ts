@@ -1,9 +1,9 @@
-// The entry point of a worker thread. It is sent a Briefing, then a StageOrder for each stage, then "close".
+// A worker thread. It is sent a Briefing, then a StageOrder for each stage, then "close".
 // It answers each order with a StageResult. Bytes for a stream it posts too, and waits for "relayed".
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { JobError } from "../../errors/errors.ts";
 import { packError } from "../../errors/transport.ts";
-import { loadProgram, type Recipe } from "../../job/program.ts";
+import type { ProgramLoader, Recipe } from "../../job/program.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { Board, EVERY_TASK } from "./board.ts";
 import { guardHeap } from "./heap-guard.ts";
@@ -12,7 +12,6 @@ import { SharedTrail } from "./shared-trail.ts";
 
 /** What a thread knows from its start. */
 export interface Boot {
-  module: string;
   runsUserCode: boolean;
 }
 
@@ -23,48 +22,47 @@ export interface Briefing {
   trail: SharedArrayBuffer;
 }
 
-const port = parentPort as MessagePort;
-const { module, runsUserCode } = workerData as Boot;
-if (runsUserCode) await guardHeap();
-// Loading the program's code need not wait for the briefing. A failure shows again when the lane is created.
-import(module).catch(() => {});
+export function serveLane(loadProgram: ProgramLoader): void {
+  const port = parentPort as MessagePort;
+  const { runsUserCode } = workerData as Boot;
+  if (runsUserCode) guardHeap();
+  let relayed = (): void => {};
 
-let relayed = (): void => {};
+  function relay(output: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
+    port.postMessage({ output, bytes }, [bytes.buffer]);
+    return new Promise((resolve) => {
+      relayed = resolve;
+    });
+  }
 
-function relay(output: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
-  port.postMessage({ output, bytes }, [bytes.buffer]);
-  return new Promise((resolve) => {
-    relayed = resolve;
+  async function createLane({ setup, recipe, board, trail }: Briefing): Promise<Lane> {
+    return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail), relay);
+  }
+
+  port.once("message", ({ kernel, ...briefing }: Briefing & { kernel: object }) => {
+    // Under the heap guard, V8 would not optimise a kernel that this thread compiled itself.
+    Kernel.code = kernel;
+    const lane = createLane(briefing);
+    const notStarted = lane.then(
+      () => undefined,
+      (error): StageResult => ({
+        sent: [],
+        tally: { counters: {}, warnings: [] },
+        failure: { task: EVERY_TASK, error: packError(error) },
+      }),
+    );
+    port.on("message", async (order: StageOrder | "relayed" | "close") => {
+      if (order === "relayed") return relayed();
+      // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
+      if (order === "close") process.exit();
+      // With the port out of the count, the event loop runs dry if user code waits for what cannot come.
+      if (runsUserCode) port.unref();
+      port.postMessage((await notStarted) ?? (await (await lane).runStage(order)));
+      port.ref();
+    });
+  });
+
+  process.on("beforeExit", () => {
+    throw new JobError("it waits for a promise that nothing will settle");
   });
 }
-
-async function createLane({ setup, recipe, board, trail }: Briefing): Promise<Lane> {
-  return new Lane(setup, await loadProgram(recipe), new Board(board, true), new SharedTrail(trail), relay);
-}
-
-port.once("message", ({ kernel, ...briefing }: Briefing & { kernel: object }) => {
-  // Under the heap guard, V8 would not optimise a kernel that this thread compiled itself.
-  Kernel.code = kernel;
-  const lane = createLane(briefing);
-  const notStarted = lane.then(
-    () => undefined,
-    (error): StageResult => ({
-      sent: [],
-      tally: { counters: {}, warnings: [] },
-      failure: { task: EVERY_TASK, error: packError(error) },
-    }),
-  );
-  port.on("message", async (order: StageOrder | "relayed" | "close") => {
-    if (order === "relayed") return relayed();
-    // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
-    if (order === "close") process.exit();
-    // With the port out of the count, the event loop runs dry if user code waits for what cannot come.
-    if (runsUserCode) port.unref();
-    port.postMessage((await notStarted) ?? (await (await lane).runStage(order)));
-    port.ref();
-  });
-});
-
-process.on("beforeExit", () => {
-  throw new JobError("it waits for a promise that nothing will settle");
-});

@@ -1,41 +1,42 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import manifest from "../../../package.json" with { type: "json" };
 import type { Brief } from "./brief.ts";
-import { withOwnClassNames } from "./class-names.ts";
 
 /** The folder of this package's built modules. */
 export const HOME = new URL(".", import.meta.url).href;
 
-/** Lets bundled CommonJS packages load Node's own modules. */
-const REQUIRE =
-  'import { createRequire as $createRequire } from "node:module"; const require = $createRequire(import.meta.url);';
+const OWN_FILES = ["boot.cjs", "engine.cjs", "import-module.cjs", "index.js", "worker.cjs"];
+const CLIENT_ONLY = ["@types/node", "commander", "esbuild", "log-update"];
 
-/** This package's modules that a container needs, with the libraries that they use, by file name. */
-export async function bundleEngine(programModule: string | undefined): Promise<Record<string, string>> {
-  const { build } = await import("esbuild");
-  const entries = ["container.js", "worker.js", "index.js", ...(programModule ? [programModule] : [])];
+/** What a container needs of this package, with a file for each library, by their paths. */
+export async function engineFiles(): Promise<Record<string, string>> {
+  const libraries = Object.keys(manifest.dependencies).filter((name) => !CLIENT_ONLY.includes(name));
+  const { resolve } = createRequire(HOME);
   const { outputFiles } = await build({
-    entryPoints: entries.map((entry) => fileURLToPath(new URL(entry, HOME))),
-    outdir: "engine",
+    entryPoints: Object.fromEntries(libraries.map((name) => [name, resolve(name)])),
+    outdir: "libraries",
     write: false,
     bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
-    external: ["esbuild"],
-    banner: { js: REQUIRE },
     logLevel: "silent",
   });
-  return Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), withOwnClassNames(text)]));
+  return Object.fromEntries([
+    ...OWN_FILES.map((name) => [name, readFileSync(new URL(name, HOME), "utf8")]),
+    ...outputFiles.map(({ path, text }) => [`node_modules/${basename(path)}`, text]),
+  ]);
 }
 
 /** A script that unpacks the engine and starts it. It is one file, since each costs YARN a download of its own. */
 export function taskScript(engine: Record<string, string>, brief: Brief): string {
   const files = { ...engine, "package.json": '{"type":"module"}', "brief.json": JSON.stringify(brief) };
   return `import { mkdirSync, writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-mkdirSync("engine");
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+mkdirSync("engine/node_modules", { recursive: true });
 for (const [name, text] of Object.entries(${JSON.stringify(files)})) writeFileSync("engine/" + name, text);
-await import(pathToFileURL("engine/container.js"));
+await createRequire(resolve("engine/index.js"))("./boot.cjs").runContainer();
 `;
 }

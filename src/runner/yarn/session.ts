@@ -17,7 +17,7 @@ import type { JobProgress } from "./hadoop/resource-manager.ts";
 import type { MapTaskPlacement } from "./hadoop/split-files.ts";
 import { Staging } from "./hadoop/staging.ts";
 import { QUEUE_SETTING } from "./hadoop/submission.ts";
-import { bundleEngine, taskScript } from "./payload.ts";
+import { engineFiles, taskScript } from "./payload.ts";
 
 interface SessionSettings {
   nodeRuntime?: string;
@@ -25,8 +25,6 @@ interface SessionSettings {
   memory: number;
   /** For job.xml. */
   overrides: Record<string, string>;
-  /** The URL of the module that makes the tasks' program. */
-  programModule?: string;
 }
 
 export function sessionSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, memory: number): SessionSettings {
@@ -66,7 +64,7 @@ export class Session {
       const [access, runtime, engine] = await Promise.all([
         accessFromNodes(cluster),
         provideRuntime(cluster, settings.nodeRuntime, control.signal),
-        bundleEngine(settings.programModule),
+        engineFiles(),
       ]);
       return await use(new Session(cluster, staging, access, runtime, engine, settings, control));
     } finally {

@@ -25,7 +25,7 @@ export class YarnRunner implements Runner {
     const inputs = fileRefsIn([work.files, recipe]);
     const cluster = await connect(this.addressFor([...outputNames(work), ...inputs.map(({ name }) => name)]));
     const { hdfs } = cluster;
-    const settings = { ...sessionSettings(options, work.resources.memory), programModule: recipe.module };
+    const settings = sessionSettings(options, work.resources.memory);
     const delivery = await openDelivery(work, hdfs, options, signal);
     const tally = new Tally();
     try {

@@ -11,7 +11,7 @@ import { partName } from "../../../fs/output-folder.ts";
 import { withSource } from "../../../fs/source.ts";
 import { TempFile } from "../../../fs/temp-file.ts";
 import { MAIN_OUTPUT } from "../../../job/paths.ts";
-import { loadProgram, MAP_STAGE } from "../../../job/program.ts";
+import { MAP_STAGE, type ProgramLoader } from "../../../job/program.ts";
 import type { TallyValues } from "../../../job/tally.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
 import type { SentRun, StageOrder } from "../../local/lane.ts";
@@ -31,7 +31,7 @@ const TEMP_DIR = "tmp";
 const OVERHANG_BYTES = 256 * KB;
 
 /** Runs this container's share of a stage on the embedded engine, and passes on the runs that its tasks sent. */
-export async function runSlice(order: WorkOrder, pipes: Pipes): Promise<TallyValues> {
+export async function runSlice(order: WorkOrder, pipes: Pipes, loadProgram: ProgramLoader): Promise<TallyValues> {
   const { schedule, recipe } = order;
   const cuts = new Cuts(schedule.files, schedule.splitBytes);
   await fetchSideFiles(order.sideFiles);

@@ -1,10 +1,10 @@
 /**
- * Messages name classes, and esbuild writes `Text = class _Text`, or `Text = class Text2` when it bundles a bundle.
+ * Messages name classes, and esbuild writes `Text = class _Text`.
  * Its keepNames option halves the speed of jobs.
  */
 export function withOwnClassNames(bundle: string): string {
   let code = bundle;
-  for (const [, own, given] of bundle.matchAll(/\b(\w+) = class (_\1|\1\d+)\b/g)) {
+  for (const [, own, given] of bundle.matchAll(/\b(\w+) = class (_\1)\b/g)) {
     code = code.replace(new RegExp(`\\b${given}\\b`, "g"), own);
   }
   return code;
