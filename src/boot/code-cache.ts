@@ -1,15 +1,15 @@
 // Keeps V8's bytecode for a script beside it, as Python does. Node's own compile cache needs Node 22.
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cachedDataVersionTag, setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 /** V8 notices neither a new source of the same length nor every change of Node, so the name must. */
 function cachePath(file: string): string {
-  return `${file}-${statSync(file).mtimeMs}-${process.version}-${process.platform}-${process.arch}.cache`;
+  return `${file}-${statSync(file).mtimeMs}-${process.version}-${process.platform}-${cachedDataVersionTag()}.cache`;
 }
 
 /** V8 otherwise compiles a function when it is first called, and the cache would hold none. */
 function compileWhole(source: string, filename: string): Buffer {
-  const { setFlagsFromString }: typeof import("node:v8") = module.require("node:v8");
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename });
   setFlagsFromString("--lazy");

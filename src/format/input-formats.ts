@@ -2,7 +2,7 @@ import { DataError } from "../errors/errors.ts";
 import { plural, quote } from "../errors/wording.ts";
 import type { Source } from "../fs/source.ts";
 import { LongWritable } from "../writable/numbers.ts";
-import { Text } from "../writable/text.ts";
+import type { Text } from "../writable/text.ts";
 import { ColumnFinder } from "./columns.ts";
 import { csvLayout } from "./csv-layout.ts";
 import { CsvHeader, CsvRecord } from "./csv-record.ts";
@@ -55,7 +55,7 @@ function offsetKey(batch: RowBatch, row: number): LongWritable {
 export class TextInputFormat extends InputFormat<LongWritable, Text> {
   /** @internal */
   recordReader(): RecordReader<LongWritable, Text> {
-    return { key: offsetKey, value: (batch, row) => new Text(batch.field(row, 0)) };
+    return { key: offsetKey, value: (batch, row) => batch.textOf(batch.startOf(row), batch.endOf(row, 0)) };
   }
 }
 
@@ -66,21 +66,21 @@ export class KeyValueTextInputFormat extends InputFormat<Text, Text> {
   }
 
   /** @internal */
-  recordReader(): RecordReader<Text, Text> {
+  recordReader({ encoding }: Layout): RecordReader<Text, Text> {
     const { separator = "\t" } = this.options;
-    const byte = Buffer.byteLength(separator) === 1 ? separator.charCodeAt(0) : undefined;
-    const ends: [string, string] = ["", ""];
+    const bytes = Buffer.from(separator, encoding);
+    // No line holds a separator that its encoding lacks, just as none holds a line feed.
+    const wanted = bytes.toString(encoding) === separator ? bytes : Buffer.from("\n");
+    let cut = 0;
     return {
       key(batch, row) {
-        if (byte !== undefined) batch.cutLine(row, byte, ends);
-        else {
-          const line = batch.field(row, 0);
-          const cut = line.indexOf(separator);
-          [ends[0], ends[1]] = cut < 0 ? [line, ""] : [line.slice(0, cut), line.slice(cut + separator.length)];
-        }
-        return new Text(ends[0]);
+        cut = batch.find(wanted, batch.startOf(row), batch.endOf(row, 0));
+        return batch.textOf(batch.startOf(row), cut);
       },
-      value: () => new Text(ends[1]),
+      value(batch, row) {
+        const end = batch.endOf(row, 0);
+        return batch.textOf(Math.min(end, cut + wanted.length), end);
+      },
     };
   }
 }

@@ -11,6 +11,10 @@ function isAbsent(item: unknown): boolean {
   return item === null || item instanceof NullWritable;
 }
 
+function isPacked(item: unknown): item is Text {
+  return item instanceof Text && item.isPacked;
+}
+
 function textOf(item: unknown): string {
   const text = item instanceof Text ? item.get() : item;
   if (typeof text === "string") return text;
@@ -36,8 +40,8 @@ export abstract class OutputFormat {
 export class TextOutputFormat extends OutputFormat {
   private readonly separator = new DataOutput();
   private lastValue = "";
-  /** The separator, that value and the line feed, once the value has come twice: values often repeat in a row. */
-  private readonly ending = new DataOutput();
+  /** That value's bytes, once it has come twice: values often repeat in a row. */
+  private readonly repeated = new DataOutput();
 
   constructor({ separator = "\t" }: { separator?: string } = {}) {
     super();
@@ -48,29 +52,26 @@ export class TextOutputFormat extends OutputFormat {
   write(key: unknown, value: unknown, output: DataOutput): void {
     const hasKey = !isAbsent(key);
     const hasValue = !isAbsent(value);
-    // Both texts first: if either throws and the job goes on, no half line is left.
-    const keyText = hasKey ? textOf(key) : "";
-    const valueText = hasValue ? textOf(value) : "";
-    if (!hasKey || !hasValue) {
-      output.writeChars(keyText || valueText);
-      if (hasKey || hasValue) output.writeByte(LF);
-      return;
+    if (hasKey) {
+      if (isPacked(key)) key.writePacked(output);
+      else output.writeChars(textOf(key));
     }
-    output.writeChars(keyText);
-    if (valueText === this.lastValue) {
-      if (this.ending.length === 0) this.writeEnding(valueText, this.ending);
-      output.writeAll(this.ending);
-    } else {
-      this.lastValue = valueText;
-      this.ending.length = 0;
-      this.writeEnding(valueText, output);
-    }
+    if (hasKey && hasValue) output.writeAll(this.separator);
+    if (isPacked(value)) value.writePacked(output);
+    else if (hasValue) this.writeValue(textOf(value), output);
+    if (hasKey || hasValue) output.writeByte(LF);
   }
 
-  private writeEnding(valueText: string, output: DataOutput): void {
-    output.writeAll(this.separator);
-    output.writeChars(valueText);
-    output.writeByte(LF);
+  private writeValue(text: string, output: DataOutput): void {
+    const { repeated } = this;
+    if (text === this.lastValue) {
+      if (repeated.length === 0) repeated.writeChars(text);
+      output.writeAll(repeated);
+    } else {
+      this.lastValue = text;
+      repeated.length = 0;
+      output.writeChars(text);
+    }
   }
 }
 

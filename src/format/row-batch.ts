@@ -1,10 +1,15 @@
-import { ADDRESS_MASK, ROW_BEFORE, ROW_ENDS } from "../kernel/layout.ts";
+import { ADDRESS_MASK, ROW_ENDS } from "../kernel/layout.ts";
+import { PACKED_BYTES } from "../writable/packing.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
+import { Text } from "../writable/text.ts";
 import { TextSlicer } from "../writable/text-slicer.ts";
 
 /** Rows copied out of kernel memory with their index. A field becomes a string only when it is asked for. */
 export class RowBatch {
   private readonly slicer: TextSlicer;
+  private readonly view: DataView;
+  /** The last place from which a text can be packed, or -1 if the bytes are not UTF-8. */
+  private readonly lastPackable: number;
   private readonly stride: number;
   private readonly address: number;
   private readonly offset: number;
@@ -19,6 +24,8 @@ export class RowBatch {
     encoding: NativeEncoding,
   ) {
     this.slicer = new TextSlicer(bytes, encoding);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.lastPackable = encoding === "utf8" ? bytes.length - PACKED_BYTES : -1;
     this.stride = ROW_ENDS + columns;
     this.address = place.address;
     this.offset = place.offset;
@@ -26,32 +33,52 @@ export class RowBatch {
 
   /** Where the row starts in its file. */
   offsetOf(row: number): number {
-    return this.offset + this.index[row * this.stride + ROW_BEFORE] + 1 - this.address;
+    return this.offset + this.startOf(row);
+  }
+
+  /** Where the row starts in the batch. */
+  startOf(row: number): number {
+    return this.endOf(row, -1) + 1;
+  }
+
+  /** Where a field ends in the batch. */
+  endOf(row: number, column: number): number {
+    return (this.wordOf(row, column) & ADDRESS_MASK) - this.address;
   }
 
   field(row: number, column: number): string {
-    const word = row * this.stride + ROW_ENDS + column;
-    const end = (this.index[word] & ADDRESS_MASK) - this.address;
+    const end = this.endOf(row, column);
     // A field that pads a short row ends before it starts.
-    const start = Math.min(end, (this.index[word - 1] & ADDRESS_MASK) + 1 - this.address);
-    const text = this.slicer.slice(start, end);
-    const isQuoted = this.index[word] < 0;
+    const text = this.slicer.slice(Math.min(end, this.endOf(row, column - 1) + 1), end);
+    const isQuoted = this.wordOf(row, column) < 0;
     return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
   }
 
-  /** The two ends of a line of plain text, around the first `separator`. Short texts are quicker to make than to cut. */
-  cutLine(row: number, separator: number, ends: [string, string]): void {
-    const start = this.index[row * this.stride + ROW_BEFORE] + 1 - this.address;
-    const end = this.index[row * this.stride + ROW_ENDS] - this.address;
-    let cut = start;
-    while (cut < end && this.bytes[cut] !== separator) cut++;
-    ends[0] = this.slicer.slice(start, cut);
-    ends[1] = this.slicer.slice(Math.min(end, cut + 1), end);
+  /** A part of the batch as it is written. */
+  textOf(start: number, end: number): Text {
+    const text = new Text();
+    if (start > this.lastPackable || !text.pack(this.view, start, end - start)) text.set(this.slicer.slice(start, end));
+    return text;
+  }
+
+  /** Where `wanted` first stands from `start` on, or `end`. A loop is quicker than a call for the usual short way. */
+  find(wanted: Uint8Array, start: number, end: number): number {
+    const { bytes } = this;
+    for (let at = start; at + wanted.length <= end; at++) {
+      let same = 0;
+      while (same < wanted.length && bytes[at + same] === wanted[same]) same++;
+      if (same === wanted.length) return at;
+    }
+    return end;
   }
 
   fields(row: number): string[] {
     const fields: string[] = [];
     for (let column = 0; column < this.columns; column++) fields.push(this.field(row, column));
     return fields;
+  }
+
+  private wordOf(row: number, column: number): number {
+    return this.index[row * this.stride + ROW_ENDS + column];
   }
 }

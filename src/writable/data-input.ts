@@ -17,6 +17,8 @@ export class DataInput {
   end: number;
   /** @internal Set by an owner that reads many texts before the bytes change. */
   slicer: TextSlicer | undefined = undefined;
+  /** @internal Set by an owner whose bytes the engine wrote, and go on for PACKED_BYTES past any selection. */
+  packsTexts = false;
 
   constructor(bytes: Uint8Array) {
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -72,13 +74,13 @@ export class DataInput {
   }
 
   readUTF(): string {
-    return this.readChars(this.readVInt());
+    const start = this.take(this.readVInt());
+    return this.decode(start, this.position);
   }
 
-  /** @internal UTF-8 of a known size. */
-  readChars(size: number): string {
-    const start = this.take(size);
-    return this.slicer ? this.slicer.slice(start, start + size) : decodeText(this.bytes, start, start + size, "utf8");
+  /** @internal */
+  decode(start: number, end: number): string {
+    return this.slicer ? this.slicer.slice(start, end) : decodeText(this.bytes, start, end, "utf8");
   }
 
   /** A copy of the next `count` bytes. */
@@ -87,7 +89,8 @@ export class DataInput {
     return new Uint8Array(this.bytes.subarray(start, this.position));
   }
 
-  private take(count: number): number {
+  /** @internal Passes over `count` bytes, and returns where they start. */
+  take(count: number): number {
     const at = this.position;
     if (count < 0 || at + count > this.end) throw new EndOfData("read past the end of what was written");
     this.position = at + count;

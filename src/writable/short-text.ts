@@ -1,9 +1,13 @@
 /** Up to this many bytes, a loop in JavaScript beats a call into Node. */
 const SHORT = 24;
-const FIRST_NON_ASCII = 0x80;
+export const FIRST_NON_ASCII = 0x80;
 
-/** An argument list for `String.fromCharCode` of each length. */
-const CODES: number[][] = Array.from({ length: SHORT + 1 }, (_, length) => new Array(length).fill(0));
+/** The last text of each length, with its bytes as arguments for `String.fromCharCode`. Sorted keys repeat theirs. */
+const LAST = Array.from({ length: SHORT + 1 }, (_, length) => ({
+  codes: new Array<number>(length).fill(0),
+  text: "\0".repeat(length),
+  encoding: "utf8",
+}));
 
 /** Encodings that are read in place. Any other is converted to UTF-8 first. */
 export type NativeEncoding = "utf8" | "latin1";
@@ -14,16 +18,22 @@ export type NativeEncoding = "utf8" | "latin1";
  */
 export function decodeText(bytes: Buffer, start: number, end: number, encoding: NativeEncoding): string {
   const length = end - start;
-  if (length <= SHORT) {
-    const codes = CODES[length];
-    let allBits = 0;
-    for (let i = 0; i < length; i++) {
-      codes[i] = bytes[start + i];
-      allBits |= codes[i];
-    }
-    if (allBits < FIRST_NON_ASCII || encoding === "latin1") return String.fromCharCode.apply(null, codes);
+  if (length > SHORT) return bytes.toString(encoding, start, end);
+  const last = LAST[length];
+  const { codes } = last;
+  let allBits = 0;
+  let changedBits = 0;
+  for (let i = 0; i < length; i++) {
+    const code = bytes[start + i];
+    allBits |= code;
+    changedBits |= code ^ codes[i];
+    codes[i] = code;
   }
-  return bytes.toString(encoding, start, end);
+  if (changedBits === 0 && encoding === last.encoding) return last.text;
+  const isBytewise = allBits < FIRST_NON_ASCII || encoding === "latin1";
+  last.text = isBytewise ? String.fromCharCode.apply(null, codes) : bytes.toString(encoding, start, end);
+  last.encoding = encoding;
+  return last.text;
 }
 
 /** The most bytes that one UTF-16 unit of a string takes in UTF-8. */

@@ -53,6 +53,7 @@ describe.for(Object.keys(ORIGINS))("installed from %s", (origin) => {
   test("it holds what users need, and no more", () => {
     const names = ["CHANGELOG.md", "LICENSE", "README.md", "dist", "docs", "examples", "package.json"];
     expect(readdirSync(installed).sort()).toEqual(names);
+    expect(readdirSync(join(installed, "dist")).filter((name) => name.endsWith(".cache"))).toEqual([]);
   });
 
   test.for(["reduce-side-join", "scalable-join"])("the %s of cities runs where it lies", async (name) => {

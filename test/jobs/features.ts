@@ -123,6 +123,16 @@ class FirstValueReducer extends Reducer {
   }
 }
 
+class ForgivingReducer extends Reducer {
+  reduce(key, [first], context) {
+    try {
+      context.write(key, undefined);
+    } catch {
+      context.write(first, key);
+    }
+  }
+}
+
 export default oneOf({
   plain: (job) => job,
   "map-only": (job) => job.setNumReduceTasks(0),
@@ -147,5 +157,8 @@ export default oneOf({
       .setMapperClass(NoteMapper)
       .setOutputFormatClass(new CsvOutputFormat({ header: ["id", "note"] })),
   "key-value": (job) => job.setInputFormatClass(KeyValueTextInputFormat).setMapperClass(Mapper),
+  "long-separator": (job) =>
+    job.setInputFormatClass(new KeyValueTextInputFormat({ separator: "→→" })).setMapperClass(Mapper),
+  forgiving: (job) => job.setReducerClass(ForgivingReducer),
   first: (job) => job.setReducerClass(FirstValueReducer),
 });

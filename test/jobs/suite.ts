@@ -48,6 +48,8 @@ const FEATURES = [
     ["id,note", '1,"a,""b"""', '2,"x', 'y"'],
   ],
   ["key-value", "a line is cut at its first tab", "b\t1\t2\na\n", ["a\t", "b\t1\t2"]],
+  ["long-separator", "a separator may be any text", "b→1→→→2\na→\n→→\n", ["\t", "a→\t", "b→1\t→2"]],
+  ["forgiving", "a write that fails leaves no half line", "a 1\n", ["1\ta"]],
   ["first", "a reducer may leave values unread", PAIRS, ["a1\t3", "a2\t2", "b1\t1", "b2\t4"]],
 ];
 
@@ -69,6 +71,7 @@ const TRAPS = {
   "plain-string": /it wrote the string 'key' as a key; write one of class Text/,
   "values-twice": /key "a1": .* can be gone through once/,
   "undeclared-output": /there is no output named "extra"/,
+  "unknown-column": /has no column "b2 1"; the nearest is "b1 1"/,
   "no-to-string": /Object has no toString\(\)/,
   "async-combiner": /a combiner .* cannot be async/,
   "mapper-throws": /in\.txt:4: RefusingMapper.map\(\) failed: RangeError: no b2 here\n +at refuse \(.*traps\.ts:\d+/,
@@ -101,6 +104,13 @@ export function describeJobs(run) {
         "part-r-00001": "",
         "part-r-00002": "a\t1\nd\t3\n",
       });
+    });
+
+    test("a separator that the input's encoding lacks is in no line", async () => {
+      // Cut down to Latin-1, the arrow would be this byte.
+      const inputs = { "in.txt": Buffer.from("a\x92\x92b\n", "latin1") };
+      const { files } = await runCase("features", "long-separator", inputs, ["--encoding", "latin1"]);
+      expect(linesOf(files)).toEqual(["a\x92\x92b\t"]);
     });
 
     test("tasks see cache files, the configuration and their split", async () => {

@@ -1,5 +1,14 @@
 // Jobs that each make one mistake, most of which Hadoop would answer with wrong output.
-import { IntWritable, Mapper, MultipleOutputs, Partitioner, Reducer, Text, WritableComparator } from "mrjoin";
+import {
+  CsvInputFormat,
+  IntWritable,
+  Mapper,
+  MultipleOutputs,
+  Partitioner,
+  Reducer,
+  Text,
+  WritableComparator,
+} from "mrjoin";
 import { oneOf, PairMapper } from "./text-job.ts";
 
 const comparator = (compare) =>
@@ -92,6 +101,8 @@ export default oneOf({
   "values-twice": (job) => job.setReducerClass(reducer((_key, values) => void [...values, ...values])),
   "undeclared-output": (job) =>
     job.setReducerClass(reducer((key, _values, context) => new MultipleOutputs(context).write("extra", key, key))),
+  "unknown-column": (job) =>
+    job.setInputFormatClass(CsvInputFormat).setMapperClass(mapper((_offset, row) => void row.get("b2 1"))),
   "no-to-string": (job) => job.setReducerClass(reducer((key, _values, context) => context.write(key, { sum: 1 }))),
   "async-combiner": (job) => job.setCombinerClass(reducer(async () => {})),
   "mapper-throws": (job) => job.setMapperClass(RefusingMapper),

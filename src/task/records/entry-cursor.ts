@@ -1,14 +1,12 @@
 import { KB } from "../../errors/sizes.ts";
 import type { Segment, Workspace } from "../../job/program.ts";
-import { DataInput } from "../../writable/data-input.ts";
+import type { DataInput } from "../../writable/data-input.ts";
 import { TextSlicer } from "../../writable/text-slicer.ts";
-import { HeldKey } from "./held-key.ts";
+import { HeldKey, inputWithRoom, SPARE_BYTES } from "./held-key.ts";
 
 export const CURSOR_WINDOW_BYTES = 32 * KB;
 const LONGEST_SIZE = 5;
 const MORE = 0x80;
-/** Keys and texts are read a word at a time. */
-const SPARE_BYTES = 4;
 
 /** Walks the entries of one segment, laid out as in sort-buffer.ts, through a window of fixed size. */
 export class EntryCursor {
@@ -26,9 +24,7 @@ export class EntryCursor {
     private readonly files: Pick<Workspace, "readSpill">,
   ) {
     this.unread = { ...segment };
-    this.window = new DataInput(
-      Buffer.allocUnsafe(Math.min(CURSOR_WINDOW_BYTES, segment.end - segment.start) + SPARE_BYTES),
-    );
+    this.window = inputWithRoom(Math.min(CURSOR_WINDOW_BYTES, segment.end - segment.start));
   }
 
   /** Moves to the next entry, once all values of this one are taken. */
@@ -82,7 +78,7 @@ export class EntryCursor {
   private refill(count: number): void {
     const { unread } = this;
     const old = this.window.bytes;
-    if (count + SPARE_BYTES > old.length) this.window = new DataInput(Buffer.allocUnsafe(count + SPARE_BYTES));
+    if (count + SPARE_BYTES > old.length) this.window = inputWithRoom(count);
     const { bytes } = this.window;
     const kept = old.copy(bytes, 0, this.at, this.filled);
     const size = Math.min(bytes.length - SPARE_BYTES - kept, unread.end - unread.start) | 0;

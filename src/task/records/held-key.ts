@@ -1,6 +1,17 @@
 import { DataInput } from "../../writable/data-input.ts";
+import { PACKED_BYTES } from "../../writable/packing.ts";
 import type { Writable } from "../../writable/writable.ts";
 import { type Codec, SIGN_BIT } from "./codec.ts";
+
+/** Keys and texts are read in whole words. */
+export const SPARE_BYTES = PACKED_BYTES;
+
+/** An input for up to `size` bytes of a run. */
+export function inputWithRoom(size: number): DataInput {
+  const input = new DataInput(Buffer.allocUnsafeSlow(size + SPARE_BYTES));
+  input.packsTexts = true;
+  return input;
+}
 
 /** A copy of a key's bytes. It is padded with zeros to whole words, so that it is copied and compared by words. */
 export class HeldKey {
@@ -10,7 +21,7 @@ export class HeldKey {
   /** The first two words, which settle most comparisons. Their top bits are flipped, so that they sort as signed. */
   private first = 0;
   private second = 0;
-  private input = new DataInput(new Uint8Array(64));
+  private input = inputWithRoom(64);
 
   get view(): DataView {
     return this.input.view;
@@ -20,7 +31,7 @@ export class HeldKey {
   set(from: DataInput): void {
     const { view: source, position: start } = from;
     const size = from.end - start;
-    if (size + 4 > this.input.bytes.length) this.input = new DataInput(new Uint8Array(2 * size + 4));
+    if (size + SPARE_BYTES > this.input.bytes.length) this.input = inputWithRoom(2 * size);
     const { view } = this.input;
     for (let at = 0; at < size; at += 4) view.setInt32(at, source.getInt32(start + at));
     view.setInt32(size, 0);

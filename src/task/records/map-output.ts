@@ -34,14 +34,29 @@ export class MapOutput implements RecordSink {
   partition = 0;
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
+  private readonly partitionsRecords: boolean;
 
   constructor(
     private readonly job: RecordJob,
     private readonly shuffle: Shuffle,
     private readonly workspace: Workspace,
   ) {
-    this.buffer = new SortBuffer(workspace.reader.kernel, job.sortBytes, shuffle.sort, shuffle.values, job.reducers);
-    this.partitioner = new (job.definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
+    const { definition, sortBytes, reducers, isTraced } = job;
+    this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
+    // The default partitioner sends equal stock keys the same way, so it need see each only once.
+    const byKeyAlone = reducers > 1 && !definition.partitioner && shuffle.keys.ordered && !isTraced;
+    this.partitionsRecords = reducers > 1 && !byKeyAlone;
+    const partitionOf = byKeyAlone
+      ? (key: Writable) => this.partitioner.getPartition(key, undefined, reducers)
+      : undefined;
+    this.buffer = new SortBuffer(
+      workspace.reader.kernel,
+      sortBytes,
+      shuffle.sort,
+      shuffle.values,
+      reducers,
+      partitionOf,
+    );
   }
 
   write(key: unknown, value: unknown): void {
@@ -66,14 +81,13 @@ export class MapOutput implements RecordSink {
     // A subclass would come back as its base class, so it is refused too, as in Hadoop.
     if (key?.constructor !== keys.type) throw wrongClass("Key", key, keys.type);
     if (value?.constructor !== values.type) throw wrongClass("Value", value, values.type);
-    const partition = this.partitionOf(key, value);
+    const partition = this.partitionsRecords ? this.partitionOf(key, value) : 0;
     this.buffer.add(key, value, partition);
     return partition;
   }
 
   private partitionOf(key: Writable, value: Writable): number {
     const { reducers } = this.job;
-    if (reducers === 1) return 0;
     const partition = this.partitioner.getPartition(key, value, reducers);
     if (partition >>> 0 === partition && partition < reducers) return partition >>> 0;
     const hint = partition < 0 ? "; a hash can be negative, so use (hash & 0x7fffffff) % numPartitions" : "";

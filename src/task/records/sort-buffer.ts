@@ -11,7 +11,9 @@ import { DataInput } from "../../writable/data-input.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import type { Writable } from "../../writable/writable.ts";
 import type { Codec } from "./codec.ts";
+import { sortByComparator } from "./comparator-sort.ts";
 import type { KeyOrder } from "./key-order.ts";
+import { ListedKeys } from "./listed-keys.ts";
 
 /** Records reach the kernel in batches of this size. */
 const STAGING_BYTES = 16 * KB;
@@ -20,10 +22,8 @@ const FIRST_SLOTS = 1024;
 const MOST_LOAD = 3 / 4;
 /** Beside its bytes, a key takes up to three slots and two items. */
 const KEY_COST = 3 * K.SLOT_BYTES + 2 * K.ITEM_BYTES;
-/** Sorting with a comparator holds every key as an object. */
+/** Sorting with a comparator may hold every key as an object. */
 const KEY_OBJECT_COST = 100;
-const BLOCK_ITEMS = 256;
-const ITEM_WORDS = K.ITEM_BYTES / 4;
 
 export interface LaidOut {
   /** The run in kernel memory, valid until the buffer is next drained. */
@@ -60,6 +60,8 @@ export class SortBuffer {
     private readonly order: KeyOrder,
     private readonly valueCodec: Codec<Writable>,
     private readonly partitions: number,
+    /** If given, it is asked once for each distinct key of a sorted run, and all records are added to partition 0. */
+    private readonly partitionOf?: (key: Writable) => number,
   ) {
     this.batchBytes = Math.min(STAGING_BYTES, Math.ceil(capacity / 4));
     this.collector = kernel.allocate(K.COLLECTOR_BYTES);
@@ -102,8 +104,9 @@ export class SortBuffer {
     this.laidOut.ensure(this.usedBytes());
     const items = this.items.address;
     kernel.loops.listKeys(this.collector, items);
+    if (sorted && this.partitionOf) this.assignPartitions(items, count, this.partitionOf);
     if (sorted) kernel.loops.sortItems(items, count, items + count * K.ITEM_BYTES);
-    if (sorted && !this.order.byBytes) this.sortByComparator(items, count);
+    if (sorted && !this.order.byBytes) this.reorderByComparator(items, count);
     const { address } = this.laidOut;
     kernel.loops.layOut(this.collector, items, address, this.ends, partitions);
 
@@ -161,30 +164,13 @@ export class SortBuffer {
     this.fullness = (2 * this.usedBytes() + word(K.COLLECTOR_KEY_COUNT) * keyCost) / this.capacity;
   }
 
-  /**
-   * The items come sorted by their bytes. That is often close to the comparator's order, which saves it most of
-   * its calls, and it settles ties in a way that does not depend on where spills fall.
-   */
-  private sortByComparator(items: number, count: number): void {
-    const { bytes, words } = this.kernel;
-    const { order } = this;
-    const input = new DataInput(bytes);
-    const keyWord = (item: number): number => items / 4 + item * ITEM_WORDS + K.ITEM_KEY;
-    const addresses = new Int32Array(count).map((_, item) => words[keyWord(item)]);
-    const keys = new Array<Writable>(count);
-    const places = new Array<number>(count);
-    const sizes = new Int32Array(BLOCK_ITEMS);
-    for (let first = 0; first < count; first += BLOCK_ITEMS) {
-      const end = Math.min(count, first + BLOCK_ITEMS);
-      // Loading a block's sizes first lets the processor wait for many keys at once.
-      for (let item = first; item < end; item++) sizes[item - first] = input.view.getInt32(addresses[item], true);
-      for (let item = first; item < end; item++) {
-        const start = addresses[item] + K.KEY_BYTES;
-        keys[item] = order.codec.read(input.select(start, start + sizes[item - first]));
-        places[item] = item;
-      }
-    }
-    places.sort((a, b) => order.compare(keys[a], keys[b]));
-    for (let item = 0; item < count; item++) words[keyWord(item)] = addresses[places[item]];
+  private assignPartitions(items: number, count: number, partitionOf: (key: Writable) => number): void {
+    const keys = new ListedKeys(this.kernel, items, count, this.order.codec);
+    for (let place = 0; place < count; place++) keys.setPartition(place, partitionOf(keys.read(place)));
+  }
+
+  private reorderByComparator(items: number, count: number): void {
+    const keys = new ListedKeys(this.kernel, items, count, this.order.codec);
+    keys.reorder(sortByComparator(keys, this.order));
   }
 }

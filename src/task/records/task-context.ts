@@ -50,7 +50,15 @@ export class PartWriter implements RecordSink {
   }
 
   write(key: unknown, value: unknown): void {
-    this.format.write(key, value, this.buffer);
+    const { buffer } = this;
+    const start = buffer.length;
+    try {
+      this.format.write(key, value, buffer);
+    } catch (error) {
+      // The job may go on, and must not leave half a line.
+      buffer.length = start;
+      throw error;
+    }
     this.records++;
     if (this.buffer.length >= FLUSH_BYTES) this.flush();
   }

@@ -1,0 +1,41 @@
+// Sorts a buffer's distinct keys with the job's comparator.
+//
+// They come sorted by their bytes. That is often close to the comparator's order, so that most keys are compared only
+// with their neighbours, and it settles ties in a way that does not depend on where spills fall.
+import type { Writable } from "../../writable/writable.ts";
+import type { KeyOrder } from "./key-order.ts";
+import type { ListedKeys } from "./listed-keys.ts";
+
+/** Objects that are kept only this briefly never leave V8's nursery, which is far cheaper than keeping all. */
+const RECENT_KEYS = 256;
+/** After this many reads for each key the two orders are clearly unlike, and all objects are kept. */
+const MOST_READS_PER_KEY = 2.5;
+
+/** The keys' places, in their order. */
+export function sortByComparator(keys: Pick<ListedKeys, "count" | "read">, order: KeyOrder): number[] {
+  const { count } = keys;
+  // A place's object is at the place modulo the length of these, which is a power of 2.
+  let objects = new Array<Writable>(RECENT_KEYS);
+  let owners = new Int32Array(RECENT_KEYS).fill(-1);
+  let readsLeft = Math.ceil(MOST_READS_PER_KEY * count);
+
+  function load(place: number): Writable {
+    if (readsLeft-- === 0) {
+      objects = new Array(2 ** Math.ceil(Math.log2(count)));
+      owners = new Int32Array(objects.length).fill(-1);
+    }
+    const slot = place & (owners.length - 1);
+    owners[slot] = place;
+    objects[slot] = keys.read(place);
+    return objects[slot];
+  }
+
+  function keyAt(place: number): Writable {
+    const slot = place & (owners.length - 1);
+    return owners[slot] === place ? objects[slot] : load(place);
+  }
+
+  const places = new Array<number>(count);
+  for (let place = 0; place < count; place++) places[place] = place;
+  return places.sort((a, b) => order.compare(keyAt(a), keyAt(b)));
+}

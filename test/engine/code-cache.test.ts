@@ -1,0 +1,59 @@
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { execute } from "../support/command.ts";
+import { ROOT, scratch } from "../support/files.ts";
+
+const isCache = (name) => name.endsWith(".cache");
+
+/** A copy of the build that has never run. */
+function install(files = {}) {
+  const folder = scratch({ "package.json": '{"type":"module"}', "a.csv": "id\n1\n", ...files });
+  const dist = join(folder, "dist");
+  cpSync(join(ROOT, "dist"), dist, { recursive: true, filter: (path) => !isCache(path) });
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
+  return {
+    engine: join(dist, "engine.cjs"),
+    caches: () =>
+      readdirSync(dist)
+        .filter(isCache)
+        .map((name) => join(dist, name)),
+    run: (...flags) =>
+      execute(folder, [process.execPath, ...flags, ..."dist/cli.js join a.csv a.csv --on id".split(" ")]),
+  };
+}
+
+const JOINED = { code: 0, stdout: "id\n1\n", stderr: expect.stringContaining("1 matched") };
+
+test("the first run leaves one cache, which V8 accepts in the next", async () => {
+  const spy = `const vm = require("node:vm");
+    vm.Script = class extends vm.Script {
+      constructor(...args) { super(...args); console.error("rejected:", this.cachedDataRejected); }
+    };`;
+  const { caches, run } = install({ "spy.cjs": spy });
+  expect(await run()).toMatchObject(JOINED);
+  const [cache] = caches();
+  const { mtimeMs } = statSync(cache);
+  expect((await run("-r", "./spy.cjs")).stderr).toContain("rejected: false");
+  expect([caches(), statSync(cache).mtimeMs]).toEqual([[cache], mtimeMs]);
+});
+
+test("a changed engine of the same length does not run from the old cache", async () => {
+  const { engine, run } = install();
+  await run();
+  writeFileSync(engine, readFileSync(engine, "utf8").replace("`output: ", "`OUTPUT: "));
+  expect((await run()).stderr).toContain("OUTPUT: 1 row");
+});
+
+test.for([0, 10, 100_000])("a cache that is cut to %i bytes costs only time", async (size) => {
+  const { caches, run } = install();
+  await run();
+  truncateSync(caches()[0], size);
+  expect(await run()).toMatchObject(JOINED);
+});
+
+test.for(["writeFileSync", "renameSync"])("so does a folder in which %s fails, and nothing is left", async (call) => {
+  const { caches, run } = install({ "fail.cjs": `require("node:fs").${call} = () => { throw new Error("EROFS"); };` });
+  expect(await run("-r", "./fail.cjs")).toMatchObject(JOINED);
+  expect(caches()).toEqual([]);
+});
