@@ -8,3 +8,9 @@ export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal | undef
     promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
 }
+
+/** Also hears a signal that reached the process while this thread was busy. That takes a whole turn of the event loop. */
+export async function assertNotAborted(signal?: AbortSignal): Promise<void> {
+  if (signal) await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+  signal?.throwIfAborted();
+}

@@ -73,8 +73,8 @@ export class RowBatch {
   }
 
   fields(row: number): string[] {
-    const fields: string[] = [];
-    for (let column = 0; column < this.columns; column++) fields.push(this.field(row, column));
+    const fields = new Array<string>(this.columns);
+    for (let column = 0; column < this.columns; column++) fields[column] = this.field(row, column);
     return fields;
   }
 

@@ -25,6 +25,7 @@ import { type Partitioning, partitionCount } from "./tasks/scatter.ts";
 import { initialToolkitBytes, Toolkit, toolkitBytes } from "./tasks/toolkit.ts";
 
 const SETTLE = "settle";
+const SCREEN = "check";
 const VERDICT = "verdict";
 const SORT = "sort";
 
@@ -39,6 +40,7 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
       ? { name: SETTLE, partitions: 1, channels: [MARKS, HITS], isLight: true }
       : { name: REDUCE_STAGE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
+  if (plan.screens.length > 0) stages.unshift({ ...stages[0], name: SCREEN });
   if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });
   if (plan.sortsOutput)
     stages.push({ name: SORT, partitions: partitionCount(outputSplitters(plan)), channels: [ROWS] });
@@ -92,6 +94,7 @@ export function createJoinProgram(plan: JoinPlan): Program {
       if (name === MAP_STAGE)
         return plan.strategy === "broadcast" ? broadcast.probeStage : new PartitionStage(kit, partitioningOf(plan));
       if (name === SETTLE) return broadcast.settleStage;
+      if (name === SCREEN) return new KeyCheckStage(kit);
       if (name === REDUCE_STAGE) return plan.checksKeys ? new KeyCheckStage(kit) : reduceStage(kit);
       return name === VERDICT ? new VerdictStage(kit) : sortStage(kit);
     },

@@ -24,7 +24,14 @@ export interface Loops {
   pack(packing: number, row: number, rows: number, toOrigin: number, out: number): number;
   fitRecords(record: number, end: number, room: number, overhead: number): number;
   listRecords(record: number, end: number, keyOffset: number, item: number): number;
-  chooseByHash(record: number, end: number, keyOffset: number, partitions: number, choices: number): void;
+  chooseByHash(
+    record: number,
+    end: number,
+    keyOffset: number,
+    partitions: number,
+    choices: number,
+    sizes: number,
+  ): void;
   chooseByRange(
     record: number,
     end: number,
@@ -33,6 +40,7 @@ export interface Loops {
     count: number,
     alone: boolean,
     choices: number,
+    sizes: number,
   ): void;
   scatter(start: number, end: number, partitions: number, choices: number, bounds: number, out: number): void;
   buildTable(join: number, record: number, end: number, entries: number, slotCount: number): void;

@@ -21,6 +21,9 @@ export const ROW_ENDS = 2;
 export const ROW_IRREGULAR = 1;
 /** Instead of that: its only quotes lie right around fields that would need none. */
 export const ROW_ONLY_WRAPPED = 2;
+/** Or instead: it is quoted as RFC 4180 has it. The bits from ROW_SPARE_SHIFT on mark fields that need no quotes but have them. */
+export const ROW_WELL_QUOTED = 4;
+export const ROW_SPARE_SHIFT = 3;
 /** Masks a field's end. The top bit says that the field is in quotes, perhaps with spaces around them. */
 export const ADDRESS_MASK = 0x7fffffff;
 

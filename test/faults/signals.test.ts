@@ -78,8 +78,7 @@ describe.for(Object.keys(PHASES))("while %s", (phase) => {
 });
 
 const STAGES = [
-  ["--validate", "map reduce verdict"],
-  ["the rehearsal", "map reduce"],
+  ["the rehearsal", "map check reduce"],
   ["the join", "map reduce sort"],
 ].flatMap(([pass, stages]) => stages.split(" ").map((stage) => [stage, pass]));
 

@@ -1,5 +1,8 @@
 // Inputs at the edges of what buffers hold.
+import { Writable } from "node:stream";
 import { describe, expect, test } from "vitest";
+import { join } from "../../dist/index.js";
+import { scratch } from "../support/files.ts";
 import { joined, lines, STRATEGIES, TINY } from "./support.ts";
 
 const sorted = (text) => text.split("\n").slice(1, -1).sort();
@@ -72,3 +75,37 @@ test.for([
   const error = await joined(`k,v\n${lines(500, () => ",x")}`, right, options).catch((error) => error);
   expect(error).toMatchObject({ line, message: expect.stringMatching(message) });
 });
+
+test.for([
+  ["hash", {}],
+  ["sort", {}],
+  ["hash", { order: "left" }],
+  ["hash", { maxRows: 1 }],
+  ["broadcast", {}],
+])(
+  "--validate by %s with %j gives a stream nothing if a left key without a partner repeats",
+  async ([strategy, more]) => {
+    const folder = scratch({
+      l: `k,v\n${lines(3000, (at) => `${at},x`)}2999,y\n`,
+      r: `k,w\n${lines(2000, (at) => `${at},x`)}`,
+    });
+    const validated = (validate, output) =>
+      join(`${folder}/l`, `${folder}/r`, {
+        on: "k",
+        strategy,
+        validate,
+        output,
+        sizes: { partition: 5000 },
+        threads: 2,
+        ...more,
+      });
+    const chunks = [];
+    const stream = new Writable({ write: (chunk, _encoding, done) => done(null, chunks.push(chunk)) });
+    await expect(validated("1:m", stream)).rejects.toMatchObject({
+      line: 3002,
+      message: expect.stringContaining("l:3001"),
+    });
+    expect(chunks).toEqual([]);
+    if (!more.maxRows) expect(await validated("m:1", `${folder}/out`)).toMatchObject({ outputRows: 2000 });
+  },
+);

@@ -50,7 +50,8 @@ test("a record chooses the range of its key", () => {
       keys.flatMap((key) => [Buffer.from(Int32Array.of(8 + key.length, key.length).buffer), key]),
     );
     const [start, items, choices] = [kernel.store(records), storeItems(splitters), kernel.allocate(2 * keys.length)];
-    kernel.loops.chooseByRange(start, start + records.length, 4, items, splitters.length, alone, choices);
+    const sizes = kernel.allocate(4 * (2 * splitters.length + 1));
+    kernel.loops.chooseByRange(start, start + records.length, 4, items, splitters.length, alone, choices, sizes);
     const rangeOf = (key) => {
       const below = splitters.filter((splitter) => Buffer.compare(splitter, key) < 0).length;
       return alone ? 2 * below + Number(splitters.some((splitter) => splitter.equals(key))) : below;

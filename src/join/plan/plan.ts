@@ -54,6 +54,8 @@ export interface JoinPlan extends Route {
   sortsOutput: boolean;
   /** Only looks for repeated keys, on the sides whose files it is given. */
   checksKeys: boolean;
+  /** The sides whose partitions are searched for a repeated key before any is joined. */
+  screens: number[];
   /** Writes nothing, and counts the rows and bytes that it would have written. */
   onlyCounts: boolean;
   sizes: Sizes;
@@ -135,6 +137,7 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     delimiter,
     sortsOutput,
     checksKeys: false,
+    screens: [],
     onlyCounts: false,
     sizes,
     partitions: Math.max(1, Math.ceil(inputBytes / sizes.partition)),
@@ -142,12 +145,26 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   };
 }
 
-/** The plan of a dry run along `route`. Its rows need no order. */
-export function countingPlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route: Route): JoinPlan {
-  return { ...makePlan(request, sides, budget, { strategy: route.strategy, build: route.build }), onlyCounts: true };
+/** The dry run of a plan. Its rows need no order. */
+export function countingPlan(
+  request: Request,
+  sides: Pair<Side>,
+  budget: JoinBudget,
+  { strategy, build, screens }: JoinPlan,
+): JoinPlan {
+  return { ...makePlan(request, sides, budget, { strategy, build }), screens, onlyCounts: true };
 }
 
-/** The plan of the job that runs before a join with `--validate`, so that a failed check writes no row. */
+/**
+ * `--validate` as a stage of the join itself, which spares reading the inputs twice. Undefined where the join would
+ * write before that stage, or has no partitions.
+ */
+export function screeningPlan(request: Request, plan: JoinPlan): JoinPlan | undefined {
+  if (plan.strategy === "broadcast" || BAD_ROWS_OUTPUT in plan.headers) return undefined;
+  return { ...plan, screens: [J.LEFT, J.RIGHT].filter((side) => request.sides[side].mustBeUnique) };
+}
+
+/** `--validate` as a run of its own, which also tells where the first repeated key is. */
 export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBudget): JoinPlan {
   const checked = sides.map((side, at) =>
     request.sides[at].mustBeUnique ? side : { ...side, files: [], bytes: 0 },

@@ -72,10 +72,10 @@ export class RuleWriter {
 
   /** `sortBy` is the order that a later stage must restore, if any. */
   rules(kind: Kind, columns: OutputColumn[], keepsUnmatched: Pair<boolean>, sortBy?: Order): RowRules {
-    const main = (kinds: Kind[], presence: Presence, hasRight = presence !== "left"): Rule[] => {
+    const main = (kinds: Kind[], presence: Presence): Rule[] => {
       if (!kinds.includes(kind)) return [];
       const cells = columns.map((column) => this.cell(column, presence));
-      const keySteps = sortBy ? this.keySteps(sortBy, presence !== "right", hasRight) : [];
+      const keySteps = sortBy ? this.keySteps(sortBy, presence !== "right") : [];
       return [{ output: MAIN_OUTPUT, keySteps, steps: this.steps(cells) }];
     };
     const aside = (side: number): Rule[] => {
@@ -90,7 +90,7 @@ export class RuleWriter {
     };
     return {
       pair: main(["inner", "left", "right", "full", "cross"], "both"),
-      matched: [main(["semi"], "both", false), []],
+      matched: [main(["semi"], "both"), []],
       unmatched: [
         [...main(["left", "full", "anti"], "left"), ...aside(LEFT)],
         [...main(["right", "full"], "right"), ...aside(RIGHT)],
@@ -130,15 +130,17 @@ export class RuleWriter {
     }));
   }
 
-  /** Rows of one key, or of one left row, stay in the order of their files. */
-  private keySteps(sortBy: Order, hasLeft: boolean, hasRight: boolean): Step[] {
+  /**
+   * Rows of one key stay in the order of their files. A left row's partners need no place in the sort key: every
+   * strategy pairs them in their order, and sorting is stable.
+   */
+  private keySteps(sortBy: Order, hasLeft: boolean): Step[] {
     const origin = (side: number): Step => ({ side, piece: this.piece(side, ORIGIN), text: "" });
     // The 0 after the key puts rows without one first.
     const key = { side: hasLeft ? LEFT : RIGHT, piece: KEY_PIECE, text: "\0" };
     return [
       ...(sortBy === "key" ? [key] : []),
-      hasLeft ? origin(LEFT) : { side: NO_SIDE, piece: 0, text: AFTER_ALL_ORIGINS },
-      ...(hasRight ? [origin(RIGHT)] : []),
+      ...(hasLeft ? [origin(LEFT)] : [{ side: NO_SIDE, piece: 0, text: AFTER_ALL_ORIGINS }, origin(RIGHT)]),
     ];
   }
 

@@ -16,6 +16,9 @@ import type { Toolkit } from "./toolkit.ts";
 /** The channel for each thread's earliest repetition, as JSON. */
 export const REPEATS = "repeats";
 
+/** The `code` of the error that says that some key repeats, from records that do not know their places. */
+export const KEY_REPEATS = "MRJOIN_KEY_REPEATS";
+
 /** Two rows with one key, by their origins. */
 interface Repeat {
   side: number;
@@ -34,7 +37,8 @@ export class KeyCheckStage implements Stage, PartHandler {
   constructor(private readonly kit: Toolkit) {}
 
   async run(task: Task): Promise<void> {
-    for (this.side of [LEFT, RIGHT]) {
+    const { checksKeys, screens } = this.kit.plan;
+    for (this.side of checksKeys ? [LEFT, RIGHT] : screens) {
       const part: Part = [[], []];
       part[this.side] = task.segments(SIDE_NAMES[this.side]);
       await divide(this.kit, this.kit.joiner, task, part, this);
@@ -59,13 +63,21 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 
   private search(records: Records): void {
-    const { joiner, kernel } = this.kit;
+    const { joiner, kernel, plan } = this.kit;
     const index = this.kit.held.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
-    const originOf = (record: number): number =>
-      Number(kernel.bytes.readBigUInt64BE(record + recordSizeAt(kernel, record) - ORIGIN_BYTES));
-    const [first, second] = joiner.firstRepeated(index)?.map(originOf) ?? [];
-    if (second !== undefined) this.earliest = earlier(this.earliest, { side: this.side, first, second });
+    const repeated = joiner.firstRepeated(index);
+    if (!repeated) return;
+    if (!plan.checksKeys) {
+      const { name } = plan.sides[this.side].files[0].ref;
+      throw Object.assign(new DataError(name, undefined, "a key repeats, which --validate forbids"), {
+        code: KEY_REPEATS,
+      });
+    }
+    const [first, second] = repeated.map((record) =>
+      Number(kernel.bytes.readBigUInt64BE(record + recordSizeAt(kernel, record) - ORIGIN_BYTES)),
+    );
+    this.earliest = earlier(this.earliest, { side: this.side, first, second });
   }
 }
 

@@ -45,12 +45,22 @@ export class Scatter {
     out.ensure(size);
     notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
     bounds.ensure(2 * 4 * partitions);
+    kernel.view(bounds.address, 4 * partitions).fill(0);
     if (typeof partitioning === "number" || partitions === 1)
-      kernel.loops.chooseByHash(start, end, keyOffset, partitions, notes.address);
+      kernel.loops.chooseByHash(start, end, keyOffset, partitions, notes.address, bounds.address);
     else {
       const keys = "alone" in partitioning ? partitioning.alone : partitioning;
       const alone = keys !== partitioning;
-      kernel.loops.chooseByRange(start, end, keyOffset, this.store(keys), keys.length, alone, notes.address);
+      kernel.loops.chooseByRange(
+        start,
+        end,
+        keyOffset,
+        this.store(keys),
+        keys.length,
+        alone,
+        notes.address,
+        bounds.address,
+      );
     }
     kernel.loops.scatter(start, end, partitions, notes.address, bounds.address, out.address);
 

@@ -1,5 +1,5 @@
 // Reads the fields of an indexed row, and writes them out with quotes only where they are needed.
-import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS } from "../layout";
+import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS, ROW_FLAGS, ROW_SPARE_SHIFT } from "../layout";
 import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "./bytes";
 
 export const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
@@ -75,6 +75,20 @@ export function copyUnwrapped(out: usize, row: usize, first: i32, last: i32, del
     store<u8>(out++, delimiter);
   }
   return out - 1;
+}
+
+/** Copies the fields of a row that is ROW_WELL_QUOTED, without the quotes that they do not need. */
+export function copyWellQuoted(out: usize, row: usize, first: i32, last: i32): usize {
+  let start = fieldEnd(row, first - 1) + 1;
+  for (let spare = u32(wordAt(row, ROW_FLAGS)) >> ROW_SPARE_SHIFT; spare; spare &= spare - 1) {
+    const column = i32(ctz(spare));
+    if (column < first || column > last) continue;
+    const text = fieldEnd(row, column - 1) + 2;
+    out = copyWide(out, start, text - 1 - start);
+    start = fieldEnd(row, column);
+    out = copyWide(out, text, start - 1 - text);
+  }
+  return copyWide(out, start, fieldEnd(row, last) - start);
 }
 
 /** Copies unquoted fields with another delimiter. Returns 0 if one of them holds that, and so needs quotes. */

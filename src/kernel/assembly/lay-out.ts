@@ -13,7 +13,7 @@ import {
 import { add, copyExact, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "./bytes";
 import { fetchEntry, KEY_OFFSET, PARTITION, putSize, sizeLength, VALUE_BYTES, VALUE_HEAD } from "./collector";
 import { keyEnd, keySize } from "./keys";
-import { BLOCK_BYTES, FOUND, keepFetched } from "./slots";
+import { BLOCK_BYTES, BLOCK_RECORDS, FOUND, keepFetched } from "./slots";
 
 function putValue(at: usize, value: usize): usize {
   return copyExact(putSize(at, wordAt(value, 1)), value + VALUE_HEAD, wordAt(value, 1));
@@ -78,7 +78,7 @@ export function layOut(collector: usize, items: usize, out: usize, ends: usize, 
   startsFromSizes(ends, partitions, out, 0);
 
   const itemsEnd = items + wordAt(collector, COLLECTOR_KEY_COUNT) * ITEM_BYTES;
-  const blockSize = (BLOCK_BYTES / WORD) * ITEM_BYTES;
+  const blockSize = BLOCK_RECORDS * ITEM_BYTES;
   const values = wordAt(collector, COLLECTOR_VALUES);
   const only = wordAt(collector, COLLECTOR_VALUES_DIFFER) ? 0 : values;
   for (; items < itemsEnd; items += blockSize) layOutKeys(items, min(itemsEnd, items + blockSize), ends, only);

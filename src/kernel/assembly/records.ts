@@ -11,13 +11,27 @@ import {
   RESULT_LONGEST,
   RESULT_RECORDS,
 } from "../join-layout";
-import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, RESULT_NEXT, ROW_ENDS, ROW_FLAGS, ROW_ONLY_WRAPPED } from "../layout";
+import {
+  ITEM_BYTES,
+  ITEM_KEY,
+  ITEM_TAG,
+  RESULT_NEXT,
+  ROW_ENDS,
+  ROW_FLAGS,
+  ROW_ONLY_WRAPPED,
+  ROW_WELL_QUOTED,
+} from "../layout";
 import { copyWide, setResult, setWord, WORD, wordAt } from "./bytes";
-import { copyRedelimited, copyUnwrapped, fieldEnd, fieldStart, writeFields } from "./fields";
+import { copyRedelimited, copyUnwrapped, copyWellQuoted, fieldEnd, fieldStart, writeFields } from "./fields";
 import { hasUsualRules, writeKey, writeUsualKey } from "./row-key";
 
 export function recordSize(record: usize): usize {
   return wordAt(record, 0) & RECORD_SIZE_MASK;
+}
+
+/** Whether output with the row's own delimiter has its fields just as they are written. */
+function isCopyable(row: usize): boolean {
+  return !(wordAt(row, ROW_FLAGS) & ~ROW_WELL_QUOTED);
 }
 
 function copyColumns(out: usize, row: usize, first: i32, last: i32): usize {
@@ -26,12 +40,15 @@ function copyColumns(out: usize, row: usize, first: i32, last: i32): usize {
 }
 
 function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, to: i32): usize {
-  if (!wordAt(row, ROW_FLAGS)) {
-    if (from === to) return copyColumns(out, row, first, last);
+  const flags = wordAt(row, ROW_FLAGS);
+  if (from === to) {
+    if (!flags) return copyColumns(out, row, first, last);
+    if (flags === ROW_ONLY_WRAPPED) return copyUnwrapped(out, row, first, last, to);
+    if (flags & ROW_WELL_QUOTED) return copyWellQuoted(out, row, first, last);
+  } else if (!flags) {
     const copied = copyRedelimited(out, fieldEnd(row, first - 1) + 1, fieldEnd(row, last), from, to);
     if (copied) return copied;
-  } else if (wordAt(row, ROW_FLAGS) === ROW_ONLY_WRAPPED && from === to)
-    return copyUnwrapped(out, row, first, last, to);
+  }
   return writeFields(out, row, first, last, to);
 }
 
@@ -62,7 +79,7 @@ export function writePieces(packing: usize, list: usize, row: usize, toOrigin: f
  */
 export function packPlainly(packing: usize, list: usize, row: usize, end: usize, rowSize: usize, out: usize): usize {
   const hasPiece = wordAt(packing, PACKING_PIECES) > 0;
-  for (; row < end && !(hasPiece && wordAt(row, ROW_FLAGS)); row += rowSize) {
+  for (; row < end && (!hasPiece || isCopyable(row)); row += rowSize) {
     let next = writeUsualKey(out + WORD, row, packing);
     if (!next) break;
     if (hasPiece) next = copyColumns(next, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
@@ -86,7 +103,7 @@ export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: 
   for (; row < end; row += rowSize) {
     const record = out;
     const usualEnd = mayBeUsual ? writeUsualKey(record + keyOffset, row, packing) : 0;
-    const needsOneCopy = isOneCopy && !wordAt(row, ROW_FLAGS);
+    const needsOneCopy = isOneCopy && isCopyable(row);
     if (usualEnd && (pieces === 0 || needsOneCopy)) {
       // This row starts a run of plain ones, most likely a long one.
       out = packPlainly(packing, list, row, end, rowSize, out);

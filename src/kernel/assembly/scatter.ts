@@ -1,5 +1,5 @@
 // Cuts records into partitions: by hash, or into the ranges between splitters, which are items in key order.
-// Each record's choice is noted in 2 bytes.
+// Each record's choice is noted in 2 bytes, and its size is added to that partition's word in `sizes`.
 import { PARTITION_GAP } from "../join-layout";
 import { ITEM_BYTES, ITEM_KEY } from "../layout";
 import { add, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
@@ -11,13 +11,25 @@ import { loadPrefixes, prefixOf } from "./sort";
 const PARTITION_SEED = 1;
 const CHOICE_BYTES: usize = 2;
 
-export function chooseByHash(record: usize, end: usize, keyOffset: usize, partitions: usize, choice: usize): void {
+function choose(record: usize, partition: i32, choice: usize, sizes: usize): usize {
+  store<u16>(choice, partition);
+  add(sizes, partition, recordSize(record));
+  return choice + CHOICE_BYTES;
+}
+
+export function chooseByHash(
+  record: usize,
+  end: usize,
+  keyOffset: usize,
+  partitions: usize,
+  choice: usize,
+  sizes: usize,
+): void {
   for (; record < end; record += recordSize(record)) {
     const key = record + keyOffset;
     // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
     const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);
-    store<u16>(choice, u32((u64(hash) * u64(partitions)) >> 32));
-    choice += CHOICE_BYTES;
+    choice = choose(record, i32((u64(hash) * u64(partitions)) >> 32), choice, sizes);
   }
 }
 
@@ -48,6 +60,7 @@ export function chooseByRange(
   count: usize,
   alone: boolean,
   choice: usize,
+  sizes: usize,
 ): void {
   const splittersEnd = splitters + count * ITEM_BYTES;
   const depth = loadPrefixes(splitters, splittersEnd, 0);
@@ -61,25 +74,18 @@ export function chooseByRange(
       isEqual = splitter < splittersEnd && sameKey(wordAt(splitter, ITEM_KEY), key);
     }
     const range = (splitter - splitters) / ITEM_BYTES;
-    store<u16>(choice, alone ? 2 * range + usize(isEqual) : range);
-    choice += CHOICE_BYTES;
+    choice = choose(record, i32(alone ? 2 * range + usize(isEqual) : range), choice, sizes);
   }
 }
 
 /**
- * Copies records to `out` by their choices, keeping their order. `bounds` gets each partition's start and, after
- * all those, each one's end.
+ * Copies records to `out` by their choices, keeping their order. `bounds` has each partition's size, and gets
+ * its start instead and, after all those, each one's end.
  */
 export function scatter(start: usize, end: usize, partitions: i32, choices: usize, bounds: usize, out: usize): void {
   const ends = bounds + usize(partitions) * WORD;
-  memory.fill(ends, 0, ends - bounds);
-  for (let record = start, choice = choices; record < end; choice += CHOICE_BYTES) {
-    const size = recordSize(record);
-    add(ends, load<u16>(choice), size);
-    record += size;
-  }
-  startsFromSizes(ends, partitions, out, PARTITION_GAP);
-  memory.copy(bounds, ends, ends - bounds);
+  startsFromSizes(bounds, partitions, out, PARTITION_GAP);
+  memory.copy(ends, bounds, ends - bounds);
   for (let record = start, choice = choices; record < end; choice += CHOICE_BYTES) {
     const size = recordSize(record);
     const partition = i32(load<u16>(choice));

@@ -6,8 +6,9 @@ import { SCRATCH_ADDRESS, SLOT_BYTES, SPARE_SLOTS } from "../layout";
 import { setWord, WORD, wordAt } from "./bytes";
 
 const BUCKET_BYTES: usize = 4 * SLOT_BYTES;
-/** A block has a word for each of 64 records. */
-export const BLOCK_BYTES: usize = 64 * WORD;
+export const BLOCK_RECORDS: usize = 64;
+/** A block has a word for each record. */
+export const BLOCK_BYTES = BLOCK_RECORDS * WORD;
 export const HASHES: usize = SCRATCH_ADDRESS;
 export const FOUND = HASHES + BLOCK_BYTES;
 /** Two more, for whoever looks keys up. */

@@ -21,6 +21,7 @@ import { recordSize } from "./records";
 
 import {
   BLOCK_BYTES,
+  BLOCK_RECORDS,
   CHAINS,
   FOUND,
   fetchSlots,
@@ -55,12 +56,12 @@ export function keyOffsetOf(join: usize, isBuild: boolean): usize {
   return wordAt(sideOf(join, isBuild), SIDE_KEY_OFFSET);
 }
 
-export function hashOf(join: usize, key: usize): usize {
+function hashOf(join: usize, key: usize): usize {
   return usize(hashKey(key, u32(wordAt(join, JOIN_SEED))));
 }
 
 /** The slot that holds the key's first entry, or the empty one where that belongs. `keyOffset` is the table's. */
-export function slotOf(join: usize, key: usize, hash: usize, keyOffset: usize): usize {
+function slotOf(join: usize, key: usize, hash: usize, keyOffset: usize): usize {
   const slots = wordAt(join, JOIN_SLOTS);
   const count = wordAt(join, JOIN_SLOT_COUNT);
   let slot = firstSlot(slots, count, hash);
@@ -85,7 +86,7 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
   // Last to first, so that each key's entries end up linked in the order of their rows.
   for (let size: usize = 0; entry > entries; entry -= size) {
-    size = min(entry - entries, (BLOCK_BYTES / WORD) * ENTRY_BYTES);
+    size = min(entry - entries, BLOCK_RECORDS * ENTRY_BYTES);
     insertBlock(join, entry - size, entry);
   }
 }

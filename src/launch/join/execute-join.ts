@@ -9,15 +9,16 @@ import { explainMisses } from "../../join/findings/explain-misses.ts";
 import { multipliedIn } from "../../join/findings/findings.ts";
 import { enormousBytes, mayBeEnormous } from "../../join/findings/forecast.ts";
 import { KeyTable } from "../../join/findings/key-table.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, makePlan } from "../../join/plan/plan.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, screeningPlan } from "../../join/plan/plan.ts";
 import { withSplitters } from "../../join/plan/splitters.ts";
 import { createJoinProgram, scheduleOf } from "../../join/program.ts";
 import type { JoinResult } from "../../join/result.ts";
 import { TABLE_FULL } from "../../join/tasks/broadcast.ts";
+import { KEY_REPEATS } from "../../join/tasks/key-check.ts";
 import { sumOf } from "../../join/tasks/observer.ts";
 import { describeEnormous, describeTooMany } from "../../report/findings-summary.ts";
 import { printNote } from "../../report/print.ts";
-import { runWork } from "../run-work.ts";
+import { isOnYarn, runWork } from "../run-work.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
 
 type Shared = Record<string, SharedOutput>;
@@ -80,6 +81,44 @@ async function rehearse(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult>
   return result;
 }
 
+/** Runs the join, after a dry run where one is asked for or seems wise. */
+async function runWarily(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  shared: Shared,
+  keyTable: () => KeyTable,
+): Promise<JoinResult> {
+  const { options, maxRows } = join.request;
+  if (options.dryRun) return rehearse(join, plan);
+  if (maxRows === undefined && !(await mayBeEnormous(plan, keyTable))) return runAnyhow(join, plan, shared);
+  const rehearsal = await rehearse(join, plan);
+  await freeLastRun();
+  return runAnyhow(join, { ...rehearsal.plan, screens: [] }, shared);
+}
+
+/** Runs a join only if its keys are as `--validate` says, so that a failed check writes no row. */
+async function runValidated(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  run: (plan: JoinPlan) => Promise<JoinResult>,
+): Promise<JoinResult> {
+  const { request, sides, budget } = join;
+  const checkKeys = (): Promise<Tally> => runPlan(join, keyCheckPlan(request, sides, budget), {});
+  // Containers run only two stages.
+  const screening = !isOnYarn(request.options) && screeningPlan(request, plan);
+  if (!screening) {
+    await checkKeys();
+    await freeLastRun();
+    return run(plan);
+  }
+  try {
+    return await run(screening);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await freeLastRun().then(checkKeys);
+    throw error;
+  }
+}
+
 /** Unless it `explains`, nobody will ask why rows missed. */
 export async function executeJoin(
   join: PreparedJoin,
@@ -87,20 +126,11 @@ export async function executeJoin(
   shared: Shared,
   explains: boolean,
 ): Promise<JoinResult> {
-  const { request, sides, budget } = join;
-  const { validate, dryRun } = request.options;
+  const { request, sides } = join;
   let table: KeyTable | undefined;
   const keyTable = (): KeyTable => (table ??= new KeyTable(plan));
-  if (validate) {
-    await runPlan(join, keyCheckPlan(request, sides, budget), {});
-    await freeLastRun();
-  }
-  const rehearsal =
-    dryRun || request.maxRows !== undefined || (await mayBeEnormous(plan, keyTable))
-      ? await rehearse(join, plan)
-      : undefined;
-  if (rehearsal && !dryRun) await freeLastRun();
-  const result = (dryRun && rehearsal) || (await runAnyhow(join, rehearsal?.plan ?? plan, shared));
+  const run = (chosen: JoinPlan): Promise<JoinResult> => runWarily(join, chosen, shared, keyTable);
+  const result = await (request.options.validate ? runValidated(join, plan, run) : run(plan));
   const { account, tally } = result;
   if (explains && hasMisses(account))
     Object.assign(account, await explainMisses(request, result.plan, account, tally, keyTable()));

@@ -1,3 +1,4 @@
+import { assertNotAborted } from "../../errors/abort.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { isHdfs } from "../../fs/hdfs-url.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
@@ -55,6 +56,7 @@ export function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput)
       if (stats) await writeWhole(stats, `${JSON.stringify(account, null, 2)}\n`);
       if (report) await writeWhole(report, await joinPage(result));
       const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
+      await assertNotAborted(options.signal);
       // The main output comes last, so that whoever sees it can rely on the others.
       for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();
       if (fails)
