@@ -39,10 +39,10 @@ const importModuleApart: Plugin = {
 /** The command and the library are ES modules around the one engine, which all threads load through boot.cjs. */
 function writeEntries(apiNames: string[]): void {
   const boot =
-    'import { createRequire } from "node:module";\nconst engine = createRequire(import.meta.url)("./boot.cjs");';
+    'import { createRequire } from "node:module";\nconst engine = createRequire(import.meta.url)("./boot.cjs").loadEngine({ mayWriteCache: true });';
   writeFileSync("dist/cli.js", `#!/usr/bin/env node\n${boot}\nawait engine.runCommand();\n`, { mode: 0o755 });
   writeFileSync("dist/index.js", `${boot}\nexport const { ${apiNames.join(", ")} } = engine.api;\n`);
-  writeFileSync("dist/worker.cjs", 'require("./boot.cjs").runWorker();\n');
+  writeFileSync("dist/worker.cjs", 'require("./boot.cjs").loadEngine().runWorker();\n');
 }
 
 mkdirSync("build", { recursive: true });

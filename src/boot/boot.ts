@@ -1,7 +1,10 @@
 // Loads the engine. Start-up is most of a small join's time, and every thread pays it again.
+
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { cachedScript } from "./code-cache.ts";
+import { runInThisContext, Script } from "node:vm";
+import { CodeCache } from "./code-cache.ts";
 
 /** Stands in for a module until it is used. The engine imports all that any run needs, and most need little. */
 function requireLazily(name: string): unknown {
@@ -13,7 +16,27 @@ function requireLazily(name: string): unknown {
   return new Proxy(() => {}, { get: (_, key) => Reflect.get(load(), key), apply: (_, _this, args) => load()(...args) });
 }
 
-const file = join(__dirname, "engine.cjs");
-const url = pathToFileURL(file).href;
-// scripts/build.ts wraps the engine in a function of these three.
-cachedScript(file, url).runInThisContext()(module, requireLazily, url);
+/** What scripts/build.ts wraps the engine in. */
+type Wrapper = (module: { exports?: unknown }, require: (name: string) => unknown, url: string) => void;
+
+const FILE = join(__dirname, "engine.cjs");
+const FILE_URL = pathToFileURL(FILE).href;
+const engine: { exports?: unknown } = {};
+
+function evaluate(mayWriteCache: boolean): Wrapper {
+  const source = readFileSync(FILE, "utf8");
+  // Jest runs modules in a realm of their own. The engine must share it, or `instanceof Error` would fail.
+  // biome-ignore lint/security/noGlobalEval: nothing else runs code in the caller's realm
+  if (runInThisContext("Object") !== Object) return globalThis.eval(`${source}//# sourceURL=${FILE_URL}`);
+  const cache = new CodeCache(FILE, FILE_URL, source);
+  const cached = cache.read();
+  // Making the cache takes 5 MB, which the least `--memory` cannot spare.
+  if (!cached && mayWriteCache && !process.argv.some((word) => word.startsWith("--memory"))) cache.write();
+  return (cached ?? new Script(source, { filename: FILE_URL })).runInThisContext();
+}
+
+/** The exports of engine.ts. Workers and containers leave making the cache to the process that starts them. */
+export function loadEngine({ mayWriteCache = false } = {}): unknown {
+  if (!engine.exports) evaluate(mayWriteCache)(engine, requireLazily, FILE_URL);
+  return engine.exports;
+}

@@ -146,17 +146,24 @@ export class Text implements WritableComparable<Text> {
   }
 
   private get value(): string {
-    if (this.isPacked) {
-      noteUnpacked();
-      this.storeWords(scratchView, 0);
-      this.value = decodeText(scratch, 0, this.packedSize, "utf8");
-    }
-    return this.decoded;
+    return this.isPacked ? this.unpack() : this.decoded;
   }
 
   private set value(text: string) {
     this.decoded = text;
     this.packedSize = NOT_PACKED;
+  }
+
+  private unpack(): string {
+    noteUnpacked();
+    this.storeWords(scratchView, 0);
+    const text = decodeText(scratch, 0, this.packedSize, "utf8");
+    try {
+      this.value = text;
+    } catch {
+      // A frozen Text stays packed.
+    }
+    return text;
   }
 }
 

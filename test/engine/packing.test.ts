@@ -46,6 +46,7 @@ test.for([
   ["equals", (item, other) => [other.equals(item), item.equals(new Text(item.get()))]],
   ["set", (item) => [item.set("other"), written(item)]],
   ["being copied by set", (item, other) => [other.set(item), other.get()]],
+  ["being frozen", (item) => [Object.freeze(item).get(), written(item)]],
   ["JSON", (item) => JSON.stringify({ item })],
   ["console.log", (item) => inspect([item])],
 ])("a packed Text is like any other to %s", ([, use]) => {

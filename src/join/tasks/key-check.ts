@@ -69,7 +69,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     const repeated = joiner.firstRepeated(index);
     if (!repeated) return;
     if (!plan.checksKeys) {
-      const { name } = plan.sides[this.side].files[0].ref;
+      const name = `the ${SIDE_NAMES[this.side]} input`;
       throw Object.assign(new DataError(name, undefined, "a key repeats, which --validate forbids"), {
         code: KEY_REPEATS,
       });

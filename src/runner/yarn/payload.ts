@@ -37,6 +37,6 @@ import { createRequire } from "node:module";
 import { resolve } from "node:path";
 mkdirSync("engine/node_modules", { recursive: true });
 for (const [name, text] of Object.entries(${JSON.stringify(files)})) writeFileSync("engine/" + name, text);
-await createRequire(resolve("engine/index.js"))("./boot.cjs").runContainer();
+await createRequire(resolve("engine/index.js"))("./boot.cjs").loadEngine().runContainer();
 `;
 }
