@@ -4,10 +4,11 @@ import { COMMAND_BYTES } from "../join/plan/budget.ts";
 import { makePlan } from "../join/plan/plan.ts";
 import { withPreparedJoin } from "../launch/join/prepare-join.ts";
 import { runJoin } from "../launch/join/run-join.ts";
+import { isOnYarn } from "../launch/run-work.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { print } from "../report/print.ts";
 import { withProgressLine } from "../report/progress-line.ts";
-import { fitV8ToMemory } from "./tight-memory.ts";
+import { fitV8ToMemory, restingOptimiser } from "./tune-v8.ts";
 
 export type CommandOptions = JoinOptions & { quiet?: boolean; explain?: boolean };
 
@@ -28,8 +29,10 @@ export async function join(left: string, right: string, { quiet, explain, ...opt
   fitV8ToMemory(options);
   // A line of progress would be drawn into rows that go to the same terminal.
   const showsProgress = !quiet && (call.options.output !== "-" || !process.stdout.isTTY);
+  // On YARN, a caller that takes progress gets no notes of it.
+  const onProgress = isOnYarn(options) ? undefined : restingOptimiser(options);
   try {
-    const account = await withProgressLine(showsProgress, options, (control) =>
+    const account = await withProgressLine(showsProgress, { ...options, onProgress }, (control) =>
       runJoin({ ...call, options: { ...call.options, ...control } }),
     );
     if (!quiet) print(describeAccount(account));

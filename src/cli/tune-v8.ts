@@ -1,7 +1,9 @@
+// In the command, V8 is ours to tune for a join.
 import { setFlagsFromString } from "node:v8";
 import { MB } from "../errors/sizes.ts";
 import { collectGarbage } from "../fs/garbage.ts";
 import { type LimitOptions, Limits } from "../job/limits.ts";
+import type { JoinOptions } from "../join/options.ts";
 
 const TIGHTEST = 80 * MB;
 /**
@@ -21,4 +23,23 @@ export function fitV8ToMemory(options: LimitOptions): void {
   set();
   // Setting up a thread's heap puts the growth factor back to 2.
   process.on("worker", (worker) => worker.once("online", set));
+}
+
+/** From the start of the first stage. Threads must have booted by then, since a changed flag voids all cached code. */
+const REST_FROM_MILLISECONDS = 50;
+const REST_UNTIL_MILLISECONDS = 600;
+
+/**
+ * Optimising the JavaScript around the kernel takes a twentieth of a short join's time, and repays only a long one.
+ * Returns what to call on progress.
+ */
+export function restingOptimiser(options: JoinOptions): () => void {
+  // Setting rows aside is JavaScript's work.
+  let isSettled = options.badRows !== undefined || new Limits(options, 0).memory <= TIGHTEST;
+  return () => {
+    if (isSettled) return;
+    isSettled = true;
+    setTimeout(setFlagsFromString, REST_FROM_MILLISECONDS, "--no-opt").unref();
+    setTimeout(setFlagsFromString, REST_UNTIL_MILLISECONDS, "--opt").unref();
+  };
 }
