@@ -1,6 +1,7 @@
 import { transcode } from "node:buffer";
 import iconv from "iconv-lite";
 import { UsageError } from "../errors/errors.ts";
+import { KB } from "../errors/sizes.ts";
 import { quote } from "../errors/wording.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 
@@ -8,6 +9,8 @@ export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
 const INVALID_BYTE = 0xff;
+/** V8 gives a string over 128 KB fresh pages, which take as long to get as the text takes to decode. */
+const DECODED_BYTES = 120 * KB;
 
 /** Bytes that can be read once, such as a Node stream. */
 export type ByteStream = AsyncIterable<Uint8Array | string>;
@@ -66,7 +69,10 @@ export async function* toUtf8(chunks: ByteStream, encoding: string): ByteStream 
     isMarkedUtf8 ??= typeof chunk !== "string" && UTF8_MARK.equals(chunk.subarray(0, UTF8_MARK.length));
     if (typeof chunk === "string" || isMarkedUtf8) yield chunk;
     else if (nativeEncoding(encoding) === "latin1") yield transcode(chunk, "latin1", "utf8");
-    else yield convert((decoder) => decoder.write(chunk));
+    else {
+      for (let at = 0; at < chunk.length; at += DECODED_BYTES)
+        yield convert((decoder) => decoder.write(chunk.subarray(at, at + DECODED_BYTES)));
+    }
   }
   yield convert((decoder) => decoder.end());
 }
