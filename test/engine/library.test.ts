@@ -98,3 +98,23 @@ test("a job built inline runs, says that it has one thread, and lets the script 
   });
   expect(linesOf(readFolder(folder, "out"))).toEqual(["0\tab", "3\tc"]);
 });
+
+test("a job's threads optimise their own code, and the caller's later threads are left as they were", async () => {
+  const inBackground = 'new Function("return %IsConcurrentRecompilationSupported()")()';
+  const job = `import * as m from "mrjoin";
+    export default () => {
+      const job = new m.Job().setNumReduceTasks(0);
+      job.setMapperClass(class extends m.Mapper { map(_key, line, context) { context.write(line, new m.Text(String(${inBackground}))); } });
+      m.FileInputFormat.addInputPath(job, "in");
+      m.FileOutputFormat.setOutputPath(job, "out");
+      return job;
+    };`;
+  const script = `import { Worker } from "node:worker_threads";
+    import { Configuration, loadJob } from ${JSON.stringify(pathToFileURL(join(ROOT, "dist/index.js")))};
+    await (await loadJob("job.mjs", [], new Configuration({ "mrjoin.threads": 1 }))).waitForCompletion();
+    new Worker('console.log(String(${inBackground}))', { eval: true });`;
+  const folder = scratch({ in: "task", "job.mjs": job, "script.mjs": script });
+  const result = await execute(folder, [process.execPath, "--allow-natives-syntax", "script.mjs"]);
+  expect(result).toMatchObject({ code: 0, stdout: "true\n" });
+  expect(linesOf(readFolder(folder, "out"))).toEqual(["task\tfalse"]);
+});

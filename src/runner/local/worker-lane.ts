@@ -5,6 +5,7 @@ import { Kernel } from "../../kernel/kernel.ts";
 import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { StageOrder, StageResult } from "./lane.ts";
 import type { Relay } from "./ordered-writer.ts";
+import { withOwnOptimiser } from "./own-optimiser.ts";
 import type { Boot, Briefing } from "./worker.ts";
 
 /** Threads started ahead of the run that will use them. */
@@ -33,12 +34,11 @@ export class WorkerLane {
     // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
     const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
+    const workerData: Boot = { runsUserCode: heapBytes !== undefined };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    this.worker = new Worker(new URL("./worker.cjs", import.meta.url), {
-      resourceLimits,
-      execArgv: [],
-      workerData: { runsUserCode: heapBytes !== undefined } satisfies Boot,
-    });
+    const start = (): Worker =>
+      new Worker(new URL("./worker.cjs", import.meta.url), { resourceLimits, execArgv: [], workerData });
+    this.worker = workerData.runsUserCode ? withOwnOptimiser(start) : start();
     this.ended = new Promise((resolve) => {
       let failure: unknown;
       this.worker.on("error", (error) => {
