@@ -52,6 +52,7 @@ export interface Loops {
   firstRepeated(join: number, entry: number): number;
   countHits(join: number, record: number, end: number): void;
   hitsOf(join: number): number;
+  addHits(join: number, theirs: number): void;
   measureUnwritten(join: number): void;
   noteMultiplied(join: number, list: number, key: number, probes: number, partners: number): void;
   listMultiplied(join: number, list: number, keyOffset: number): void;

@@ -124,13 +124,11 @@ export class Broadcast {
   }
 
   private uniteHits(segments: Segment[]): void {
-    const { joiner, workspace } = this.kit;
-    const hits = joiner.hits(segments.length > 0);
-    if (!hits) return;
-    const theirs = new Int32Array(hits.length);
-    for (const { file, start } of segments) {
-      workspace.readSpill(file, new Uint8Array(theirs.buffer), start);
-      for (let entry = 0; entry < hits.length; entry++) hits[entry] += Math.max(0, theirs[entry]);
+    const { joiner, passing, workspace } = this.kit;
+    for (const segment of segments) {
+      passing.append(workspace, [segment]);
+      joiner.addHits(passing.address);
+      passing.used = 0;
     }
   }
 

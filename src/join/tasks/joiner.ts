@@ -135,11 +135,15 @@ export class Joiner {
     if (!sortsTable) await this.settleTable();
   }
 
-  /** The table's hits, unless it has none. With `orZeros` it always has. */
-  hits(orZeros = false): Int32Array | undefined {
-    if (!orZeros && !this.get(J.JOIN_HITS)) return undefined;
+  /** The table's hits, unless it has none. */
+  hits(): Int32Array | undefined {
+    if (!this.get(J.JOIN_HITS)) return undefined;
     const first = this.kernel.loops.hitsOf(this.address) / 4;
     return this.kernel.words.subarray(first, first + this.table.count);
+  }
+
+  addHits(theirs: number): void {
+    this.kernel.loops.addHits(this.address, theirs);
   }
 
   /** Notes what the table's repeated keys made, once all probing is done. A block of one key's records is not `whole`. */

@@ -110,3 +110,10 @@ export function writePlainPair(out: usize, rule: usize, left: usize, right: usiz
   const steps = rule + usize(RULE_STEPS) * WORD;
   return copyFirstPiece(copyFirstPiece(out, left, steps), right, steps + STEP_BYTES);
 }
+
+export function emitPlainPair(rule: usize, left: usize, right: usize): boolean {
+  const sink = wordAt(rule, RULE_SINK);
+  setWord(sink, SINK_CURSOR, writePlainPair(wordAt(sink, SINK_CURSOR), rule, left, right));
+  add(sink, SINK_ROWS, 1);
+  return isSinkFull(sink);
+}

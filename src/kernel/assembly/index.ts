@@ -8,7 +8,7 @@ export { scanPlainRows } from "./plain-rows";
 export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settleTable } from "./probe";
 export { scanQuotedRow } from "./quoted-row";
 export { fitRecords, listRecords, pack, packPlainly, writePieces } from "./records";
-export { countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";
+export { addHits, countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";
 export { writeKey } from "./row-key";
 export { scan } from "./scan";
 export { chooseByHash, chooseByRange, scatter, searchKeys } from "./scatter";

@@ -26,7 +26,7 @@ import {
 } from "../join-layout";
 import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT } from "../layout";
 import { add, copyExact, setResult, setWord, WORD, wordAt } from "./bytes";
-import { emit, isSinkFull, writePlainPair } from "./emit";
+import { emit, emitPlainPair, isSinkFull, writePlainPair } from "./emit";
 import { keySize } from "./keys";
 import { recordSize } from "./records";
 import { countHit, countUnwritten } from "./repeats";
@@ -66,11 +66,14 @@ function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean 
     // With no pairs to write, a key's partners need marking only once.
     if (!pairRule && entry && isMatched(wordAt(entry, ENTRY_RECORD))) entry = 0;
   }
+  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
+  const isPlain = pairRule && wordAt(join, JOIN_PAIRS_ARE_PLAIN);
   for (; entry && !isFull; entry = wordAt(entry, ENTRY_NEXT)) {
     const partner = wordAt(entry, ENTRY_RECORD);
-    const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
+    const left = select<usize>(partner, record, buildsLeft);
+    const right = select<usize>(record, partner, buildsLeft);
     markMatched(partner);
-    isFull = emit(pairRule, select<usize>(partner, record, buildsLeft), select<usize>(record, partner, buildsLeft));
+    isFull = isPlain ? emitPlainPair(pairRule, left, right) : emit(pairRule, left, right);
   }
   setWord(join, JOIN_RESUME, entry);
   return isFull;

@@ -43,6 +43,14 @@ export function countHit(join: usize, entry: usize): void {
   add(hitOf(join, entry), 0, 1);
 }
 
+/** Adds the hits that another thread counted in the same table, but not its notes of chains' lengths. */
+export function addHits(join: usize, theirs: usize): void {
+  for (let entry = wordAt(join, JOIN_ENTRIES); entry < wordAt(join, JOIN_SLOTS); entry += ENTRY_BYTES) {
+    add(hitOf(join, entry), 0, usize(max(0, load<i32>(theirs))));
+    theirs += HIT_BYTES;
+  }
+}
+
 function addToSum(join: usize, sum: i32, amount: f64): void {
   const address = wordAt(join, JOIN_SUMS) + usize(sum) * 8;
   store<f64>(address, load<f64>(address) + amount);

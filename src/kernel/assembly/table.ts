@@ -85,29 +85,34 @@ export function buildTable(join: usize, record: usize, end: usize, entries: usiz
   setWord(join, JOIN_SLOT_COUNT, slotCount);
   memory.fill(entry, 0, slotCount * SLOT_BYTES);
   // Last to first, so that each key's entries end up linked in the order of their rows.
-  for (let size: usize = 0; entry > entries; entry -= size) {
+  for (let size: usize = 0, repeats = false; entry > entries; entry -= size) {
     size = min(entry - entries, BLOCK_RECORDS * ENTRY_BYTES);
-    insertBlock(join, entry - size, entry);
+    repeats = insertBlock(join, entry - size, entry, repeats);
   }
 }
 
-export function insertBlock(join: usize, first: usize, end: usize): void {
+/** Returns whether a key was there already. If one of the last block was, more are likely, and worth fetching. */
+export function insertBlock(join: usize, first: usize, end: usize, expectsRepeats: boolean): boolean {
   const keyOffset = keyOffsetOf(join, true);
   let size: usize = 0;
   for (let entry = first; entry < end; entry += ENTRY_BYTES) {
     setWord(HASHES + size, 0, hashOf(join, wordAt(entry, ENTRY_RECORD) + keyOffset));
     size += WORD;
   }
-  fetchSlots(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
+  if (expectsRepeats) fetchCandidates(join, size);
+  else fetchSlots(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
+  let repeated: usize = 0;
   for (let entry = end; entry > first; ) {
     entry -= ENTRY_BYTES;
     size -= WORD;
     const key = wordAt(entry, ENTRY_RECORD) + keyOffset;
     const slot = slotOf(join, key, wordAt(HASHES + size, 0), keyOffset);
+    repeated |= wordAt(slot, 1);
     setWord(entry, ENTRY_NEXT, wordAt(slot, 1));
     setWord(slot, 0, wordAt(HASHES + size, 0));
     if (keySize(key)) setWord(slot, 1, entry);
   }
+  return repeated !== 0;
 }
 
 /** Loads the two lines of the cache that a usual record lies in. */
@@ -115,17 +120,20 @@ export function fetchRecord(record: usize): usize {
   return wordAt(record, 0) ^ wordAt(record + CACHE_LINE, 0);
 }
 
-/** Writes to FOUND the first entry for each key of the records in `size` bytes of RECORDS, or 0. */
-export function lookUp(join: usize, size: usize, keyOffset: usize): void {
-  for (let at: usize = 0; at < size; at += WORD)
-    setWord(HASHES + at, 0, hashOf(join, wordAt(RECORDS + at, 0) + keyOffset));
+/** Writes to FOUND an entry with each hash in `size` bytes of HASHES, or 0, and fetches their records. */
+function fetchCandidates(join: usize, size: usize): void {
   findHashes(wordAt(join, JOIN_SLOTS), wordAt(join, JOIN_SLOT_COUNT), size);
-
   // Address 0 stands in for a missing entry, and so for its record.
   let fetched: usize = 0;
   for (let at: usize = 0; at < size; at += WORD) fetched ^= fetchRecord(wordAt(wordAt(FOUND + at, 0), ENTRY_RECORD));
   keepFetched(fetched);
+}
 
+/** Writes to FOUND the first entry for each key of the records in `size` bytes of RECORDS, or 0. */
+export function lookUp(join: usize, size: usize, keyOffset: usize): void {
+  for (let at: usize = 0; at < size; at += WORD)
+    setWord(HASHES + at, 0, hashOf(join, wordAt(RECORDS + at, 0) + keyOffset));
+  fetchCandidates(join, size);
   const tableKeyOffset = keyOffsetOf(join, true);
   for (let at: usize = 0; at < size; at += WORD) {
     const entry = wordAt(FOUND + at, 0);
