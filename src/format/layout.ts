@@ -37,6 +37,8 @@ export interface InputFile {
   layout: Layout;
   /** Which of the job's inputs the file belongs to. */
   input: number;
+  /** Small files that the task of this one reads too, each whole. */
+  followers?: InputFile[];
 }
 
 /** The longest record that is read, and the option that would allow a longer one. */

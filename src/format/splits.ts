@@ -7,6 +7,38 @@ export interface Cut {
   end: number;
 }
 
+export function wholeCut(file: InputFile): Cut {
+  return { file, start: file.layout.start, end: file.ref.size };
+}
+
+/** The ranges that a cut's task reads. */
+export function withFollowers(cut: Cut): Cut[] {
+  return [cut, ...(cut.file.followers ?? []).map(wholeCut)];
+}
+
+export function bytesIn(ranges: Cut[]): number {
+  return ranges.reduce((bytes, { start, end }) => bytes + end - start, 0);
+}
+
+/**
+ * Makes neighbours of one input follow the first of them, as far as they fit in one cut together. Every task's run
+ * is read once for each partition, so with a task for each small file, time would grow with the input's square.
+ */
+export function groupSmallFiles(files: readonly InputFile[], splitBytes: number): InputFile[] {
+  const leaders: Required<InputFile>[] = [];
+  let room = 0;
+  for (const file of files) {
+    const leader = leaders.at(-1);
+    if (leader?.input === file.input && file.ref.size <= room) leader.followers.push(file);
+    else {
+      leaders.push({ ...file, followers: [] });
+      room = splitBytes;
+    }
+    room -= file.ref.size;
+  }
+  return leaders;
+}
+
 /** Cuts files into ranges of equal size, numbered through all files. An empty file gets one too. */
 export class Cuts {
   readonly count: number;

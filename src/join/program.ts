@@ -1,5 +1,6 @@
 // The join as a program for the engine: the stages that a plan needs, and each one's code.
 import type { RecordLimit } from "../format/layout.ts";
+import { groupSmallFiles } from "../format/splits.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
 import {
   MAP_STAGE,
@@ -46,7 +47,7 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
     stages.push({ name: SORT, partitions: partitionCount(outputSplitters(plan)), channels: [ROWS] });
   const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
   return {
-    files,
+    files: groupSmallFiles(files, plan.sizes.split),
     splitBytes: plan.sizes.split,
     recordLimit,
     initialKernelBytes: initialToolkitBytes(plan),

@@ -12,9 +12,9 @@ const RIGHT = `id;name\n${range(6000, (i) => `${5000 + (i % 5000)};name ${i}\n`)
 const SEVERAL_MAPS = ["--map-size", "500K"];
 
 /** Runs a join of local files on both runners, and expects the same bytes in every output and the same account. */
-async function expectSameOnBoth(files, args) {
+async function expectSameOnBoth(files, args, inputs = Object.keys(files)) {
   const [here, there] = [scratch(files), scratch(files)];
-  const call = ["join", ...Object.keys(files), ...args];
+  const call = ["join", ...inputs, ...args];
   const embedded = await mrjoin(here, [...call, "--memory", "1G"]);
   const { stdout, stderr } = await succeed(there, [...call, ...ON_YARN, ...SEVERAL_MAPS]);
   expect(summaryOf(stderr)).toBe(embedded.stderr);
@@ -45,6 +45,12 @@ test("so is one in another encoding that is checked, and put back into the left 
     "left",
   ];
   expect((await expectSameOnBoth(files, args)).match(/ on YARN: /g)).toHaveLength(2);
+});
+
+test("so is one of small files, several of which share a task", () => {
+  const part = (file) => `id,note\n${range(500, (i) => `${file * 200 + i},${"x".repeat(40)}\n`)}`;
+  const parts = Object.fromEntries(Array.from({ length: 40 }, (_, file) => [`l${file}.csv`, part(file)]));
+  return expectSameOnBoth({ ...parts, "r.csv": RIGHT }, ["--on", "id", "--strategy", "hash"], ["l*.csv", "r.csv"]);
 });
 
 test("so is a cross join", () => expectSameOnBoth({ "l.csv": "a\n1\n2\n", "r.csv": "b\nx\ny\n" }, ["--cross"]));

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RowReader } from "../../src/format/row-reader.ts";
-import { Cuts } from "../../src/format/splits.ts";
+import { bytesIn, Cuts, groupSmallFiles } from "../../src/format/splits.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";
 import { settle, survey } from "../../src/runner/yarn/row-starts.ts";
-import { sliceCuts } from "../../src/runner/yarn/slices.ts";
+import { rangesOf, sliceCuts } from "../../src/runner/yarn/slices.ts";
 
 const reader = new RowReader(new Kernel(), { bytes: 1 << 20, option: "" });
 const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 8 });
@@ -37,24 +37,21 @@ test("surveys of ranges that know nothing of each other find the true row starts
   await fc.assert(property, { numRuns: 1000 });
 });
 
-test("slices hold every cut once, in as few containers as the size allows", () => {
+test.for([
+  ["files", (files) => files],
+  ["groups of small files", groupSmallFiles],
+])("slices of %s hold every byte once, in as few containers as the size allows", ([, group]) => {
   const size = fc.integer({ min: 1, max: 300 });
   const property = fc.property(fc.array(fc.nat(1000), { minLength: 1 }), size, size, (sizes, splitBytes, mapBytes) => {
-    const cuts = new Cuts(
-      sizes.map((size) => ({ ref: { size }, layout: { start: 0 } })),
-      splitBytes,
-    );
+    const files = sizes.map((size) => ({ ref: { size }, layout: { start: 0 }, input: 0 }));
+    const cuts = new Cuts(group(files, splitBytes), splitBytes);
     const total = sizes.reduce((a, b) => a + b);
     const slices = sliceCuts(cuts, total, mapBytes);
     expect([...slices.map(({ first }) => first), cuts.count]).toEqual([0, ...slices.map(({ end }) => end)]);
     expect(slices.length).toBeLessThanOrEqual(Math.max(1, Math.ceil(total / mapBytes)));
-    for (const { first, end } of slices) {
-      const bytes = Array.from({ length: end - first }, (_, i) => cuts.at(first + i)).reduce(
-        (sum, cut) => sum + cut.end - cut.start,
-        0,
-      );
-      expect(bytes).toBeLessThanOrEqual(mapBytes + splitBytes);
-    }
+    const ranges = slices.map((slice) => rangesOf(cuts, slice));
+    for (const own of ranges) expect(bytesIn(own)).toBeLessThanOrEqual(mapBytes + splitBytes);
+    expect(files.map(({ ref }) => bytesIn(ranges.flat().filter(({ file }) => file.ref === ref)))).toEqual(sizes);
   });
   fc.assert(property);
 });

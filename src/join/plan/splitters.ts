@@ -1,7 +1,7 @@
 // Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
 import { KB } from "../../errors/sizes.ts";
 import type { RowReader } from "../../format/row-reader.ts";
-import { Cuts } from "../../format/splits.ts";
+import { Cuts, groupSmallFiles } from "../../format/splits.ts";
 import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
 import { KeySample } from "../tasks/key-sample.ts";
 import { Packer } from "../tasks/packer.ts";
@@ -24,7 +24,8 @@ function originSplitters({ sides, partitions }: JoinPlan): string[] {
 /** Reads a few rows at evenly spaced places. */
 async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]> {
   const files = plan.sides.flatMap((side) => side.files);
-  const places = new Cuts(files, Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION));
+  const distance = Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION);
+  const places = new Cuts(groupSmallFiles(files, distance), distance);
   const packer = new Packer(plan, reader);
   const records = new RecordBuffer(reader.kernel, 0);
   const sample = new KeySample(reader.kernel, plan.sizes.run);

@@ -1,6 +1,5 @@
 // The map-side join: every thread holds one side in a table, and streams its splits of the other past it.
 import { EnvironmentError } from "../../errors/errors.ts";
-import { withSource } from "../../fs/source.ts";
 import { MAIN_OUTPUT } from "../../job/paths.ts";
 import type { Segment, Stage, Task } from "../../job/program.ts";
 import { writeRun } from "../../task/runs.ts";
@@ -41,10 +40,10 @@ export class Broadcast {
 
   private async build(): Promise<void> {
     if (this.marks) return;
-    const { plan, held, packer, joiner, kernel, workspace } = this.kit;
+    const { plan, held, packer, joiner, kernel, sides, workspace } = this.kit;
     let count = 0;
     for (const file of plan.sides[plan.build].files) {
-      const read = await this.readWhole(file, false, () => {
+      const read = await sides.readWhole(file, false, () => {
         packer.pack(file, held);
         count += workspace.reader.rows;
         if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
@@ -57,21 +56,12 @@ export class Broadcast {
     this.marks = { address: kernel.allocate(count), size: count };
   }
 
-  private readWhole(file: SideFile, accounted: boolean, onRows: () => void): Promise<RowsRead> {
-    const { workspace, sides } = this.kit;
-    return withSource(file.ref, (source) => {
-      workspace.reader.open(source, file.layout, file.layout.start, source.size);
-      return sides.read(file, accounted, onRows);
-    });
-  }
-
   private async probe(task: Task): Promise<void> {
     const { plan, outputs, sides, packer, passing, joiner, workspace } = this.kit;
-    const file = task.split?.file as SideFile;
-    const matched = rowCounter(workspace.tally.counters, file.input, "matched");
+    const matched = rowCounter(workspace.tally.counters, 1 - plan.build, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
     joiner.observer.begin(task.number);
-    await sides.read(file, true, async () => {
+    await sides.readSplit(task, true, async (file) => {
       const half = matched.getValue() + workspace.reader.rows / 2;
       if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file);
       packer.pack(file, passing);
@@ -108,7 +98,7 @@ export class Broadcast {
     outputs.begin(task, OUTPUTS, false, plan.sortsOutput);
     // Every thread has read this side; it is counted, and its bad rows are set aside, here alone.
     for (const [file, read] of this.built) {
-      if (read.bad > 0) await this.readWhole(file, true, () => {});
+      if (read.bad > 0) await sides.readWhole(file, true, () => {});
       else sides.account(read);
     }
     for (const { file, start } of task.segments(MARKS)) {

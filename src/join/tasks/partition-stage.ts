@@ -1,7 +1,6 @@
-import type { Stage, Task } from "../../job/program.ts";
+import type { Split, Stage, Task } from "../../job/program.ts";
 import { SIDE_NAMES } from "../plan/request.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
-import type { SideFile } from "../plan/side.ts";
 import type { Partitioning } from "./scatter.ts";
 import type { Toolkit } from "./toolkit.ts";
 
@@ -14,14 +13,14 @@ export class PartitionStage implements Stage {
 
   async run(task: Task): Promise<void> {
     const { plan, outputs, sides, packer, passing } = this.kit;
-    const file = task.split?.file as SideFile;
+    const { input } = (task.split as Split).file;
     outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
-    await sides.read(file, !plan.checksKeys, () => {
+    await sides.readSplit(task, !plan.checksKeys, (file) => {
       packer.pack(file, passing);
-      if (passing.used >= plan.sizes.run) this.spill(file.input);
+      if (passing.used >= plan.sizes.run) this.spill(input);
       return task.pause();
     });
-    if (passing.used > 0) this.spill(file.input);
+    if (passing.used > 0) this.spill(input);
     await outputs.end();
   }
 

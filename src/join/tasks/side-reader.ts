@@ -2,7 +2,8 @@ import { csvLine } from "../../format/csv-line.ts";
 import { describeRagged } from "../../format/faults.ts";
 import { LineCounter } from "../../format/line-counter.ts";
 import { LARGE_BATCH } from "../../format/row-reader.ts";
-import type { Workspace } from "../../job/program.ts";
+import { withSource } from "../../fs/source.ts";
+import type { Task, Workspace } from "../../job/program.ts";
 import { rowCounter } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
@@ -15,6 +16,8 @@ export interface RowsRead {
   bad: number;
   skipped: number;
 }
+
+type OnRows = (file: SideFile) => void | Promise<void>;
 
 /** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
@@ -30,11 +33,28 @@ export class SideReader {
     this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
   }
 
+  /** Reads a map task's split, and the small files that follow it. */
+  async readSplit(task: Task, accounted: boolean, onRows: OnRows): Promise<void> {
+    const first = task.split?.file as SideFile;
+    await this.read(first, accounted, onRows);
+    for (const file of (first.followers ?? []) as SideFile[]) {
+      await task.pause();
+      await this.readWhole(file, accounted, onRows);
+    }
+  }
+
+  readWhole(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
+    return withSource(file.ref, (source) => {
+      this.workspace.reader.open(source, file.layout, file.layout.start, source.size);
+      return this.read(file, accounted, onRows);
+    });
+  }
+
   /**
    * Reads the range of `file` that the reader is open on, and calls `onRows` for each batch of good rows. Of the
    * passes over a range, one is `accounted`; another may be made so afterwards if it met no bad row.
    */
-  async read(file: SideFile, accounted: boolean, onRows: () => void | Promise<void>): Promise<RowsRead> {
+  private async read(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
     const { reader } = this.workspace;
     const titles = reader.position === file.layout.start ? file.layout.skippedLines : 0;
     let [good, bad] = [0, 0];
@@ -44,7 +64,7 @@ export class SideReader {
         if (accounted) await this.setAside();
       } else if (reader.rows > 0) {
         good += reader.rows;
-        await onRows();
+        await onRows(file);
       }
     }
     const read = { side: file.input, good, bad, skipped: titles + reader.blankLines };

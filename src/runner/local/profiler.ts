@@ -1,4 +1,5 @@
 import { KB } from "../../errors/sizes.ts";
+import { bytesIn, withFollowers } from "../../format/splits.ts";
 import { uniqueSuffix } from "../../fs/temp-file.ts";
 import { PEAK_MEMORY, SPILLED_BYTES, TASK_COUNT, TASKS } from "../../job/profile.ts";
 import type { Task } from "../../job/program.ts";
@@ -24,7 +25,7 @@ export class Profiler {
   endTask(stage: string, { number, split, segments }: Task, channels: string[]): void {
     const { thread, start, workspace } = this;
     const end = now();
-    const bytes = split ? split.end - split.start : sizeOf(channels.flatMap(segments));
+    const bytes = split ? bytesIn(withFollowers(split)) : sizeOf(channels.flatMap(segments));
     workspace.tally.shortlist(TASKS).add([start - end, thread, { stage, number, thread, start, end, bytes }]);
     workspace.tally.addToSum(TASK_COUNT, 1);
   }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { attempt } from "../../errors/errors.ts";
 import { clamp, MB, parseSize } from "../../errors/sizes.ts";
-import { type Cut, Cuts } from "../../format/splits.ts";
+import { bytesIn, type Cut, Cuts, wholeCut, withFollowers } from "../../format/splits.ts";
 import type { HdfsRef } from "../../fs/hadoop/hdfs-ref.ts";
 import { inParallel } from "../../fs/hadoop/in-parallel.ts";
 import { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
@@ -34,7 +34,7 @@ export async function planJob(
 ): Promise<{ order: WorkOrder; placements: MapTaskPlacement[] }> {
   const { name, files, splitBytes, recordLimit, resources } = work;
   const cuts = new Cuts(files, splitBytes);
-  const totalBytes = files.reduce((bytes, { ref, layout }) => bytes + ref.size - layout.start, 0);
+  const totalBytes = bytesIn(files.map(wholeCut).flatMap(withFollowers));
   const maps = sliceCuts(cuts, totalBytes, parseSize(options.mapSize ?? DEFAULT_MAP_BYTES, "--map-size"));
   const sideFiles = Object.fromEntries(
     Object.entries(work.sideFiles ?? {}).map(([path, local]) => [path, localRef(local)]),
@@ -100,5 +100,5 @@ async function placementOf(ranges: Cut[]): Promise<MapTaskPlacement> {
   const [{ file, start, end }] = ranges;
   const { hdfs } = file.ref as HdfsRef;
   const hosts = end > start ? await WebHdfs.at(hdfs).hostsOf(hdfs.path, Math.floor((start + end) / 2)) : [];
-  return { hosts, bytes: ranges.reduce((bytes, range) => bytes + range.end - range.start, 0) };
+  return { hosts, bytes: bytesIn(ranges) };
 }
