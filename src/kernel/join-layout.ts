@@ -39,6 +39,12 @@ export const KEY_IGNORE_CASE = 2;
 export const KEY_NUMERIC = 4;
 export const KEY_MATCH_EMPTY = 8;
 
+// Why a character cannot be folded on its own.
+/** NFC may change it, or join it to its neighbour. */
+export const CHAR_MAY_COMPOSE = 1;
+/** Its lower case has another size, or depends on its neighbours. */
+export const CHAR_ODD_CASE = 2;
+
 // A sink is an output's buffer. It is full once its cursor passes its limit, and has room for a row more.
 export const SINK_CURSOR = 0;
 export const SINK_LIMIT = 1;

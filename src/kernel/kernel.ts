@@ -1,7 +1,7 @@
 import binary from "#kernel-binary";
 import { EnvironmentError } from "../errors/errors.ts";
-import { KEY_EXACT, KEY_IGNORE_CASE } from "./join-layout.ts";
 import { FIRST_FREE_ADDRESS, SLACK } from "./layout.ts";
+import { foldChar, foldText } from "./unicode.ts";
 
 /** The kernel's loops. Each is described where it is written, in assembly/. */
 export interface Loops {
@@ -120,7 +120,7 @@ export class Kernel {
     this.memory = reserveMemory(Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum), maximum);
     this.loops = new WebAssembly.Instance(Kernel.code, {
       env: { memory: this.memory },
-      host: { foldText: this.foldText.bind(this) },
+      host: { foldChar, foldText: this.foldText.bind(this) },
     }).exports;
     this.renewViews();
   }
@@ -152,12 +152,8 @@ export class Kernel {
     return this.bytes.subarray(address, address + size);
   }
 
-  /** See assembly/host.ts. Unicode's tables are in Node, not in the kernel. */
   private foldText(start: number, end: number, out: number, keyRules: number): number {
-    let text = this.bytes.toString("utf8", start, end);
-    if (keyRules & KEY_IGNORE_CASE) text = text.toLowerCase();
-    if (!(keyRules & KEY_EXACT)) text = text.normalize();
-    return out + this.bytes.write(text, out);
+    return out + this.bytes.write(foldText(this.bytes.toString("utf8", start, end), keyRules), out);
   }
 
   private renewViews(): void {

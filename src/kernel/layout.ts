@@ -59,9 +59,9 @@ export const RESULT_STOP = 7;
 
 /** After the results comes space that a function may use while it runs. */
 export const SCRATCH_ADDRESS = 256;
-/** Then two bytes for each character below U+0800: its lower case, once a key has needed it. */
-export const LOWER_CASES_ADDRESS = 2048;
-export const FIRST_FREE_ADDRESS = LOWER_CASES_ADDRESS + 2 * 0x800;
+/** A word for each character below U+10000: what `foldChar` says of it, or 0 while nobody has asked. */
+export const FOLDED_CHARS_ADDRESS = 2048;
+export const FIRST_FREE_ADDRESS = FOLDED_CHARS_ADDRESS + 4 * 0x10000;
 
 // A key, wherever the kernel meets one, is its size in 32 bits and then its bytes. Its address is that of the size.
 export const KEY_BYTES = 4;

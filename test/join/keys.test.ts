@@ -33,6 +33,7 @@ const SPELLINGS = [
   ["9007199254740992", "9007199254740993", "9007199254740993.0", "9.007199254740993e15"],
   ["né", "ne\u0301", "NÉ", "NE\u0301", "ne", "\u212b", "Å", "å", "A\u030a"],
   ["İ", "i\u0307", "I", "i", "ß", "SS", "ẞ", "ΟΔΟΣ", "οδος", "й", "и\u0306", "Й", "한", "\u1112\u1161\u11ab"],
+  ["が", "か\u3099", "か", "ệ", "Ệ", "ê\u0323", "e\u0323\u0302", "각", "가\u11a8", "Ａ’", "ａ’", "ΣΑ", "σα", "ςα"],
   [
     'a"b',
     'A"B',
@@ -94,6 +95,14 @@ test("every character matches its other Unicode forms, so the kernel takes none 
   const [asIs, decomposed] = [file(String), file((char) => char.normalize("NFD"))];
   expect((await joined(asIs, decomposed, { on: "k" })).left).toMatchObject({ matched: changing.length, unmatched: 0 });
   expect((await joined(asIs, decomposed, { on: "k", exact: true })).outputRows).toBe(0);
+});
+
+test("every character is folded as Node folds it", async () => {
+  const keys = Array.from({ length: 0x11000 - 0x80 }, (_, at) => `É${String.fromCodePoint(0x80 + at).toWellFormed()}`);
+  const folded = keys.map((key) => key.toLowerCase().normalize());
+  const right = ["k,f", ...new Set(folded.map((key) => `${key},${key}`))].join("\n");
+  const { text } = await joined(["k", ...keys].join("\n"), right, { on: "k", ignoreCase: true, select: "f" });
+  expect(text).toBe(`f\n${folded.join("\n")}\n`);
 });
 
 test("parts are compared one by one, and sort so too", async () => {

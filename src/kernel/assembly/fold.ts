@@ -1,47 +1,55 @@
 // Makes a key's text that is not ASCII independent of its Unicode form and, if asked, of its case.
-import { KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
-import { LOWER_CASES_ADDRESS, SCRATCH_ADDRESS } from "../layout";
-import { byteAt, inRange, VECTOR } from "./bytes";
-import { foldText } from "./host";
+import { CHAR_MAY_COMPOSE, CHAR_ODD_CASE, KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
+import { FOLDED_CHARS_ADDRESS } from "../layout";
+import { byteAt, inRange, setWord, VECTOR, wordAt } from "./bytes";
+import { foldChar, foldText } from "./host";
 
-/** In the table of lower cases: the character's is not two bytes long. 0 is one that nobody has asked for yet. */
-const NOT_TWO_BYTES: u16 = 1;
+// The lowest first byte of a character of each length.
+const TWO_BYTES = 0xc0;
+const THREE_BYTES = 0xe0;
+const FOUR_BYTES = 0xf0;
+
+/** What `foldChar` says of the character at `at`, which is not ASCII. The host is asked once for each. */
+function foldedAt(at: usize): i32 {
+  if (byteAt(at) >= FOUR_BYTES) return CHAR_MAY_COMPOSE;
+  let code = ((byteAt(at) & 0x1f) << 6) | (byteAt(at + 1) & 0x3f);
+  if (byteAt(at) >= THREE_BYTES) code = (code << 6) | (byteAt(at + 2) & 0x3f);
+  if (!wordAt(FOLDED_CHARS_ADDRESS, code)) setWord(FOLDED_CHARS_ADDRESS, code, foldChar(code));
+  return i32(wordAt(FOLDED_CHARS_ADDRESS, code));
+}
 
 /**
- * Whether the text is sure to be in NFC already. It is if every character is below U+0300, basic Cyrillic
- * (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) or a Hangul syllable from U+B000 on.
+ * Whether the text is sure to be in NFC already. The first byte vouches for a character below U+0300, basic Cyrillic
+ * (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) and a Hangul syllable from U+B000 on.
  */
 function isComposed(at: usize, end: usize): boolean {
   for (; at < end; at += VECTOR) {
     const bytes = v128.load(at);
     const small = v128.or(inRange(bytes, 0, 0xcb), inRange(bytes, 0xd0, 0xd1));
     const asian = v128.or(inRange(bytes, 0xe4, 0xe9), inRange(bytes, 0xeb, 0xed));
-    const unsure = i8x16.bitmask(v128.not(v128.or(small, asian)));
-    if (unsure) return at + usize(ctz(unsure)) >= end;
+    for (let unsure = i8x16.bitmask(v128.not(v128.or(small, asian))); unsure; unsure &= unsure - 1) {
+      const char = at + usize(ctz(unsure));
+      if (char >= end) return true;
+      if (foldedAt(char) === CHAR_MAY_COMPOSE) return false;
+    }
   }
   return true;
 }
 
-/** The lower case of the two-byte character at `at`. The host is asked once for each. */
-function lowerCaseAt(at: usize): u16 {
-  const known = usize(LOWER_CASES_ADDRESS + 2 * (((byteAt(at) & 0x1f) << 6) | (byteAt(at + 1) & 0x3f)));
-  if (!load<u16>(known)) {
-    const size = foldText(at, at + 2, SCRATCH_ADDRESS, KEY_IGNORE_CASE | KEY_EXACT) - SCRATCH_ADDRESS;
-    store<u16>(known, size === 2 ? load<u16>(SCRATCH_ADDRESS) : NOT_TWO_BYTES);
-  }
-  return load<u16>(known);
-}
-
-/** Lower-cases composed text, in which only characters of two bytes have a case beside ASCII. False if it cannot. */
+/** Lower-cases composed text, but for its ASCII. False if it cannot. */
 function lowerComposed(out: usize, at: usize, end: usize): boolean {
   while (at < end) {
-    if ((byteAt(at) & 0xe0) !== 0xc0) store<u8>(out++, load<u8>(at++));
+    if (byteAt(at) < TWO_BYTES) store<u8>(out++, load<u8>(at++));
     else {
-      const lower = lowerCaseAt(at);
-      if (lower === NOT_TWO_BYTES) return false;
+      const lower = foldedAt(at);
+      if (lower === CHAR_ODD_CASE || lower === CHAR_MAY_COMPOSE) return false;
       store<u16>(out, lower);
       out += 2;
       at += 2;
+      if (lower >> 16) {
+        store<u8>(out++, lower >> 16);
+        at++;
+      }
     }
   }
   return true;
