@@ -3,6 +3,7 @@ import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt, DataError, systemError } from "../errors/errors.ts";
+import { clamp, KB, MB } from "../errors/sizes.ts";
 import { Garbage } from "../fs/garbage.ts";
 import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
 import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
@@ -23,6 +24,11 @@ import { lineAt } from "./line-counter.ts";
 const CHUNKS_PER_COLLECTION = 16;
 /** Converting a byte leaves behind the input, the decoder's buffer and its string too. */
 const GARBAGE_PER_CONVERTED_BYTE = 6;
+/** Node allocates a whole chunk for every read, so a small file gets small ones. */
+const SMALLEST_CHUNK = 16 * KB;
+/** Copying one file waits for Node's four threads most of the time, so several are copied where there is memory. */
+const MOST_AT_ONCE = 4;
+const MEMORY_PER_COPY = 128 * MB;
 
 /** A file that threads can read at any position, in an encoding that the scanner knows. */
 export interface OpenedFile {
@@ -70,7 +76,7 @@ export class InputOpener {
   private readonly copies: TempFile[] = [];
   /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
   private readonly idle: TempFile[] = [];
-  private readonly streams: ByteStream[] = [];
+  private readonly streams = new Set<ByteStream>();
   private readonly garbage: Garbage;
   private readonly chunkBytes: number;
   private isClosed = false;
@@ -90,26 +96,14 @@ export class InputOpener {
       this.opened.push({ name: "standard input", stats: fstatSync(0) });
       return [await this.openStream("standard input", process.stdin, options)];
     }
-    if (isHdfs(pattern)) return this.openInHdfs(pattern, options);
-    const files: OpenedFile[] = [];
-    // The other side of a join may fail meanwhile.
-    for (const name of listFiles(pattern)) if (!this.isClosed) files.push(await this.openFile(name, options));
-    return files;
+    const opening = isHdfs(pattern)
+      ? this.openInHdfs(pattern, options)
+      : this.openEach(listFiles(pattern), (name) => this.openFile(name, options));
+    return untilAborted(opening, this.signal);
   }
 
-  async openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
-    this.streams.push(stream);
-    // The other side of a join may have failed while this one was being opened.
-    if (this.isClosed) {
-      this.dropStreams();
-      throw new Error("the inputs are closed");
-    }
-    const native = inPlace(options);
-    const bytes = isGzip(name) ? gunzip(name, stream, this.chunkBytes) : stream;
-    const copying = native
-      ? this.copy(name, bytes)
-      : this.copy(name, toUtf8(bytes, options.encoding), GARBAGE_PER_CONVERTED_BYTE);
-    return { ref: await untilAborted(copying, this.signal), encoding: native ?? "utf8" };
+  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
+    return untilAborted(this.convert(name, stream, options), this.signal);
   }
 
   close(): void {
@@ -123,15 +117,36 @@ export class InputOpener {
     for (const stream of this.streams) (stream as Partial<Readable>).on?.("error", () => {}).destroy?.();
   }
 
+  /** Opens a few at a time. Of several failures it throws the first input's, and `close` stops the others. */
+  private async openEach<T>(inputs: T[], open: (input: T) => Promise<OpenedFile>): Promise<OpenedFile[]> {
+    const atOnce = clamp(Math.floor(this.limits.memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
+    const files: OpenedFile[] = [];
+    const opening: Promise<OpenedFile>[] = [];
+    for (const input of inputs) {
+      // The other side of a join may fail meanwhile.
+      if (this.isClosed) break;
+      const file = open(input);
+      file.catch(() => {});
+      if (opening.push(file) === atOnce) files.push(await (opening.shift() as Promise<OpenedFile>));
+    }
+    for (const file of opening) files.push(await file);
+    return files;
+  }
+
+  private chunkBytesFor(ref?: FileRef): number {
+    return clamp(ref?.size ?? this.chunkBytes, SMALLEST_CHUNK, this.chunkBytes);
+  }
+
   private async openFile(name: string, options: OpenOptions): Promise<OpenedFile> {
     const stats = attempt(`read ${name}`, () => statSync(name));
     this.opened.push({ name, stats });
     const encoding = inPlace(options);
-    if (stats.isFIFO() && CAN_POLL_PIPES) return this.openStream(name, pollPipe(name), options);
+    if (stats.isFIFO() && CAN_POLL_PIPES) return this.convert(name, pollPipe(name), options);
     // A file that is made as it is read, as those in /proc are, claims to be empty.
     const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
     if (ref && encoding && !isGzip(name)) return { ref, encoding };
-    const copy = await this.openStream(name, createReadStream(name, { highWaterMark: this.chunkBytes }), options);
+    const chunkBytes = this.chunkBytesFor(ref);
+    const copy = await this.convert(name, createReadStream(name, { highWaterMark: chunkBytes }), options, chunkBytes);
     if (ref) assertUnchanged(ref);
     return copy;
   }
@@ -139,13 +154,34 @@ export class InputOpener {
   /** Only containers read HDFS in place. This machine's threads would each fetch the same bytes, and twice. */
   private async openInHdfs(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
     const encoding = this.cluster?.runner === "yarn" && inPlace(options);
-    const files: OpenedFile[] = [];
-    for (const ref of await new HdfsPath(pattern, this.cluster).dataFiles()) {
+    return this.openEach(await new HdfsPath(pattern, this.cluster).dataFiles(), async (ref) => {
       const { name } = ref;
       this.opened.push({ name });
-      files.push(encoding && !isGzip(name) ? { ref, encoding } : await this.openStream(name, streamOf(ref), options));
+      if (encoding && !isGzip(name)) return { ref, encoding };
+      return this.convert(name, streamOf(ref), options, this.chunkBytesFor(ref));
+    });
+  }
+
+  private async convert(
+    name: string,
+    stream: ByteStream,
+    options: OpenOptions,
+    chunkBytes = this.chunkBytes,
+  ): Promise<OpenedFile> {
+    this.streams.add(stream);
+    // The other side of a join may have failed while this one was being opened.
+    if (this.isClosed) {
+      this.dropStreams();
+      throw new Error("the inputs are closed");
     }
-    return files;
+    const native = inPlace(options);
+    const bytes = isGzip(name) ? gunzip(name, stream, chunkBytes) : stream;
+    const ref = await (native
+      ? this.copy(name, bytes)
+      : this.copy(name, toUtf8(bytes, options.encoding), GARBAGE_PER_CONVERTED_BYTE));
+    // It holds on to its last buffers.
+    this.streams.delete(stream);
+    return { ref, encoding: native ?? "utf8" };
   }
 
   private async copy(name: string, chunks: ByteStream, garbagePerByte = 1): Promise<FileRef> {

@@ -1,4 +1,5 @@
-// One task reads many small files of a side.
+// Sides of many small files, which share tasks.
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { join } from "../../dist/index.js";
 import { scratch } from "../support/files.ts";
@@ -50,4 +51,25 @@ test("a few hundred small files make one task", async () => {
   expect(await join(`${folder}/l`, `${folder}/r.csv`, options)).toMatchObject({ outputRows: 40 });
   // The other is the right side's.
   expect(stages[0]).toEqual({ stage: "map", done: 0, total: 2 });
+});
+
+describe("gzip files, several of which are inflated at once,", () => {
+  // Earlier ones are larger, and so end later.
+  const rows = Array.from({ length: 12 }, (_, file) => lines(file % 4 ? 2 : 50_000, (at) => `${file}_${at}`));
+  const files = Object.fromEntries(rows.map((text, file) => [`l/${10 + file}.csv.gz`, gzipSync(`k\n${text}`)]));
+  const run = (changed, output) => {
+    const folder = scratch({ ...files, "r.csv": "k\n", ...changed });
+    return join(`${folder}/l`, `${folder}/r.csv`, { on: "k", anti: true, memory: "1G", output });
+  };
+
+  test("keep their order", async () => {
+    const output = collector();
+    await run({}, output);
+    expect(output.text).toBe(`k\n${rows.join("")}`);
+  });
+
+  test("fail with the first one's fault", async () => {
+    const broken = { "l/14.csv.gz": files["l/14.csv.gz"].subarray(0, -9), "l/15.csv.gz": "not gzip" };
+    await expect(run(broken, collector())).rejects.toThrow(/14\.csv\.gz: not a whole gzip file/);
+  });
 });
