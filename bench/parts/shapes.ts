@@ -41,16 +41,17 @@ function gzipped(path: string): string {
   return derived(`${path}.gz`, (partial) => writeFileSync(partial, gzipSync(readFileSync(path))));
 }
 
-function inManyFiles(path: string): string {
-  const folder = derived(`${path}.parts`, (partial) => {
+function inManyFiles(path: string, extension = "csv"): string {
+  const folder = derived(`${path}.${extension}-parts`, (partial) => {
     const [header, ...lines] = readFileSync(path, "utf8").trimEnd().split("\n");
     const each = Math.ceil(lines.length / FILES);
     mkdirSync(partial, { recursive: true });
     for (let first = 0; first < lines.length; first += each) {
-      writeFileSync(join(partial, `${first}.csv`), `${[header, ...lines.slice(first, first + each)].join("\n")}\n`);
+      const text = `${[header, ...lines.slice(first, first + each)].join("\n")}\n`;
+      writeFileSync(join(partial, `${first}.${extension}`), extension.endsWith(".gz") ? gzipSync(text) : text);
     }
   });
-  return join(folder, "*.csv");
+  return join(folder, `*.${extension}`);
 }
 
 const SHAPES: Record<string, Shape> = {
@@ -79,6 +80,7 @@ const SHAPES: Record<string, Shape> = {
   "long-keys": { left: "long" },
   "composite-keys": { left: "composite", on: "id,site,day" },
   "non-ascii-keys": { left: "accented" },
+  "japanese-keys": { left: "kana" },
   "ignore-case": {
     left: "cased",
     options: { ignoreCase: true },
@@ -92,6 +94,7 @@ const SHAPES: Record<string, Shape> = {
   utf16: { left: "utf16", right: "plain", options: { leftEncoding: "utf-16le" }, leftReader: [", encoding='utf-16'"] },
   gzip: { prepare: gzipped },
   "1000-files": { prepare: inManyFiles },
+  "1000-gzip-files": { prepare: (path) => inManyFiles(path, "csv.gz") },
   pipes: { piped: true, leftReader: [""] },
   "async-rows": { iterated: true },
 };
@@ -128,5 +131,5 @@ export function benchShapes(options: Options): void {
     options,
   );
   const mean = Math.exp(leads.reduce((sum, lead) => sum + Math.log(lead), 0) / leads.length);
-  if (leads.length > 0) console.log(`\nGeometric mean: ${mean.toFixed(1)}x.`);
+  if (leads.length > 0) console.log(`\nGeometric mean: ${mean.toFixed(2)}x.`);
 }

@@ -27,6 +27,7 @@ const SHAPES: Record<string, Shape> = {
     key: (number) => [`k${number >> 8}`, `s${number & 15}`, `d${(number >> 4) & 15}`],
   },
   accented: { key: (number) => [`клиент-é${number}`] },
+  kana: { key: (number) => [`お客様データ${number}`] },
   cased: { key: (number, isRight) => [`${isRight ? "КЛИЕНТ-É" : "клиент-é"}${number}`] },
   wide: { rows: 3e4, columns: 499 },
   semicolon: { line: (fields) => fields.join(";") },
