@@ -9,6 +9,9 @@ export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
 const INVALID_BYTE = 0xff;
+/** The same in a string: the second half of a surrogate pair, after what cannot be a first. */
+const INVALID_TEXT = `${REPLACEMENT}\udc00`;
+const LONE_HALF = /\p{Surrogate}/u;
 /** V8 gives a string over 128 KB fresh pages, which take as long to get as the text takes to decode. */
 const DECODED_BYTES = 120 * KB;
 
@@ -35,6 +38,14 @@ export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   return name === "latin1" || name === "iso88591" ? "latin1" : undefined;
 }
 
+/** `Buffer.from` alone would pass half a character off as U+FFFD. */
+function encode(text: string): Buffer {
+  const bytes = Buffer.from(text);
+  const bad = bytes.includes(REPLACEMENT) ? text.search(LONE_HALF) : -1;
+  if (bad >= 0) bytes[Buffer.byteLength(text.slice(0, bad))] = INVALID_BYTE;
+  return bytes;
+}
+
 /** Encodes the chunks that are strings. One may end between the halves of a surrogate pair. */
 export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
   let half = "";
@@ -43,13 +54,13 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
     else {
       const text = half + chunk;
       half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : "";
-      yield Buffer.from(half ? text.slice(0, -1) : text);
+      yield encode(half ? text.slice(0, -1) : text);
     }
   }
-  if (half) yield Uint8Array.of(INVALID_BYTE);
+  if (half) yield encode(half);
 }
 
-/** Converts a stream of bytes to UTF-8. Chunks that are strings are text already. */
+/** Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. */
 export async function* toUtf8(chunks: ByteStream, encoding: string): ByteStream {
   if (!iconv.encodingExists(encoding as unknown as string & {})) {
     throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
@@ -58,10 +69,9 @@ export async function* toUtf8(chunks: ByteStream, encoding: string): ByteStream 
   const decoder = iconv.getDecoder(encoding);
   const holdsReplacement = iconv.decode(iconv.encode(REPLACEMENT, encoding), encoding) === REPLACEMENT;
   const strict = holdsReplacement ? iconv.getDecoder(encoding, { fatal: true }) : undefined;
-  const convert = (step: (decoder: Decoder) => string | undefined): Buffer => {
-    const bytes = Buffer.from(step(decoder) ?? "");
-    const bad = strict && succeeds(() => step(strict)) ? -1 : bytes.indexOf(REPLACEMENT);
-    return bad < 0 ? bytes : bytes.fill(INVALID_BYTE, bad, bad + 1);
+  const convert = (step: (decoder: Decoder) => string | undefined): string => {
+    const text = step(decoder) ?? "";
+    return strict && succeeds(() => step(strict)) ? text : text.replace(REPLACEMENT, INVALID_TEXT);
   };
   let isMarkedUtf8: boolean | undefined;
   for await (const chunk of chunks) {

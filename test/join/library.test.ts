@@ -29,7 +29,7 @@ describe("join()", () => {
     expect(account).toMatchObject({ outputRows: 1, left: { rows: 2, matched: 1, unmatched: 1 } });
   });
 
-  test.for(["utf-16le", "utf-16be", "utf-16", "utf-32le", "gb18030"])(
+  test.for(["utf-16le", "utf-16be", "utf-16", "utf-32le", "gb18030", "cesu8"])(
     "reads %s cut anywhere, U+FFFD included",
     async (leftEncoding) => {
       const output = collector();
@@ -43,6 +43,18 @@ describe("join()", () => {
     const output = collector();
     await join(Readable.from("id,a\n1,😀\n".split("")), stream(R), { on: "id", leftEncoding, output });
     expect(output.text).toBe("id,a,b\n1,😀,p\n");
+  });
+
+  test("reads UTF-7 cut anywhere", async () => {
+    const output = collector();
+    const bytes = [...iconv.encode("id,a\n1,😀😀😀😀\n", "utf-7")].map((byte) => Uint8Array.of(byte));
+    await join(Readable.from(bytes), stream(R), { on: "id", leftEncoding: "utf-7", output });
+    expect(output.text).toBe("id,a,b\n1,😀😀😀😀,p\n");
+  });
+
+  test.for(["\ud83d\n4,z\n", "\ude00\n", "\ud83d"])("refuses the half character in %j", async (end) => {
+    const left = stream(`id,a\n1,😀\ufffd\n2,${end}`);
+    await expect(join(left, stream(R), { on: "id", output: collector() })).rejects.toMatchObject({ line: 3 });
   });
 
   test("leaves no thread behind when it fails before its tasks", async () => {

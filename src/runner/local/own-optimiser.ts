@@ -8,7 +8,7 @@ let booting = 0;
  * task, the slow code that runs meanwhile only takes the compiler's time.
  */
 export function withOwnOptimiser(start: () => Worker): Worker {
-  // V8 reads this while it sets up a thread, so the caller's later threads are as they would have been.
+  // V8 reads this while it sets up a thread, so the caller's later threads get its default again.
   if (booting++ === 0) setFlagsFromString("--no-concurrent-recompilation");
   const booted = (): void => {
     if (--booting === 0) setFlagsFromString("--concurrent-recompilation");
