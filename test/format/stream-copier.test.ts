@@ -1,15 +1,15 @@
 import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { InputOpener } from "../../src/format/input-opener.ts";
+import { StreamCopier } from "../../src/format/stream-copier.ts";
 import { collectGarbage } from "../../src/fs/garbage.ts";
 import { scratch } from "../support/files.ts";
 
 test("a stream that has been copied is let go, so that many inputs do not pile up their buffers", async () => {
-  const opener = new InputOpener({ tempDir: scratch({}), memory: 2 ** 30, recordLimit: { bytes: 100, option: "" } });
-  onTestFinished(() => opener.close());
+  const copier = new StreamCopier({ tempDir: scratch({}), memory: 2 ** 30, recordLimit: { bytes: 100, option: "" } });
+  onTestFinished(() => copier.close());
   const stream = new WeakRef(Readable.from(["a,b\n"]));
-  const { ref } = await opener.openStream("rows", stream.deref(), { encoding: "utf8", native: ["utf8"] });
+  const ref = await copier.copy("rows", stream.deref());
   expect(ref.size).toBe(4);
   await setImmediate();
   collectGarbage();
