@@ -1,4 +1,4 @@
-import { createReadStream, fstatSync, type Stats, statSync } from "node:fs";
+import { createReadStream, fstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { untilAborted } from "../errors/abort.ts";
 import { attempt } from "../errors/errors.ts";
 import { clamp, MB } from "../errors/sizes.ts";
@@ -31,6 +31,12 @@ export interface OpenOptions {
 
 function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined {
   return native.find((known) => known === nativeEncoding(encoding));
+}
+
+/** Setting up a stream takes longer than reading a small file. The wait lets signals be heard among thousands. */
+async function* inOneChunk(path: string): ByteStream {
+  await new Promise(setImmediate);
+  yield readFileSync(path);
 }
 
 /**
@@ -95,7 +101,9 @@ export class InputOpener {
     const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
     if (ref && encoding && !isGzip(name)) return { ref, encoding };
     const chunkBytes = this.copier.chunkBytesFor(ref);
-    const copy = await this.convert(name, createReadStream(name, { highWaterMark: chunkBytes }), options, chunkBytes);
+    const isSmall = ref && ref.size <= chunkBytes;
+    const stream = isSmall ? inOneChunk(name) : createReadStream(name, { highWaterMark: chunkBytes });
+    const copy = await this.convert(name, stream, options, chunkBytes);
     if (ref) assertUnchanged(ref);
     return copy;
   }
