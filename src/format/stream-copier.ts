@@ -15,7 +15,6 @@ import { lineAt } from "./line-counter.ts";
 const CHUNKS_PER_COLLECTION = 16;
 /** Converting a byte leaves behind the input, the decoder's buffer and its string too. */
 const GARBAGE_PER_CONVERTED_BYTE = 6;
-/** Node allocates a whole chunk for every read, so a small file gets small ones. */
 const SMALLEST_CHUNK = 16 * KB;
 
 export interface CopyLimits {
@@ -59,6 +58,7 @@ export class StreamCopier {
     this.chunkBytes = Math.floor(this.garbage.allowed / CHUNKS_PER_COLLECTION);
   }
 
+  /** Node allocates a whole chunk for every read, so a small file gets small ones. */
   chunkBytesFor(ref?: FileRef): number {
     return clamp(ref?.size ?? this.chunkBytes, SMALLEST_CHUNK, this.chunkBytes);
   }

@@ -1,5 +1,6 @@
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
+import { wholeCut } from "../format/splits.ts";
 import { openSource } from "../fs/source.ts";
 import type { AnyJob, Job } from "../job/job.ts";
 import { MAIN_OUTPUT } from "../job/paths.ts";
@@ -52,7 +53,7 @@ export class JobDriver {
     };
     const map = program.stage(MAP_STAGE, workspace);
     for (const [number, file] of files.entries()) {
-      const split = { file, start: file.layout.start, end: file.ref.size };
+      const split = wholeCut(file);
       workspace.reader.open(openSource(file.ref), file.layout, split.start, split.end);
       await map.run({ ...basics, number, split });
     }

@@ -99,7 +99,7 @@ test("a job built inline runs, says that it has one thread, and lets the script 
   expect(linesOf(readFolder(folder, "out"))).toEqual(["0\tab", "3\tc"]);
 });
 
-test("a job's threads optimise their own code, and the caller's later threads are left as they were", async () => {
+test("a job's threads optimise their own code, and the caller's later threads get V8's default", async () => {
   const inBackground = 'new Function("return %IsConcurrentRecompilationSupported()")()';
   const job = `import * as m from "mrjoin";
     export default () => {
