@@ -21,7 +21,7 @@ const scratch = createScratch();
 
 /** The file or folder that every contestant writes. */
 export const OUTPUT = join(scratch, "out.csv");
-export const MRJOIN = [process.execPath, "dist/cli.js"];
+export const MRJOIN = [process.execPath, "dist/cli.cjs"];
 
 export function nodeScript(code: string, ...args: string[]): string[] {
   return [process.execPath, "--input-type=module", "-e", code, ...args];

@@ -36,12 +36,12 @@ const importModuleApart: Plugin = {
     build.onResolve({ filter: /import-module\.ts$/ }, () => ({ path: "./import-module.cjs", external: true })),
 };
 
-/** The command and the library are ES modules around the one engine, which all threads load through boot.cjs. */
+/** Every entry loads the one engine through boot.cjs. Only the library's is an ES module, whose loader takes time. */
 function writeEntries(apiNames: string[]): void {
-  const boot =
-    'import { createRequire } from "node:module";\nconst engine = createRequire(import.meta.url)("./boot.cjs").loadEngine({ mayWriteCache: true });';
-  writeFileSync("dist/cli.js", `#!/usr/bin/env node\n${boot}\nawait engine.runCommand();\n`, { mode: 0o755 });
-  writeFileSync("dist/index.js", `${boot}\nexport const { ${apiNames.join(", ")} } = engine.api;\n`);
+  const engine = '("./boot.cjs").loadEngine({ mayWriteCache: true })';
+  writeFileSync("dist/cli.cjs", `#!/usr/bin/env node\nrequire${engine}.runCommand();\n`, { mode: 0o755 });
+  const api = `export const { ${apiNames.join(", ")} } = createRequire(import.meta.url)${engine}.api;`;
+  writeFileSync("dist/index.js", `import { createRequire } from "node:module";\n${api}\n`);
   writeFileSync("dist/worker.cjs", 'require("./boot.cjs").loadEngine().runWorker();\n');
 }
 

@@ -17,7 +17,7 @@ try {
     const command = ["run", `examples/cities/${name}.ts`, ...INPUTS];
     const output = join(scratch, name);
     console.log(`\n$ mrjoin ${command.join(" ")} out`);
-    execFileSync(process.execPath, ["dist/cli.js", ...command, output], { stdio: "inherit" });
+    execFileSync(process.execPath, ["dist/cli.cjs", ...command, output], { stdio: "inherit" });
     for (const file of readdirSync(output)) if (file !== "_SUCCESS") show(`out/${file}`, join(output, file));
   }
 } finally {

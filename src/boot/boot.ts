@@ -6,8 +6,12 @@ import { pathToFileURL } from "node:url";
 import { runInThisContext, Script } from "node:vm";
 import { CodeCache } from "./code-cache.ts";
 
+/** Node has these loaded, and tasks call them too often to go through a stand-in. */
+const ALWAYS_LOADED = ["node:fs", "node:buffer"];
+
 /** Stands in for a module until it is used. The engine imports all that any run needs, and most need little. */
 function requireLazily(name: string): unknown {
+  if (ALWAYS_LOADED.includes(name)) return module.require(name);
   let loaded: (...args: unknown[]) => unknown;
   const load = (): typeof loaded => {
     loaded ??= module.require(name);

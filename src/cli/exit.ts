@@ -46,11 +46,15 @@ export async function withoutCleanup<T>(step: () => Promise<T>): Promise<T> {
 /** Runs the command. A signal aborts it, so that it cleans up, and then ends the process as that signal would. */
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
   catchSignals();
+  // Node would end with status 0.
+  const stall = (): void => report(new JobError("the job waits for a promise that nothing will settle"));
+  process.once("beforeExit", stall);
   try {
     await command(controller.signal);
   } catch (error) {
     if (!received) report(error);
   }
+  process.off("beforeExit", stall);
   // Windows reports a closed console as SIGHUP, but cannot send one.
   if (received) process.kill(process.pid, process.platform === "win32" ? "SIGTERM" : received);
 }

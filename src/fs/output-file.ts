@@ -8,6 +8,7 @@ export class OutputFile {
   private readonly target: string;
   private readonly staging: string;
   private isOpen = true;
+  private isCommitted = false;
 
   constructor(private readonly path: string) {
     this.target = realPath(path);
@@ -23,12 +24,13 @@ export class OutputFile {
       this.close();
       renameSync(this.staging, this.target);
     });
+    this.isCommitted = true;
   }
 
   /** Does nothing after a commit. */
   discard(): void {
     this.close();
-    rmSync(this.staging, { force: true });
+    if (!this.isCommitted) rmSync(this.staging, { force: true });
   }
 
   private close(): void {

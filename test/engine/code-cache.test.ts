@@ -26,7 +26,7 @@ function install(files = {}) {
   cpSync(join(ROOT, "dist"), dist, { recursive: true, filter: (path) => !isCache(path) });
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
   const runWith = (flags, options) =>
-    execute(folder, [process.execPath, ...flags, ..."dist/cli.js join a.csv a.csv --on id".split(" "), ...options]);
+    execute(folder, [process.execPath, ...flags, ..."dist/cli.cjs join a.csv a.csv --on id".split(" "), ...options]);
   return {
     dist,
     engine: join(dist, "engine.cjs"),

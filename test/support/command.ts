@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { ROOT, readFolder } from "./files.ts";
 
-export const CLI = join(ROOT, "dist/cli.js");
+export const CLI = join(ROOT, "dist/cli.cjs");
 export const WORD_COUNT = join(ROOT, "examples/word-count/word-count.ts");
 
 export function fixture(name) {

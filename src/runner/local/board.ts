@@ -1,6 +1,6 @@
 // What the threads of a run share: which task is next, whose turn it is, and whether to go on.
 
-// 32-bit words, then one for each lane: the task that it holds.
+// 32-bit words, then two for each lane: the task that it holds, and an earlier one whose turn it keeps.
 const NEXT_TASK = 0;
 const FINISHED = 1;
 /** The lowest task that failed. Later ones stop; earlier ones go on, in case they hold an earlier fault. */
@@ -9,7 +9,11 @@ const FIRST_FAILED = 2;
 const ALIGNED = 3;
 /** Counts changes, so that there is one word to wait on. */
 const EPOCH = 4;
-const HELD = 5;
+/** How many lanes are writing to a shared output. */
+const WRITERS = 5;
+const HELD = 6;
+const KEPT = 7;
+const LANE_WORDS = 2;
 
 // 64-bit floats, each guarded by a turn. After this one: the size of each shared output.
 const NEXT_START = 0;
@@ -47,7 +51,8 @@ export class Board {
   }
 
   static create(lanes: number): Board {
-    const board = new Board(new SharedArrayBuffer(8 * (OUTPUT_SIZES + MAX_OUTPUTS) + 4 * (HELD + lanes)), false);
+    const bytes = 8 * (OUTPUT_SIZES + MAX_OUTPUTS) + 4 * (HELD + LANE_WORDS * lanes);
+    const board = new Board(new SharedArrayBuffer(bytes), false);
     board.words[FIRST_FAILED] = NONE;
     return board;
   }
@@ -65,17 +70,17 @@ export class Board {
   }
 
   taskOf(lane: number): number | undefined {
-    const task = Atomics.load(this.words, HELD + lane);
+    const task = Atomics.load(this.words, HELD + LANE_WORDS * lane);
     return task === NONE ? undefined : task;
   }
 
   /** The lane's next task, if any of `total` is left. */
   claim(lane: number, total: number): number | undefined {
     // Until the claim is known, hold a number no higher, so that no later task takes its turn early.
-    Atomics.store(this.words, HELD + lane, Atomics.load(this.words, NEXT_TASK));
+    Atomics.store(this.words, HELD + LANE_WORDS * lane, Atomics.load(this.words, NEXT_TASK));
     const task = Atomics.add(this.words, NEXT_TASK, 1);
     const isWanted = task < total && task < Atomics.load(this.words, FIRST_FAILED);
-    this.announce(HELD + lane, isWanted ? task : NONE);
+    this.announce(HELD + LANE_WORDS * lane, isWanted ? task : NONE);
     return isWanted ? task : undefined;
   }
 
@@ -104,22 +109,44 @@ export class Board {
     this.announce(ALIGNED, task + 1);
   }
 
-  /** Waits until every earlier task has passed its turn at the shared outputs. */
+  /** Whether every earlier task has passed its turn at the shared outputs. */
+  isTurnOf(task: number): boolean {
+    for (let word = HELD; word < this.words.length; word++) if (Atomics.load(this.words, word) < task) return false;
+    return true;
+  }
+
   turnOf(task: number): Promise<void> {
-    return this.until(task, () => {
-      for (let word = HELD; word < this.words.length; word++) if (Atomics.load(this.words, word) < task) return false;
-      return true;
-    });
+    return this.until(task, () => this.isTurnOf(task));
+  }
+
+  /** Keeps the turn of the lane's task, which writes nothing more, until `passTurn`. The lane may claim another. */
+  keepTurn(lane: number, task: number): void {
+    // `isTurnOf` reads the two in the other order, and so cannot miss the task in both.
+    Atomics.store(this.words, KEPT + LANE_WORDS * lane, task);
+    Atomics.store(this.words, HELD + LANE_WORDS * lane, NONE);
+  }
+
+  passTurn(lane: number): void {
+    this.announce(KEPT + LANE_WORDS * lane, NONE);
+  }
+
+  get isWriting(): boolean {
+    return Atomics.load(this.words, WRITERS) > 0;
+  }
+
+  whileWriting(write: () => void): void {
+    Atomics.add(this.words, WRITERS, 1);
+    try {
+      write();
+    } finally {
+      Atomics.sub(this.words, WRITERS, 1);
+    }
   }
 
   /** Only in turn. Returns where the bytes go. */
   reserve(output: number, size: number): number {
     this.sizes[OUTPUT_SIZES + output] += size;
     return this.sizes[OUTPUT_SIZES + output] - size;
-  }
-
-  passTurn(lane: number): void {
-    this.announce(HELD + lane, NONE);
   }
 
   private announce(word: number, value: number): void {

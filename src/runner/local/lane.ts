@@ -20,10 +20,9 @@ import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.t
 import { PartFiles, type PartsTarget } from "./part-files.ts";
 import { Profiler } from "./profiler.ts";
 import type { SharedTrail } from "./shared-trail.ts";
-import { WriteBehind } from "./write-behind.ts";
 
 /** How long the caller's thread works before it attends to signals, timers and messages. */
-const BUSY_MILLISECONDS = 20;
+const BUSY_SECONDS = 0.02;
 
 export interface LaneSetup {
   number: number;
@@ -67,20 +66,22 @@ export class Lane {
   private readonly workspace: DiskWorkspace;
   private readonly cuts: Cuts;
   private readonly profiler?: Profiler;
-  private readonly behind = new WriteBehind();
+  private readonly shared: OrderedWriter;
   private sent: SentRun[] = [];
   private task = EVERY_TASK;
   private open?: { file: InputFile; source: Source };
-  private busySince = performance.now();
+  /** By `process.uptime`, since `performance` takes milliseconds to load. */
+  private busySince = process.uptime();
 
   constructor(
     private readonly setup: LaneSetup,
     private readonly program: Program,
     private readonly board: Board,
     private readonly trail: SharedTrail,
-    private readonly relay: Relay,
+    relay: Relay,
   ) {
-    const { schedule, tempDir } = setup;
+    const { schedule, tempDir, target } = setup;
+    this.shared = new OrderedWriter(Array.isArray(target) ? target : [], relay, board, setup.number);
     this.cuts = new Cuts(schedule.files, schedule.splitBytes);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
@@ -113,9 +114,12 @@ export class Lane {
         this.profiler?.endTask(name, ran, Object.keys(runs));
         board.finish();
       }
+      await this.shared.flush();
       await stage.cleanup?.();
     } catch (error) {
       board.fail(this.task);
+      // An earlier task of another lane may still be waiting for it.
+      board.passTurn(this.setup.number);
       if (!(error instanceof Cancelled)) failure = { task: this.task, error: packError(error) };
     }
     this.closeSource();
@@ -130,9 +134,9 @@ export class Lane {
   private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<Task> {
     const number = this.task;
     this.trail.clear();
-    const { target, number: lane } = this.setup;
+    const { target } = this.setup;
     const output = Array.isArray(target)
-      ? new OrderedWriter(target, this.relay, this.behind, this.board, lane, number)
+      ? { write: this.shared.write.bind(this.shared, number), close: () => this.shared.endTask() }
       : new PartFiles(target, isMap, number);
     const task: Task = {
       number,
@@ -183,10 +187,11 @@ export class Lane {
 
   private pause(): void | Promise<void> {
     this.board.assertWanted(this.task);
-    if (performance.now() - this.busySince < BUSY_MILLISECONDS) return;
+    this.shared.catchUp();
+    if (process.uptime() - this.busySince < BUSY_SECONDS) return;
     return new Promise((resolve) =>
       setImmediate(() => {
-        this.busySince = performance.now();
+        this.busySince = process.uptime();
         resolve();
       }),
     );

@@ -1,6 +1,6 @@
 import { writeFully } from "../../fs/temp-file.ts";
 import type { Board } from "./board.ts";
-import type { WriteBehind } from "./write-behind.ts";
+import { WriteBehind } from "./write-behind.ts";
 
 /** A shared output as a lane knows it. Without a descriptor, only the caller's thread can write to it. */
 export interface SharedTarget {
@@ -13,32 +13,69 @@ export interface SharedTarget {
 /** Takes bytes to a stream on the caller's thread, and resolves once the stream is ready for more. */
 export type Relay = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<void>;
 
-/** One task's way to outputs that all tasks write in their order. */
+/** A task's last bytes. They get their position in its turn. */
+interface LastWrite {
+  task: number;
+  target: number;
+  bytes: Uint8Array;
+  position?: number;
+}
+
+/**
+ * One lane's way to outputs that all tasks write in their order. A file takes one write at a time, so rather than
+ * wait for its turn or for another lane's write, a lane keeps a task's last bytes and goes on to the next task.
+ */
 export class OrderedWriter {
+  private readonly behind = new WriteBehind();
+  private owed?: LastWrite;
+
   constructor(
     private readonly targets: SharedTarget[],
     private readonly relay: Relay,
-    private readonly behind: WriteBehind,
     private readonly board: Board,
     private readonly lane: number,
-    private readonly task: number,
   ) {}
 
-  async write(output: string, bytes: Uint8Array, last = false): Promise<void> {
-    const { board } = this;
-    const index = this.targets.findIndex((target) => target.output === output);
-    const { name, fd, seekable } = this.targets[index];
-    await board.turnOf(this.task);
+  async write(task: number, output: string, bytes: Uint8Array, last = false): Promise<void> {
+    const { board, behind } = this;
+    const target = this.targets.findIndex((other) => other.output === output);
+    const { name, fd, seekable } = this.targets[target];
+    await this.flush();
+    if (last && seekable) return this.writeLast({ task, target, bytes });
+    await board.turnOf(task);
     if (fd === undefined) return this.relay(output, new Uint8Array(bytes));
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
-    const position = board.reserve(index, bytes.length);
-    if (!last) return this.behind.start(name, fd, bytes, position);
-    board.passTurn(this.lane);
-    writeFully(name, fd, bytes, position);
+    return behind.start(name, fd, bytes, board.reserve(target, bytes.length));
   }
 
-  close(): Promise<void> {
+  endTask(): Promise<void> {
     return this.behind.finish();
+  }
+
+  /** Does what it can of the write that is owed, without waiting unless it `must`. */
+  catchUp(must = false): void {
+    const { owed, board } = this;
+    if (!owed || (owed.position === undefined && !board.isTurnOf(owed.task))) return;
+    if (owed.position === undefined) {
+      owed.position = board.reserve(owed.target, owed.bytes.length);
+      board.passTurn(this.lane);
+    }
+    if (board.isWriting && !must) return;
+    this.owed = undefined;
+    const { name, fd } = this.targets[owed.target];
+    board.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
+  }
+
+  async flush(): Promise<void> {
+    if (this.owed && this.owed.position === undefined) await this.board.turnOf(this.owed.task);
+    this.catchUp(true);
+  }
+
+  private async writeLast(owed: LastWrite): Promise<void> {
+    this.owed = owed;
+    this.board.keepTurn(this.lane, owed.task);
+    this.catchUp();
+    if (this.owed) owed.bytes = await this.behind.copyOf(owed.bytes);
   }
 }

@@ -11,11 +11,7 @@ export class WriteBehind {
 
   /** The caller may reuse `bytes` once this resolves. */
   async start(name: string, fd: number, bytes: Uint8Array, position: number): Promise<void> {
-    await this.finish();
-    // Sinks overshoot their limit by a row, so a little room spares most reallocations.
-    if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafe(Math.ceil(bytes.length * 1.05));
-    this.buffer.set(bytes);
-    const size = bytes.length;
+    const size = (await this.copyOf(bytes)).length;
     this.pending = new Promise((resolve) => {
       const from = (done: number): void =>
         write(fd, this.buffer, done, size - done, position + done, (error, count) => {
@@ -24,6 +20,15 @@ export class WriteBehind {
         });
       from(0);
     });
+  }
+
+  /** A copy that lasts until the next one, or the next write. */
+  async copyOf(bytes: Uint8Array): Promise<Uint8Array> {
+    await this.finish();
+    // Sinks overshoot their limit by a row, so a little room spares most reallocations.
+    if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafe(Math.ceil(bytes.length * 1.05));
+    this.buffer.set(bytes);
+    return this.buffer.subarray(0, bytes.length);
   }
 
   async finish(): Promise<void> {
