@@ -93,6 +93,7 @@ export class RowReader {
     const stop = this.scan(this.layout.columns);
     this.rows = words[K.RESULT_ROWS];
     this.blankLines += words[K.RESULT_BLANK];
+    const needsCheck = this.layout.encoding === "utf8" && !words[K.RESULT_IS_ASCII];
     // Good rows come first. Whatever stopped the scan after them will stop the next one at once.
     if (this.position === this.batchStart) {
       if (stop === K.STOP_INCOMPLETE) await this.fill();
@@ -101,10 +102,9 @@ export class RowReader {
         this.position = this.offsetOf(words[K.RESULT_AFTER]);
       } else throw await this.scanError(stop);
     }
-    const bytes = this.batchBytes();
-    if (this.layout.encoding === "utf8" && !isUtf8(bytes)) {
+    if (needsCheck && !isUtf8(this.batchBytes())) {
       const problem = encodingFault(this.layout.remedies.encoding, "windows-1252");
-      throw await this.error(this.batchStart + invalidUtf8Offset(bytes), problem);
+      throw await this.error(this.batchStart + invalidUtf8Offset(this.batchBytes()), problem);
     }
     if (this.raggedFields && !keepRagged) {
       const nearTop = this.batchStart - this.layout.start < NEAR_TOP_BYTES;

@@ -56,6 +56,8 @@ export const RESULT_AFTER = 4;
 /** The opening quote that a stop is about, or 0. */
 export const RESULT_QUOTE = 5;
 export const RESULT_STOP = 7;
+/** 1 if the rows that were passed are sure to be ASCII. */
+export const RESULT_IS_ASCII = 8;
 
 /** After the results comes space that a function may use while it runs. */
 export const SCRATCH_ADDRESS = 256;

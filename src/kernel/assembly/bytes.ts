@@ -64,6 +64,11 @@ export function marks(at: usize, a: v128, b: v128, c: v128): u64 {
   );
 }
 
+/** The bits that are set in any of the four vectors at `at`. */
+export function unionOf(at: usize): v128 {
+  return v128.or(v128.or(v128.load(at), v128.load(at, 16)), v128.or(v128.load(at, 32), v128.load(at, 48)));
+}
+
 export function skipSpaces(from: usize): usize {
   while (byteAt(from) === SPACE) from++;
   return from;

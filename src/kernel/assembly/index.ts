@@ -5,7 +5,7 @@ export { scanAnyRow } from "./any-row";
 export { collect, hashAhead, listKeys, rehash, spellOutValues } from "./collect";
 export { layOut, layOutKeys, layOutValues } from "./lay-out";
 export { scanPlainRows } from "./plain-rows";
-export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settleTable } from "./probe";
+export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settlePlainly, settleTable } from "./probe";
 export { scanQuotedRow } from "./quoted-row";
 export { fitRecords, listRecords, pack, packPlainly, writePieces } from "./records";
 export { addHits, countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";

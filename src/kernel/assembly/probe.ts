@@ -39,6 +39,13 @@ function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = tr
   if (!matched && keySize(key)) sampleKey(wordAt(side, SIDE_SAMPLE), key, mayOffer);
 }
 
+/** Counts a record without a partner, unless it is also to be written or sampled. Says whether it did. */
+function countsQuietly(side: usize, record: usize): boolean {
+  if (wordAt(side, SIDE_UNMATCHED_RULE) || wantsNextKey(wordAt(side, SIDE_SAMPLE))) return false;
+  count(side, record + wordAt(side, SIDE_KEY_OFFSET), false, false);
+  return true;
+}
+
 /** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
 function settle(side: usize, record: usize, matched: boolean): boolean {
   count(side, record + wordAt(side, SIDE_KEY_OFFSET), matched);
@@ -104,8 +111,7 @@ export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd
         select<usize>(record, partner, buildsLeft),
       );
       pairs++;
-    } else if (wordAt(side, SIDE_UNMATCHED_RULE) || wantsNextKey(wordAt(side, SIDE_SAMPLE))) break;
-    else count(side, record + wordAt(side, SIDE_KEY_OFFSET), false, false);
+    } else if (!countsQuietly(side, record)) break;
     record += recordSize(record);
   }
   setWord(sink, SINK_CURSOR, out);
@@ -171,10 +177,27 @@ export function countHits(join: usize, record: usize, end: usize): void {
   }
 }
 
+/** Counts the table's records for as long as that is all they need, and without a call. Returns the next. */
+export function settlePlainly(side: usize, record: usize, end: usize): usize {
+  const writesMatched = wordAt(side, SIDE_MATCHED_RULE) !== 0;
+  let matched: usize = 0;
+  for (; record < end; record += recordSize(record)) {
+    if (isMatched(record)) {
+      if (writesMatched) break;
+      matched++;
+    } else if (!countsQuietly(side, record)) break;
+  }
+  add(side, SIDE_MATCHED, matched);
+  return record;
+}
+
 /** Settles the table's records, once all probing is done. */
 export function settleTable(join: usize, record: usize, end: usize): usize {
+  const side = sideOf(join, true);
   for (let isFull = false; record < end && !isFull; record += recordSize(record)) {
-    isFull = settle(sideOf(join, true), record, isMatched(record));
+    record = settlePlainly(side, record, end);
+    if (record === end) break;
+    isFull = settle(side, record, isMatched(record));
   }
   return record;
 }

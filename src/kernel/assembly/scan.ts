@@ -9,6 +9,7 @@ import {
   RESULT_AFTER,
   RESULT_BLANK,
   RESULT_FIELDS,
+  RESULT_IS_ASCII,
   RESULT_NEXT,
   RESULT_QUOTE,
   RESULT_ROWS,
@@ -57,6 +58,7 @@ export function scan(
 ): i32 {
   store<u8>(end, LF);
   setResult(RESULT_QUOTE, 0);
+  setResult(RESULT_IS_ASCII, 1);
   const rowSize = ENDS_OFFSET + usize(columns) * WORD;
   const first = index;
   let blank = 0;
@@ -86,6 +88,7 @@ export function scan(
     else if (out - index > WIDEST_ROW) stop = STOP_TOO_WIDE;
     if (stop !== STOP_DONE) break;
     next = min(next, end);
+    setResult(RESULT_IS_ASCII, 0);
 
     flags = wordAt(index, ROW_FLAGS);
     if (options & SKIP_BLANK && isBlank(row, at, delimiter)) blank++;
