@@ -34,9 +34,9 @@ function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined 
 }
 
 /** Setting up a stream takes longer than reading a small file. The wait lets signals be heard among thousands. */
-async function* inOneChunk(path: string): ByteStream {
+async function inOneChunk(path: string): Promise<ByteStream> {
   await new Promise(setImmediate);
-  yield readFileSync(path);
+  return [attempt(`read ${path}`, () => readFileSync(path))];
 }
 
 /**
@@ -100,10 +100,10 @@ export class InputOpener {
     // A file that is made as it is read, as those in /proc are, claims to be empty.
     const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
     if (ref && encoding && !isGzip(name)) return { ref, encoding };
-    const chunkBytes = this.copier.chunkBytesFor(ref);
+    const { chunkBytes } = this.copier;
     const isSmall = ref && ref.size <= chunkBytes;
-    const stream = isSmall ? inOneChunk(name) : createReadStream(name, { highWaterMark: chunkBytes });
-    const copy = await this.convert(name, stream, options, chunkBytes);
+    const stream = isSmall ? await inOneChunk(name) : createReadStream(name, { highWaterMark: chunkBytes });
+    const copy = await this.convert(name, stream, options, ref?.size);
     if (ref) assertUnchanged(ref);
     return copy;
   }
@@ -115,18 +115,13 @@ export class InputOpener {
       const { name } = ref;
       this.opened.push({ name });
       if (encoding && !isGzip(name)) return { ref, encoding };
-      return this.convert(name, streamOf(ref), options, this.copier.chunkBytesFor(ref));
+      return this.convert(name, streamOf(ref), options, ref.size);
     });
   }
 
-  private async convert(
-    name: string,
-    stream: ByteStream,
-    options: OpenOptions,
-    chunkBytes?: number,
-  ): Promise<OpenedFile> {
+  private async convert(name: string, stream: ByteStream, options: OpenOptions, size?: number): Promise<OpenedFile> {
     const native = inPlace(options);
-    const ref = await this.copier.copy(name, stream, native ? undefined : options.encoding, chunkBytes);
+    const ref = await this.copier.copy(name, stream, native ? undefined : options.encoding, size);
     return { ref, encoding: native ?? "utf8" };
   }
 }

@@ -13,9 +13,11 @@ import { lineAt } from "./line-counter.ts";
 
 /** So many, that a chunk is dead before two collections have seen it and V8 keeps it for good. */
 const CHUNKS_PER_COLLECTION = 16;
-/** Converting a byte leaves behind the input, the decoder's buffer and its string too. */
-const GARBAGE_PER_CONVERTED_BYTE = 6;
+/** Converting a byte leaves behind the input, the decoder's buffer and its string. */
+const GARBAGE_PER_CONVERTED_BYTE = 4;
 const SMALLEST_CHUNK = 16 * KB;
+/** Most text inflates to less than this many times its size. */
+const INFLATION = 4;
 
 export interface CopyLimits {
   tempDir: string;
@@ -31,7 +33,9 @@ async function* gunzip(name: string, chunks: ByteStream, chunkSize: number): Asy
   try {
     // With room for a chunk more, inflating goes on while the last one is written.
     const options = { chunkSize, readableHighWaterMark: 2 * chunkSize };
-    yield* pipeline(chunks, createGunzip(options), () => {});
+    const inflater = createGunzip(options);
+    // A pipeline takes longer to set up than a small file to inflate.
+    yield* Array.isArray(chunks) ? inflater.end(chunks[0]) : pipeline(chunks, inflater, () => {});
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!code?.startsWith("Z_")) throw error;
@@ -46,31 +50,29 @@ async function* gunzip(name: string, chunks: ByteStream, chunkSize: number): Asy
 /** Copies streams to temporary files, inflating and decoding them on the way. The copies last until it is closed. */
 export class StreamCopier {
   isClosed = false;
+  /** How much to read at a time. */
+  readonly chunkBytes: number;
   private readonly copies: TempFile[] = [];
   /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
   private readonly idle: TempFile[] = [];
   private readonly streams = new Set<ByteStream>();
   private readonly garbage: Garbage;
-  private readonly chunkBytes: number;
 
   constructor(private readonly limits: CopyLimits) {
     this.garbage = new Garbage(limits.memory);
     this.chunkBytes = Math.floor(this.garbage.allowed / CHUNKS_PER_COLLECTION);
   }
 
-  /** Node allocates a whole chunk for every read, so a small file gets small ones. */
-  chunkBytesFor(ref?: FileRef): number {
-    return clamp(ref?.size ?? this.chunkBytes, SMALLEST_CHUNK, this.chunkBytes);
-  }
-
-  /** With an `encoding`, the copy is converted from it to UTF-8. */
-  async copy(name: string, stream: ByteStream, encoding?: string, chunkBytes = this.chunkBytes): Promise<FileRef> {
+  /** With an `encoding`, the copy is converted from it to UTF-8. `size` is the stream's, if that is known. */
+  async copy(name: string, stream: ByteStream, encoding?: string, size = this.chunkBytes): Promise<FileRef> {
     this.streams.add(stream);
     // The other side of a join may have failed while this one was being opened.
     if (this.isClosed) {
       this.dropStreams();
       throw new Error("the inputs are closed");
     }
+    // Node allocates whole chunks, so a small file gets small ones.
+    const chunkBytes = clamp(INFLATION * size, SMALLEST_CHUNK, this.chunkBytes);
     const bytes = isGzip(name) ? gunzip(name, stream, chunkBytes) : stream;
     const ref = await (encoding === undefined
       ? this.write(name, bytes)

@@ -8,6 +8,9 @@ import { clamp, MB } from "../errors/sizes.ts";
 const ALLOWED_PART = 1 / 128;
 const LEAST_ALLOWED = MB;
 const MOST_ALLOWED = 8 * MB;
+/** The same for buffers that have outlived quick collections. */
+const SURVIVORS_PART = 1 / 64;
+const MOST_SURVIVORS = 32 * MB;
 /** A full collection takes time in proportion to the heap, which in the library is the caller's. */
 const SMALL_HEAP = 32 * MB;
 
@@ -33,12 +36,14 @@ export function collectGarbage(...options: Parameters<Collector>): void {
 export class Garbage {
   /** The bytes that may pile up. */
   readonly allowed: number;
+  private readonly survivors: number;
   private dropped = 0;
   /** The fewest bytes that buffers have taken since the last full collection. */
   private fewest = Number.POSITIVE_INFINITY;
 
   constructor(memory: number) {
     this.allowed = clamp(memory * ALLOWED_PART, LEAST_ALLOWED, MOST_ALLOWED);
+    this.survivors = Math.min(memory * SURVIVORS_PART, MOST_SURVIVORS);
   }
 
   /** Call for each short-lived buffer, best once it has been let go. */
@@ -47,7 +52,7 @@ export class Garbage {
     if (this.dropped < this.allowed) return;
     // A buffer that happens to outlive two quick collections is freed only by a full one.
     const { arrayBuffers, heapUsed } = process.memoryUsage();
-    const needsFull = arrayBuffers > this.fewest + 2 * this.dropped && heapUsed < SMALL_HEAP;
+    const needsFull = arrayBuffers > this.fewest + Math.max(2 * this.dropped, this.survivors) && heapUsed < SMALL_HEAP;
     this.fewest = needsFull ? Number.POSITIVE_INFINITY : Math.min(this.fewest, arrayBuffers);
     this.dropped = 0;
     if (needsFull) collectGarbage();
