@@ -1,4 +1,4 @@
-import { decodeText, type NativeEncoding } from "./short-text.ts";
+import { decodeText, FIRST_NON_ASCII, type NativeEncoding } from "./short-text.ts";
 
 /** V8 copies a slice up to this long. A longer one would keep the whole text alive for as long as it is kept. */
 const LONGEST_COPIED_SLICE = 12;
@@ -21,17 +21,20 @@ export class TextSlicer {
   }
 
   slice(start: number, end: number): string {
-    if (end - start > LONGEST_COPIED_SLICE || !(this.isLatin1 || this.isAsciiFrom(start))) {
+    if (end - start > LONGEST_COPIED_SLICE || !(this.isLatin1 || this.isAscii(start, end))) {
       return decodeText(this.bytes, start, end, this.encoding);
     }
     if (this.text.length === 0) this.text = this.bytes.toString("latin1");
     return this.text.slice(start, end);
   }
 
-  /** Looks at the longest slice's worth of bytes: a loop of the right length would cost more than it saves. */
-  private isAsciiFrom(start: number): boolean {
-    const { view } = this;
-    if (start + LONGEST_COPIED_SLICE > this.bytes.length) return false;
-    return ((view.getInt32(start) | view.getInt32(start + 4) | view.getInt32(start + 8)) & NON_ASCII_BITS) === 0;
+  /** Looks at the longest slice's worth of bytes first, since a loop of the right length costs more. */
+  private isAscii(start: number, end: number): boolean {
+    const { view, bytes } = this;
+    if (start + LONGEST_COPIED_SLICE > bytes.length) return false;
+    if (((view.getInt32(start) | view.getInt32(start + 4) | view.getInt32(start + 8)) & NON_ASCII_BITS) === 0)
+      return true;
+    while (start < end && bytes[start] < FIRST_NON_ASCII) start++;
+    return start === end;
   }
 }
