@@ -50,11 +50,14 @@ export interface Parts {
 }
 
 /** A place that all tasks write to, in their order. Its owner opens and commits it. */
-export type SharedOutput = { name: string; parts?: Parts } & (
-  | { fd: number; seekable: boolean }
-  /** It may keep the bytes. The next write waits for the promise. */
-  | { write(bytes: Uint8Array): Promise<void> }
-);
+export type SharedOutput = { name: string; parts?: Parts } & ({ fd: number; seekable: boolean } | StreamOutput);
+
+export interface StreamOutput {
+  /** The next write waits for the promise. */
+  write(bytes: Uint8Array): Promise<void>;
+  /** It is done with the bytes by then. Otherwise it may keep them. */
+  borrows?: boolean;
+}
 
 export interface SharedOutputs {
   shared: Record<string, SharedOutput>;

@@ -35,7 +35,7 @@ export async function* joinBatches(
   let waiting = nextPortion();
   const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
     plan = made;
-    return { name: "the rows", write: (bytes) => new Promise((taken) => offer({ bytes, taken })) };
+    return { name: "the rows", borrows: true, write: (bytes) => new Promise((taken) => offer({ bytes, taken })) };
   });
   const ended = running.then(onAccount).finally(() => {
     hasEnded = true;

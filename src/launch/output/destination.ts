@@ -38,7 +38,7 @@ function statOf(path: string): Stats | undefined {
 }
 
 /** As with `pipeline`, the stream is ended after success and destroyed after failure, unless it is the process's own. */
-function streamDestination(name: string, stream: Writable): Destination {
+function streamDestination(name: string, stream: Writable, borrows: boolean): Destination {
   const isShared = stream === process.stdout || stream === process.stderr;
   let isEnded = isShared;
   const call = (start: (done: (error?: Error | null) => void) => void): Promise<void> =>
@@ -55,7 +55,7 @@ function streamDestination(name: string, stream: Writable): Destination {
   // Errors come through the callbacks. Without a listener they would also end the process.
   if (stream.listenerCount("error") === 0) stream.on("error", () => {});
   return {
-    output: { name, write: (bytes) => call((done) => stream.write(bytes, done)) },
+    output: { name, borrows, write: (bytes) => call((done) => stream.write(bytes, done)) },
     async commit() {
       if (!isEnded) await call((done) => stream.end(done));
       isEnded = true;
@@ -66,7 +66,7 @@ function streamDestination(name: string, stream: Writable): Destination {
 
 function pipeDestination(path: string): Destination {
   const { stream, release } = writePipe(path);
-  const destination = streamDestination(path, stream);
+  const destination = streamDestination(path, stream, true);
   return {
     ...destination,
     discard() {
@@ -93,11 +93,12 @@ function folderDestination(path: string, overwrite: boolean): Destination {
 }
 
 export function openDestination(place: JoinOutput, overwrite: boolean): Destination {
-  if (typeof place !== "string") return streamDestination("the output stream", place);
+  if (typeof place !== "string") return streamDestination("the output stream", place, false);
   if (place === "-" || place === "/dev/stdout") {
     const name = "standard output";
-    if (!fstatSync(STDOUT).isFile()) return streamDestination(name, process.stdout);
-    return { output: { name, fd: STDOUT, seekable: false }, commit() {}, discard() {} };
+    if (fstatSync(STDOUT).isFile()) return { output: { name, fd: STDOUT, seekable: false }, commit() {}, discard() {} };
+    // Whoever has replaced `write`, as tests do, may keep what it is given.
+    return streamDestination(name, process.stdout, !Object.hasOwn(process.stdout, "write"));
   }
   if (isFolderPath(place)) return folderDestination(place, overwrite);
   const existing = statOf(place);

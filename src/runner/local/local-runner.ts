@@ -2,7 +2,7 @@ import { Cuts } from "../../format/splits.ts";
 import { OutputFolder } from "../../fs/output-folder.ts";
 import { assertUnchanged } from "../../fs/source.ts";
 import { MAP_STAGE } from "../../job/program.ts";
-import type { FolderOutput, RunControl, Runner, SharedOutputs, Work } from "../../job/runner.ts";
+import type { FolderOutput, RunControl, Runner, SharedOutputs, StreamOutput, Work } from "../../job/runner.ts";
 import { Tally } from "../../job/tally.ts";
 import type { LaneSetup, SentRun, StageResult } from "./lane.ts";
 import type { Relay } from "./ordered-writer.ts";
@@ -19,7 +19,7 @@ interface Output {
 
 function inFolder({ folder: name, overwrite }: FolderOutput): Output {
   const folder = new OutputFolder(name, overwrite);
-  return { target: { staging: folder.staging, name }, write: async () => {}, folder };
+  return { target: { staging: folder.staging, name }, write: async () => undefined, folder };
 }
 
 export function inShared({ shared }: SharedOutputs): Output {
@@ -29,7 +29,11 @@ export function inShared({ shared }: SharedOutputs): Output {
       name: place.name,
       ...("fd" in place && { fd: place.fd, seekable: place.seekable }),
     })),
-    write: async (output, bytes) => ("write" in shared[output] ? shared[output].write(bytes) : undefined),
+    async write(output, bytes) {
+      const place = shared[output] as StreamOutput;
+      await place.write(bytes);
+      return place.borrows ? bytes.buffer : undefined;
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 import { writeFully } from "../../fs/temp-file.ts";
 import type { Board } from "./board.ts";
-import { WriteBehind } from "./write-behind.ts";
+import { copyInto, WriteBehind } from "./write-behind.ts";
 
 /** A shared output as a lane knows it. Without a descriptor, only the caller's thread can write to it. */
 export interface SharedTarget {
@@ -10,8 +10,11 @@ export interface SharedTarget {
   seekable?: boolean;
 }
 
-/** Takes bytes to a stream on the caller's thread, and resolves once the stream is ready for more. */
-export type Relay = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<void>;
+/**
+ * Takes bytes to a stream on the caller's thread, and resolves once the stream is ready for more: with an earlier
+ * call's buffer, if that can be used again. Getting a fresh one takes longer than filling it.
+ */
+export type Relay = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<ArrayBuffer | undefined>;
 
 /** A task's last bytes. They get their position in its turn. */
 interface LastWrite {
@@ -28,6 +31,7 @@ interface LastWrite {
 export class OrderedWriter {
   private readonly behind = new WriteBehind();
   private owed?: LastWrite;
+  private spare?: ArrayBuffer;
 
   constructor(
     private readonly targets: SharedTarget[],
@@ -42,8 +46,8 @@ export class OrderedWriter {
     const { name, fd, seekable } = this.targets[target];
     await this.flush();
     if (last && seekable) return this.writeLast({ task, target, bytes });
+    if (fd === undefined) return this.stream(task, output, bytes);
     await board.turnOf(task);
-    if (fd === undefined) return this.relay(output, new Uint8Array(bytes));
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
     return behind.start(name, fd, bytes, board.reserve(target, bytes.length));
@@ -70,6 +74,12 @@ export class OrderedWriter {
   async flush(): Promise<void> {
     if (this.owed && this.owed.position === undefined) await this.board.turnOf(this.owed.task);
     this.catchUp(true);
+  }
+
+  private async stream(task: number, output: string, bytes: Uint8Array): Promise<void> {
+    const copy = copyInto(this.spare, bytes);
+    await this.board.turnOf(task);
+    this.spare = await this.relay(output, copy);
   }
 
   private async writeLast(owed: LastWrite): Promise<void> {

@@ -23,7 +23,7 @@ export class Team {
   private readonly closing = new AbortController();
   private readonly relay: Relay;
   /** The latest write to a stream. */
-  private streamed?: Promise<void>;
+  private streamed?: ReturnType<Relay>;
 
   constructor(
     private readonly work: Omit<Work, "name" | "output">,
@@ -42,10 +42,14 @@ export class Team {
     this.relay = async (output, bytes) => {
       const size = bytes.length;
       // The task goes on once the write before its own is done, so that the next rows are ready in time.
-      await this.streamed;
+      const spare = await this.streamed;
       // A stream that nobody reads must not keep the team from closing.
-      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then(() => garbage.note(size));
+      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then((buffer) => {
+        if (!buffer) garbage.note(size);
+        return buffer;
+      });
       this.streamed.catch(() => {});
+      return spare;
     };
     this.board = Board.create(lanes);
     try {

@@ -6,7 +6,7 @@ import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { StageOrder, StageResult } from "./lane.ts";
 import type { Relay } from "./ordered-writer.ts";
 import { withOwnOptimiser } from "./own-optimiser.ts";
-import type { Boot, Briefing } from "./worker.ts";
+import type { Boot, Briefing, Relayed } from "./worker.ts";
 
 /** Threads started ahead of the run that will use them. */
 const spares: WorkerLane[] = [];
@@ -78,9 +78,10 @@ export class WorkerLane {
     const { worker } = this;
     this.isIdle = false;
     worker.postMessage(order);
+    const answer = (spare?: ArrayBuffer): void => worker.postMessage({ spare } satisfies Relayed, spare && [spare]);
     return new Promise((resolve, reject) => {
       worker.removeAllListeners("message").on("message", (message) => {
-        if ("bytes" in message) relay(message.output, message.bytes).then(() => worker.postMessage("relayed"), reject);
+        if ("bytes" in message) relay(message.output, message.bytes).then(answer, reject);
         else {
           this.isIdle = true;
           resolve(message);

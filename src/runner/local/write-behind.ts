@@ -1,20 +1,33 @@
 import { write } from "node:fs";
 import { systemError } from "../../errors/errors.ts";
 
+/** A task's outputs are of much the same size, so a little room spares most new buffers. */
+const ROOM_PER_BYTE = 1.05;
+
+/** A copy at the start of `buffer`, or of a new one if that is too small. */
+export function copyInto(buffer: ArrayBuffer | undefined, bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  const fits = buffer && buffer.byteLength >= bytes.length;
+  const room = fits ? buffer : new ArrayBuffer(Math.ceil(bytes.length * ROOM_PER_BYTE));
+  const copy = new Uint8Array(room, 0, bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
 /**
  * Writes in the background while a task makes its next rows. A task with much output holds up all later ones,
  * so without this their cores would stand idle.
  */
 export class WriteBehind {
-  private buffer = Buffer.alloc(0);
+  private buffer?: ArrayBuffer;
   private pending?: Promise<Error | undefined>;
 
   /** The caller may reuse `bytes` once this resolves. */
   async start(name: string, fd: number, bytes: Uint8Array, position: number): Promise<void> {
-    const size = (await this.copyOf(bytes)).length;
+    const copy = await this.copyOf(bytes);
+    const size = copy.length;
     this.pending = new Promise((resolve) => {
       const from = (done: number): void =>
-        write(fd, this.buffer, done, size - done, position + done, (error, count) => {
+        write(fd, copy, done, size - done, position + done, (error, count) => {
           if (error || done + count === size) resolve(error ? systemError(`write ${name}`, error) : undefined);
           else from(done + count);
         });
@@ -25,10 +38,9 @@ export class WriteBehind {
   /** A copy that lasts until the next one, or the next write. */
   async copyOf(bytes: Uint8Array): Promise<Uint8Array> {
     await this.finish();
-    // Sinks overshoot their limit by a row, so a little room spares most reallocations.
-    if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafe(Math.ceil(bytes.length * 1.05));
-    this.buffer.set(bytes);
-    return this.buffer.subarray(0, bytes.length);
+    const copy = copyInto(this.buffer, bytes);
+    this.buffer = copy.buffer;
+    return copy;
   }
 
   async finish(): Promise<void> {

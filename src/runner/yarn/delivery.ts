@@ -49,7 +49,7 @@ async function toFolder(
     : new OutputFolder(name, overwrite);
   return {
     target: { staging: output.staging, name },
-    write: async () => {},
+    write: async () => undefined,
     async deliver(folder, clientStages) {
       await clientStages();
       if (output instanceof HdfsOutputFolder) await output.adopt(hdfs, folder, signal);
