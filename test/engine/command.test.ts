@@ -99,6 +99,7 @@ describe("a task", () => {
     ["throws-text", /in:1: Unruly.map\(\) failed: just text/],
     ["rejects-unheard", /unheard\n +at .*unruly.ts:\d+/],
     ["waits-forever", /waits for a promise that nothing will settle/],
+    ["never-builds", /the job waits for a promise that nothing will settle/],
   ])("that %s fails the job", async ([name, message]) => {
     expect(await run(name)).toMatchObject({ code: 1, files: undefined, stderr: expect.stringMatching(message) });
   });

@@ -30,6 +30,7 @@ export default oneOf({
   "leaves-timer": mapping(() => void setInterval(() => {}, 1000)),
   "rejects-unheard": mapping(() => void Promise.reject(new Error("unheard"))),
   "waits-forever": mapping(() => new Promise(() => {})),
+  "never-builds": () => new Promise(() => {}),
   "throws-text": mapping(() => Promise.reject("just text")),
   "has-breakpoint": mapping(() => {
     // biome-ignore lint/suspicious/noDebugger: a statement that a user forgot must not stop the job

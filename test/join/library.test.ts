@@ -6,6 +6,7 @@ import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { DataError, EnvironmentError, join, joinRows, UnmatchedError, UsageError } from "../../dist/index.js";
 import { collectGarbage } from "../../src/fs/garbage.ts";
+import { execute } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 import { collector, joined, lines, TINY } from "./support.ts";
 
@@ -43,6 +44,41 @@ describe("join()", () => {
     const output = collector();
     await join(Readable.from("id,a\n1,😀\n".split("")), stream(R), { on: "id", leftEncoding, output });
     expect(output.text).toBe("id,a,b\n1,😀,p\n");
+  });
+
+  test.for(["", "x"])("reads one very long string whole, shifted by %j", async (shift) => {
+    const [output, text] = [collector(), shift + "😀".repeat(200_000)];
+    await join(stream(`id,a\n1,${text}\n`), stream(R), { on: "id", output });
+    expect(output.text === `id,a,b\n1,${text},p\n`).toBe(true);
+  });
+
+  test("names the line of a bad byte, wherever it lies among plain rows", async () => {
+    const rows = `id,a\n${lines(100, (row) => `${row},${"x".repeat(150)}`)}`;
+    const start = rows.indexOf("\n80,") + "\n80,".length;
+    for (let at = start; at < start + 150; at += 7) {
+      const left = Buffer.from(rows).fill(0xe9, at, at + 1);
+      await expect(joined(left, R, { on: "id" })).rejects.toMatchObject({ line: 82 });
+    }
+  });
+
+  test("lets a stream keep what it is given, beside one that gives its buffers back", async () => {
+    const unmatchedLeft = collector();
+    const even = `id\n${lines(50_000, (row) => 2 * row)}`;
+    const options = { on: "id", unmatchedLeft, threads: 2, sizes: { split: 20_000 } };
+    const rows = await all(joinRows(stream(MANY), stream(even), options));
+    expect(`id\n${rows.join("\n")}\n` === even).toBe(true);
+    expect(unmatchedLeft.text === `id\n${lines(50_000, (row) => 2 * row + 1)}`).toBe(true);
+  });
+
+  test("lets a replaced process.stdout.write keep what it is given", async () => {
+    const script = `import { join } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url))};
+      const chunks = [];
+      process.stdout.write = (chunk, done) => done(void chunks.push(chunk));
+      await join("in", "in", { on: "id", output: "-", sizes: { split: 20_000 } });
+      delete process.stdout.write;
+      process.stdout.write(Buffer.concat(chunks));`;
+    const { stdout } = await execute(scratch({ in: MANY, "run.mjs": script }), [process.execPath, "run.mjs"]);
+    expect(stdout === MANY).toBe(true);
   });
 
   test("reads UTF-7 cut anywhere", async () => {

@@ -32,6 +32,10 @@ export class Cancelled extends Error {}
 /** Left as a float, a position would make V8 recompile every loop that it reaches, for slower arithmetic. */
 const fromFloat = Math.trunc;
 
+function wordOf(lane: number, word: number): number {
+  return word + LANE_WORDS * lane;
+}
+
 /** On its own, so that V8 optimises this loop once and not its caller several times. */
 function spinWhile(words: Int32Array, epoch: number): void {
   for (let spin = 0; spin < SPINS && Atomics.load(words, EPOCH) === epoch; spin++);
@@ -51,7 +55,7 @@ export class Board {
   }
 
   static create(lanes: number): Board {
-    const bytes = 8 * (OUTPUT_SIZES + MAX_OUTPUTS) + 4 * (HELD + LANE_WORDS * lanes);
+    const bytes = 8 * (OUTPUT_SIZES + MAX_OUTPUTS) + 4 * wordOf(lanes, HELD);
     const board = new Board(new SharedArrayBuffer(bytes), false);
     board.words[FIRST_FAILED] = NONE;
     return board;
@@ -70,17 +74,17 @@ export class Board {
   }
 
   taskOf(lane: number): number | undefined {
-    const task = Atomics.load(this.words, HELD + LANE_WORDS * lane);
+    const task = Atomics.load(this.words, wordOf(lane, HELD));
     return task === NONE ? undefined : task;
   }
 
   /** The lane's next task, if any of `total` is left. */
   claim(lane: number, total: number): number | undefined {
     // Until the claim is known, hold a number no higher, so that no later task takes its turn early.
-    Atomics.store(this.words, HELD + LANE_WORDS * lane, Atomics.load(this.words, NEXT_TASK));
+    Atomics.store(this.words, wordOf(lane, HELD), Atomics.load(this.words, NEXT_TASK));
     const task = Atomics.add(this.words, NEXT_TASK, 1);
     const isWanted = task < total && task < Atomics.load(this.words, FIRST_FAILED);
-    this.announce(HELD + LANE_WORDS * lane, isWanted ? task : NONE);
+    this.announce(wordOf(lane, HELD), isWanted ? task : NONE);
     return isWanted ? task : undefined;
   }
 
@@ -122,12 +126,12 @@ export class Board {
   /** Keeps the turn of the lane's task, which writes nothing more, until `passTurn`. The lane may claim another. */
   keepTurn(lane: number, task: number): void {
     // `isTurnOf` reads the two in the other order, and so cannot miss the task in both.
-    Atomics.store(this.words, KEPT + LANE_WORDS * lane, task);
-    Atomics.store(this.words, HELD + LANE_WORDS * lane, NONE);
+    Atomics.store(this.words, wordOf(lane, KEPT), task);
+    Atomics.store(this.words, wordOf(lane, HELD), NONE);
   }
 
   passTurn(lane: number): void {
-    this.announce(KEPT + LANE_WORDS * lane, NONE);
+    this.announce(wordOf(lane, KEPT), NONE);
   }
 
   get isWriting(): boolean {

@@ -27,7 +27,7 @@ export function inShared({ shared }: SharedOutputs): Output {
     target: Object.entries(shared).map(([output, place]) => ({
       output,
       name: place.name,
-      ...("fd" in place && { fd: place.fd, seekable: place.seekable }),
+      ...("fd" in place ? { fd: place.fd, seekable: place.seekable } : { borrows: place.borrows }),
     })),
     async write(output, bytes) {
       const place = shared[output] as StreamOutput;

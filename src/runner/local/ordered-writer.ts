@@ -8,6 +8,7 @@ export interface SharedTarget {
   name: string;
   fd?: number;
   seekable?: boolean;
+  borrows?: boolean;
 }
 
 /**
@@ -43,10 +44,12 @@ export class OrderedWriter {
   async write(task: number, output: string, bytes: Uint8Array, last = false): Promise<void> {
     const { board, behind } = this;
     const target = this.targets.findIndex((other) => other.output === output);
-    const { name, fd, seekable } = this.targets[target];
+    const { name, fd, seekable, borrows } = this.targets[target];
     await this.flush();
     if (last && seekable) return this.writeLast({ task, target, bytes });
-    if (fd === undefined) return this.stream(task, output, bytes);
+    // A stream that keeps a few bytes must not get a large buffer with them.
+    if (fd === undefined)
+      return this.stream(task, output, borrows ? copyInto(this.spare, bytes) : new Uint8Array(bytes));
     await board.turnOf(task);
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
@@ -60,8 +63,9 @@ export class OrderedWriter {
   /** Does what it can of the write that is owed, without waiting unless it `must`. */
   catchUp(must = false): void {
     const { owed, board } = this;
-    if (!owed || (owed.position === undefined && !board.isTurnOf(owed.task))) return;
+    if (!owed) return;
     if (owed.position === undefined) {
+      if (!board.isTurnOf(owed.task)) return;
       owed.position = board.reserve(owed.target, owed.bytes.length);
       board.passTurn(this.lane);
     }
@@ -71,13 +75,13 @@ export class OrderedWriter {
     board.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
   }
 
+  /** Call before the lane ends a stage. */
   async flush(): Promise<void> {
     if (this.owed && this.owed.position === undefined) await this.board.turnOf(this.owed.task);
     this.catchUp(true);
   }
 
-  private async stream(task: number, output: string, bytes: Uint8Array): Promise<void> {
-    const copy = copyInto(this.spare, bytes);
+  private async stream(task: number, output: string, copy: Uint8Array<ArrayBuffer>): Promise<void> {
     await this.board.turnOf(task);
     this.spare = await this.relay(output, copy);
   }
