@@ -54,8 +54,11 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
   let room = Buffer.alloc(0);
   let half = "";
   for await (const chunk of chunks) {
-    if (typeof chunk !== "string") yield chunk;
-    for (let at = 0; typeof chunk === "string" && at < chunk.length; at += DECODED_BYTES) {
+    if (typeof chunk !== "string") {
+      yield chunk;
+      continue;
+    }
+    for (let at = 0; at < chunk.length; at += DECODED_BYTES) {
       const text = half + chunk.slice(at, at + DECODED_BYTES);
       half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : "";
       if (room.length < MAX_BYTES_PER_UNIT * text.length) room = Buffer.allocUnsafe(MAX_BYTES_PER_UNIT * text.length);

@@ -8,7 +8,7 @@ import { clamp, MB } from "../errors/sizes.ts";
 const ALLOWED_PART = 1 / 128;
 const LEAST_ALLOWED = MB;
 const MOST_ALLOWED = 8 * MB;
-/** The same for buffers that have outlived quick collections. */
+/** Those that have outlived quick collections may take this part, up to a bound. */
 const SURVIVORS_PART = 1 / 64;
 const MOST_SURVIVORS = 32 * MB;
 /** A full collection takes time in proportion to the heap, which in the library is the caller's. */

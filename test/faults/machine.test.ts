@@ -55,6 +55,11 @@ test.runIf(process.platform === "linux")("a join with room for only some of its 
   expectEither(folder, result, /ulimit -v/);
 });
 
+test.runIf(process.platform === "linux")("a join with no room for a second thread names the limit", async () => {
+  const folder = site({ large: INPUT.repeat(40) });
+  expectRefusal(folder, await inShell(folder, 'ulimit -v 1200000; exec "$@"', PROGRAMS.join("large")), /ulimit -v/);
+});
+
 describe.for(KINDS)("a %s", (kind) => {
   test("fails at a limit on the size of files", async () => {
     const folder = site();

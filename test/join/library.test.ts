@@ -12,6 +12,7 @@ import { collector, joined, lines, TINY } from "./support.ts";
 
 const [L, R] = ["id,a\n1,é\n2,y\n", "id,b\n1,p\n"];
 const MANY = `id\n${lines(100_000, String)}`;
+const ENTRY = JSON.stringify(new URL("../../dist/index.js", import.meta.url));
 const stream = (text) => Readable.from([text]);
 const missing = () => joinPath(scratch(), "no/file");
 
@@ -71,7 +72,7 @@ describe("join()", () => {
   });
 
   test("lets a replaced process.stdout.write keep what it is given", async () => {
-    const script = `import { join } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url))};
+    const script = `import { join } from ${ENTRY};
       const chunks = [];
       process.stdout.write = (chunk, done) => done(void chunks.push(chunk));
       await join("in", "in", { on: "id", output: "-", sizes: { split: 20_000 } });
@@ -79,6 +80,16 @@ describe("join()", () => {
       process.stdout.write(Buffer.concat(chunks));`;
     const { stdout } = await execute(scratch({ in: MANY, "run.mjs": script }), [process.execPath, "run.mjs"]);
     expect(stdout === MANY).toBe(true);
+  });
+
+  test.for([1, 2])("rejects at a closed standard output on %i threads, and leaves no file", async (threads) => {
+    const script = `import { join } from ${ENTRY};
+      const options = { on: "id", output: "-", unmatchedLeft: "lone", threads: ${threads}, sizes: { split: 20_000 } };
+      await join("in", "in", options).catch((error) => console.error(error.message));`;
+    const folder = scratch({ in: MANY, "run.mjs": script });
+    const result = await execute(folder, [process.execPath, "run.mjs"], { onStart: (child) => child.stdout.destroy() });
+    expect(result).toMatchObject({ code: 0, stderr: "cannot write standard output: the reader closed the pipe\n" });
+    expect(readdirSync(folder)).toEqual(["in", "run.mjs"]);
   });
 
   test("reads UTF-7 cut anywhere", async () => {

@@ -1,5 +1,5 @@
 // The command among pipes and signals.
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CLI, execute } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
@@ -34,6 +34,17 @@ test("a gzip file that is cut short is an error", async () => {
 
 test("a closed pipe ends the run quietly", async () => {
   expect(await shell("join many many --cross | head -n 1")).toMatchObject({ code: 0, stderr: ONLY_THE_WARNING });
+});
+
+test.for(["--help", "l r --on id --explain", "l r --on id -o out 2>&1"])("so does one under join %s", async (words) => {
+  expect(await shell(`{ sleep 0.1; join ${words}; } | true`)).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.skipIf(!existsSync("/dev/full"))("a full disk under --explain is an error", async () => {
+  expect(await shell("join l r --on id --explain > /dev/full")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^mrjoin: cannot write standard output: the disk is full.*\n$/),
+  });
 });
 
 test("a closed pipe is an error if it leaves another output incomplete", async () => {

@@ -56,12 +56,13 @@ export async function withPreparedJoin<T>(
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
   }
   const budget = new JoinBudget(limitsOn(options, options), isOnYarn(options) ? COMMAND_BYTES : baseBytes);
+  // Before any thread, which would abort the process where there is too little address space for this.
+  const reader = new RowReader(new Kernel(), budget.recordLimit);
+  const opener = new InputOpener(budget, options.signal, options);
   // A thread takes longer to boot than a join takes to plan.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   const dismiss = WorkerLane.warmUp({ threads });
-  const opener = new InputOpener(budget, options.signal, options);
   try {
-    const reader = new RowReader(new Kernel(), budget.recordLimit);
     const request = await parseRequest(reader, options);
     const readSides = async (): Promise<Pair<Side>> => {
       // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.

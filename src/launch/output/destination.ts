@@ -37,6 +37,8 @@ function statOf(path: string): Stats | undefined {
   return attempt(`write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
 }
 
+function ignore(): void {}
+
 /** As with `pipeline`, the stream is ended after success and destroyed after failure, unless it is the process's own. */
 function streamDestination(name: string, stream: Writable, borrows: boolean): Destination {
   const isShared = stream === process.stdout || stream === process.stderr;
@@ -52,8 +54,8 @@ function streamDestination(name: string, stream: Writable, borrows: boolean): De
       stream.once("close", closed);
       start(done);
     });
-  // Errors come through the callbacks. Without a listener they would also end the process.
-  if (stream.listenerCount("error") === 0) stream.on("error", () => {});
+  // Errors come through the callbacks. They would also end the process, even with the listener that a thread's pipe adds.
+  stream.off("error", ignore).on("error", ignore);
   return {
     output: { name, borrows, write: (bytes) => call((done) => stream.write(bytes, done)) },
     async commit() {

@@ -9,7 +9,7 @@ const FIRST_FAILED = 2;
 const ALIGNED = 3;
 /** Counts changes, so that there is one word to wait on. */
 const EPOCH = 4;
-/** How many lanes are writing to a shared output. */
+/** How many lanes are writing a task's last bytes to a file. */
 const WRITERS = 5;
 const HELD = 6;
 const KEPT = 7;

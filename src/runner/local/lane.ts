@@ -118,7 +118,7 @@ export class Lane {
       await stage.cleanup?.();
     } catch (error) {
       board.fail(this.task);
-      // An earlier task of another lane may still be waiting for it.
+      // Tasks before the one that failed go on, and may be waiting for a turn that this lane has kept.
       board.passTurn(this.setup.number);
       if (!(error instanceof Cancelled)) failure = { task: this.task, error: packError(error) };
     }

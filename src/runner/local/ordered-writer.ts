@@ -60,8 +60,8 @@ export class OrderedWriter {
     return this.behind.finish();
   }
 
-  /** Does what it can of the write that is owed, without waiting unless it `must`. */
-  catchUp(must = false): void {
+  /** If its turn has come, reserves the place of what is owed, and writes it unless another lane is writing. */
+  catchUp(evenIfBusy = false): void {
     const { owed, board } = this;
     if (!owed) return;
     if (owed.position === undefined) {
@@ -69,13 +69,13 @@ export class OrderedWriter {
       owed.position = board.reserve(owed.target, owed.bytes.length);
       board.passTurn(this.lane);
     }
-    if (board.isWriting && !must) return;
+    if (board.isWriting && !evenIfBusy) return;
     this.owed = undefined;
     const { name, fd } = this.targets[owed.target];
     board.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
   }
 
-  /** Call before the lane ends a stage. */
+  /** Writes what is owed, however long that takes. A lane can owe only one write, and none at the end of a stage. */
   async flush(): Promise<void> {
     if (this.owed && this.owed.position === undefined) await this.board.turnOf(this.owed.task);
     this.catchUp(true);
