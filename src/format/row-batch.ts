@@ -47,7 +47,11 @@ export class RowBatch {
   }
 
   field(row: number, column: number): string {
-    return this.between(this.wordOf(row, column - 1), this.wordOf(row, column));
+    const end = this.endOf(row, column);
+    // A field that pads a short row ends before it starts.
+    const text = this.slicer.slice(Math.min(end, this.endOf(row, column - 1) + 1), end);
+    const isQuoted = this.wordOf(row, column) < 0;
+    return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
   }
 
   /** A part of the batch as it is written. */
@@ -69,21 +73,9 @@ export class RowBatch {
   }
 
   fields(row: number): string[] {
-    const { index, columns } = this;
-    const fields = new Array<string>(columns);
-    const first = row * this.stride + ROW_ENDS;
-    for (let column = 0; column < columns; column++)
-      fields[column] = this.between(index[first + column - 1], index[first + column]);
+    const fields = new Array<string>(this.columns);
+    for (let column = 0; column < this.columns; column++) fields[column] = this.field(row, column);
     return fields;
-  }
-
-  /** The field that ends at the second of two words of the index. */
-  private between(before: number, word: number): string {
-    const end = (word & ADDRESS_MASK) - this.address;
-    // A field that pads a short row ends before it starts.
-    const text = this.slicer.slice(Math.min(end, (before & ADDRESS_MASK) - this.address + 1), end);
-    const isQuoted = word < 0;
-    return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
   }
 
   private wordOf(row: number, column: number): number {

@@ -30,6 +30,7 @@ export class OutputFile {
   /** Does nothing after a commit. */
   discard(): void {
     this.close();
+    // Even with nothing to remove, `rmSync` would take time to load.
     if (!this.isCommitted) rmSync(this.staging, { force: true });
   }
 

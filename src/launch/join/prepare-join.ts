@@ -58,18 +58,18 @@ export async function withPreparedJoin<T>(
   const budget = new JoinBudget(limitsOn(options, options), isOnYarn(options) ? COMMAND_BYTES : baseBytes);
   // Before any thread, which would abort the process where there is too little address space for this.
   const reader = new RowReader(new Kernel(), budget.recordLimit);
+  const request = await parseRequest(reader, options);
   const opener = new InputOpener(budget, options.signal, options);
+  const readSides = async (): Promise<Pair<Side>> => {
+    // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
+    const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
+    const left = await readSide(reader, opened[0], request.sides[0], options);
+    return [left, await readSide(reader, opened[1], request.sides[1], options)];
+  };
   // A thread takes longer to boot than a join takes to plan.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   const dismiss = WorkerLane.warmUp({ threads });
   try {
-    const request = await parseRequest(reader, options);
-    const readSides = async (): Promise<Pair<Side>> => {
-      // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
-      const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
-      const left = await readSide(reader, opened[0], request.sides[0], options);
-      return [left, await readSide(reader, opened[1], request.sides[1], options)];
-    };
     if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
       throw await missingKeysError(async () => [reader, request, await readSides()], command);
     }
