@@ -1,33 +1,8 @@
 // Compiles the kernel to WebAssembly, then bundles the package into dist/.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import asc from "assemblyscript/asc";
-import binaryen from "assemblyscript/binaryen";
 import { build, type Plugin } from "esbuild";
+import { buildKernel } from "./build-kernel.ts";
 import { withOwnClassNames } from "./class-names.ts";
-
-/** Node 20 does not inline WebAssembly calls, and the kernel's loops are built from small functions. */
-const INLINE_UP_TO_NODES = 160;
-
-async function compileKernel(): Promise<Uint8Array> {
-  let binary: Uint8Array = new Uint8Array();
-  const flags =
-    "--outFile kernel.wasm -O3 --enable simd --runtime stub --noAssert --importMemory --debug --use abort= --disableWarning";
-  const { error, stderr } = await asc.main(["src/kernel/assembly/index.ts", ...flags.split(" ")], {
-    writeFile: (_name, contents) => {
-      binary = contents as Uint8Array;
-    },
-  });
-  if (error) throw new Error(stderr.toString());
-  const module = binaryen.readBinary(binary);
-  module.setFeatures(binaryen.Features.All);
-  binaryen.setDebugInfo(true);
-  binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
-  // Lets a constant below 1024 that is added to an address become the offset of its load or store. The two differ
-  // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass asks.
-  binaryen.setLowMemoryUnused(true);
-  module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
-  return module.emitBinary();
-}
 
 /** Leaves that file out of the engine, to be built on its own. */
 const importModuleApart: Plugin = {
@@ -45,16 +20,14 @@ function writeEntries(apiNames: string[]): void {
   writeFileSync("dist/worker.cjs", 'require("./boot.cjs").loadEngine().runWorker();\n');
 }
 
-mkdirSync("build", { recursive: true });
-const kernel = Buffer.from(await compileKernel()).toString("base64");
-writeFileSync("build/kernel-binary.js", `export default "${kernel}";\n`);
+buildKernel();
 
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (/\.(c?js|cache)$/.test(name)) rmSync(`dist/${name}`);
 const FOR_NODE = {
   bundle: true,
   platform: "node",
-  target: "node20",
+  target: "node26",
   packages: "external",
   outdir: "dist",
   outExtension: { ".js": ".cjs" },

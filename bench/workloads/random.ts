@@ -1,6 +1,10 @@
 /** A small seeded generator (SplitMix32), so that inputs are the same bytes on every machine. */
 export class Random {
-  constructor(private state: number) {}
+  private state: number;
+
+  constructor(state: number) {
+    this.state = state;
+  }
 
   below(limit: number): number {
     this.state = (this.state + 0x9e3779b9) | 0;

@@ -2,10 +2,13 @@ import { type DataInput, type DataOutput, Text, type WritableComparable } from "
 
 /** Only keys are sorted, so the temperature is part of the key. */
 export class StationTemperature implements WritableComparable<StationTemperature> {
-  constructor(
-    public station: string = "",
-    public celsius: number = 0,
-  ) {}
+  station: string;
+  celsius: number;
+
+  constructor(station: string = "", celsius: number = 0) {
+    this.station = station;
+    this.celsius = celsius;
+  }
 
   write(output: DataOutput): void {
     output.writeUTF(this.station);

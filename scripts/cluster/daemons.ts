@@ -33,11 +33,10 @@ export class Daemons {
   readonly resourceManager = "http://localhost:8088";
   /** What Hadoop's own scripts would export. */
   readonly env: Record<string, string>;
+  private readonly dir: string;
 
-  constructor(
-    distribution: Distribution,
-    private readonly dir: string,
-  ) {
+  constructor(distribution: Distribution, dir: string) {
+    this.dir = dir;
     const { version, home, javaHome } = distribution;
     this.nameNode = `http://localhost:${version.startsWith("2.") ? 50070 : 9870}`;
     this.env = {

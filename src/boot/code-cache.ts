@@ -19,12 +19,12 @@ function unlessItFails<T>(step: () => T): T | undefined {
 export class CodeCache {
   private readonly path: string;
   private readonly head: Buffer;
+  private readonly url: string;
+  private readonly source: string;
 
-  constructor(
-    file: string,
-    private readonly url: string,
-    private readonly source: string,
-  ) {
+  constructor(file: string, url: string, source: string) {
+    this.url = url;
+    this.source = source;
     this.path = `${file}-${process.version}-${process.platform}-${cachedDataVersionTag()}.cache`;
     this.head = Buffer.from(`${url}\n${statSync(file).mtimeMs}\n`);
   }

@@ -11,13 +11,13 @@ export class UsageError extends MrjoinError {
 /** A fault in an input. `line` counts physical lines from 1. */
 export class DataError extends MrjoinError {
   override name = "DataError";
+  readonly file: string;
+  readonly line: number | undefined;
 
-  constructor(
-    readonly file: string,
-    readonly line: number | undefined,
-    problem: string,
-  ) {
+  constructor(file: string, line: number | undefined, problem: string) {
     super(`${file}${line === undefined ? "" : `:${line}`}: ${problem}`);
+    this.file = file;
+    this.line = line;
   }
 }
 

@@ -14,12 +14,13 @@ export function looseName(name: string): string {
 export class ColumnFinder {
   private readonly exact = new Map<string, number[]>();
   private readonly loose = new Map<string, number[]>();
+  readonly table: string;
+  readonly names: readonly string[];
 
   /** `table` is what messages call the table. */
-  constructor(
-    readonly table: string,
-    readonly names: readonly string[],
-  ) {
+  constructor(table: string, names: readonly string[]) {
+    this.table = table;
+    this.names = names;
     const add = (map: Map<string, number[]>, name: string, column: number): unknown =>
       map.get(name)?.push(column) ?? map.set(name, [column]);
     names.forEach((name, column) => {

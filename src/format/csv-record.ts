@@ -6,8 +6,10 @@ import type { RowBatch } from "./row-batch.ts";
 export class CsvHeader {
   private readonly finder: ColumnFinder;
   private readonly asked: { name: string; column: number }[] = [];
+  readonly names: readonly string[];
 
-  constructor(readonly names: readonly string[]) {
+  constructor(names: readonly string[]) {
+    this.names = names;
     this.finder = new ColumnFinder("the file", names);
   }
 
@@ -22,12 +24,16 @@ export class CsvHeader {
 
 /** One row of a CSV file. Every field is text, without its quotes. */
 export class CsvRecord {
+  private readonly batch: Pick<RowBatch, "columns" | "field" | "fields">;
+  private readonly row: number;
+  private readonly header: CsvHeader;
+
   /** @internal */
-  constructor(
-    private readonly batch: Pick<RowBatch, "columns" | "field" | "fields">,
-    private readonly row: number,
-    private readonly header: CsvHeader,
-  ) {}
+  constructor(batch: Pick<RowBatch, "columns" | "field" | "fields">, row: number, header: CsvHeader) {
+    this.batch = batch;
+    this.row = row;
+    this.header = header;
+  }
 
   /** A record for a unit test, from its fields or from an object of them by name. */
   static of(fields: readonly string[] | Readonly<Record<string, string>>): CsvRecord {

@@ -35,8 +35,11 @@ export interface InputOptions {
 /** How an input's files are cut into a mapper's keys and values. */
 export abstract class InputFormat<K, V> {
   declare protected readonly yields: [K, V];
+  readonly options: InputOptions;
 
-  constructor(readonly options: InputOptions = {}) {}
+  constructor(options: InputOptions = {}) {
+    this.options = options;
+  }
 
   /** @internal Refines the file's layout as plain text. */
   async layout(_reader: RowReader, _source: Source, text: Layout): Promise<Layout> {
@@ -61,8 +64,11 @@ export class TextInputFormat extends InputFormat<LongWritable, Text> {
 
 /** Every line, cut at its first tab. It reads what `TextOutputFormat` wrote. */
 export class KeyValueTextInputFormat extends InputFormat<Text, Text> {
-  constructor(override readonly options: InputOptions & { separator?: string } = {}) {
+  override readonly options: InputOptions & { separator?: string };
+
+  constructor(options: InputOptions & { separator?: string } = {}) {
     super(options);
+    this.options = options;
   }
 
   /** @internal */
@@ -123,8 +129,11 @@ function misfit(row: string[], columns: readonly string[], { padRows, remedies }
 
 /** Every row of a CSV file, keyed by its byte offset. */
 export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
-  constructor(override readonly options: CsvInputOptions = {}) {
+  override readonly options: CsvInputOptions;
+
+  constructor(options: CsvInputOptions = {}) {
     super(options);
+    this.options = options;
   }
 
   /** @internal */

@@ -47,12 +47,14 @@ export class InputOpener {
   /** The files and pipes that were named. */
   readonly opened: { name: string; stats?: Stats }[] = [];
   private readonly copier: StreamCopier;
+  private readonly limits: CopyLimits;
+  private readonly signal?: AbortSignal;
+  private readonly cluster?: ClusterOptions & { runner?: string };
 
-  constructor(
-    private readonly limits: CopyLimits,
-    private readonly signal?: AbortSignal,
-    private readonly cluster?: ClusterOptions & { runner?: string },
-  ) {
+  constructor(limits: CopyLimits, signal?: AbortSignal, cluster?: ClusterOptions & { runner?: string }) {
+    this.limits = limits;
+    this.signal = signal;
+    this.cluster = cluster;
     this.copier = new StreamCopier(limits);
   }
 

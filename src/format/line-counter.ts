@@ -11,8 +11,11 @@ const BLOCK = 256 * KB;
 export class LineCounter {
   private offset = 0;
   private line = 1;
+  readonly source: Source;
 
-  constructor(readonly source: Source) {}
+  constructor(source: Source) {
+    this.source = source;
+  }
 
   async lineAt(offset: number): Promise<number> {
     if (offset < this.offset) [this.offset, this.line] = [0, 1];

@@ -13,16 +13,24 @@ export class RowBatch {
   private readonly stride: number;
   private readonly address: number;
   private readonly offset: number;
+  private readonly bytes: Buffer;
+  private readonly index: Int32Array;
+  readonly rows: number;
+  readonly columns: number;
 
   /** `place` is where `bytes` start: in the file, and in the memory that the index points into. */
   constructor(
-    private readonly bytes: Buffer,
-    private readonly index: Int32Array,
-    readonly rows: number,
-    readonly columns: number,
+    bytes: Buffer,
+    index: Int32Array,
+    rows: number,
+    columns: number,
     place: { offset: number; address: number },
     encoding: NativeEncoding,
   ) {
+    this.bytes = bytes;
+    this.index = index;
+    this.rows = rows;
+    this.columns = columns;
     this.slicer = new TextSlicer(bytes, encoding);
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.lastPackable = encoding === "utf8" ? bytes.length - PACKED_BYTES : -1;

@@ -62,11 +62,12 @@ export class RowReader {
   private windowStart = 0;
   private windowEnd = 0;
   private end = 0;
+  readonly kernel: Kernel;
+  readonly limit: RecordLimit;
 
-  constructor(
-    readonly kernel: Kernel,
-    readonly limit: RecordLimit,
-  ) {
+  constructor(kernel: Kernel, limit: RecordLimit) {
+    this.kernel = kernel;
+    this.limit = limit;
     this.index = kernel.allocate(INDEX_BYTES);
     this.window = new Region(kernel, WINDOW_BYTES + OVERREAD_BYTES);
   }

@@ -44,11 +44,12 @@ export class Cuts {
   readonly count: number;
   /** The number of each file's first cut. */
   private readonly firsts: number[] = [];
+  private readonly files: readonly InputFile[];
+  private readonly splitBytes: number;
 
-  constructor(
-    private readonly files: readonly InputFile[],
-    private readonly splitBytes: number,
-  ) {
+  constructor(files: readonly InputFile[], splitBytes: number) {
+    this.files = files;
+    this.splitBytes = splitBytes;
     let count = 0;
     for (const file of files) {
       this.firsts.push(count);

@@ -57,8 +57,10 @@ export class StreamCopier {
   private readonly idle: TempFile[] = [];
   private readonly streams = new Set<ByteStream>();
   private readonly garbage: Garbage;
+  private readonly limits: CopyLimits;
 
-  constructor(private readonly limits: CopyLimits) {
+  constructor(limits: CopyLimits) {
+    this.limits = limits;
     this.garbage = new Garbage(limits.memory);
     this.chunkBytes = Math.floor(this.garbage.allowed / CHUNKS_PER_COLLECTION);
   }

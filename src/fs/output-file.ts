@@ -9,8 +9,10 @@ export class OutputFile {
   private readonly staging: string;
   private isOpen = true;
   private isCommitted = false;
+  private readonly path: string;
 
-  constructor(private readonly path: string) {
+  constructor(path: string) {
+    this.path = path;
     this.target = realPath(path);
     this.staging = siblingOf(this.target);
     // The new file is exactly as open to others as the one that it replaces.

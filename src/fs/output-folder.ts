@@ -63,11 +63,12 @@ function remove(folder: string): void {
 export class OutputFolder {
   readonly staging: string;
   private readonly target: string;
+  private readonly path: string;
+  private readonly overwrite: boolean;
 
-  constructor(
-    private readonly path: string,
-    private readonly overwrite: boolean,
-  ) {
+  constructor(path: string, overwrite: boolean) {
+    this.path = path;
+    this.overwrite = overwrite;
     assertWritableFolder(path, overwrite);
     this.target = realPath(path);
     this.staging = siblingOf(this.target);

@@ -69,12 +69,11 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   origin?: JobOrigin;
   private readonly conf: Configuration;
   private tally = new Tally();
+  private name: string;
 
   /** The job keeps a copy of `conf`. */
-  constructor(
-    conf: Configuration = new Configuration(),
-    private name = "job",
-  ) {
+  constructor(conf: Configuration = new Configuration(), name = "job") {
+    this.name = name;
     this.conf = new Configuration(conf);
   }
 

@@ -52,7 +52,11 @@ export class FileOutputFormat {
 
 /** Writes to a job's named outputs: files such as `NAME-r-00000` beside the part files. */
 export class MultipleOutputs {
-  constructor(private readonly context: Context<unknown, unknown>) {}
+  private readonly context: Context<unknown, unknown>;
+
+  constructor(context: Context<unknown, unknown>) {
+    this.context = context;
+  }
 
   /** Declares an output. The default format is text. */
   static addNamedOutput(anyJob: AnyJob, name: string, format?: Format<OutputFormat>): void {

@@ -15,8 +15,11 @@ export class Shortlist<Item extends Ranked = Ranked> {
   /** An item of a higher rank has no chance, and need not be made. */
   worst = Number.POSITIVE_INFINITY;
   private pool: Item[] = [];
+  readonly capacity: number;
 
-  constructor(readonly capacity: number) {}
+  constructor(capacity: number) {
+    this.capacity = capacity;
+  }
 
   /** In the order of their ranks. */
   get items(): Item[] {

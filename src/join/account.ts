@@ -38,12 +38,12 @@ export interface JoinAccount extends RowCounts, Findings {
 
 /** `failOnUnmatched` found left rows without a partner. */
 export class UnmatchedError extends DataError {
-  constructor(
-    file: string,
-    readonly account: JoinAccount,
-  ) {
+  readonly account: JoinAccount;
+
+  constructor(file: string, account: JoinAccount) {
     const rows = plural(account.left.unmatched + account.left.emptyKey, "left row");
     super(file, undefined, `${rows} without a partner (--fail-on-unmatched); --unmatched-left FILE lists them`);
+    this.account = account;
   }
 }
 

@@ -165,13 +165,15 @@ export class Kernel {
 /** A buffer in kernel memory that moves when it must grow. */
 export class Region {
   address: number;
+  private readonly kernel: Kernel;
+  size: number;
+  /** The size to grow to at once, for a buffer that starts small in the hope that it need not. */
+  private readonly fullSize: number;
 
-  constructor(
-    private readonly kernel: Kernel,
-    public size: number,
-    /** The size to grow to at once, for a buffer that starts small in the hope that it need not. */
-    private readonly fullSize = 0,
-  ) {
+  constructor(kernel: Kernel, size: number, fullSize = 0) {
+    this.kernel = kernel;
+    this.size = size;
+    this.fullSize = fullSize;
     this.address = kernel.allocate(size);
   }
 

@@ -33,12 +33,14 @@ export class RunIndex {
   private readonly entries: Float64Array;
   private readonly reused: Segment[];
   private firstCached = -1;
+  private readonly files: Pick<Workspace, "readSpill">;
+  private readonly runs: readonly Run[];
+  private readonly partitions: number;
 
-  constructor(
-    private readonly files: Pick<Workspace, "readSpill">,
-    private readonly runs: readonly Run[],
-    private readonly partitions: number,
-  ) {
+  constructor(files: Pick<Workspace, "readSpill">, runs: readonly Run[], partitions: number) {
+    this.files = files;
+    this.runs = runs;
+    this.partitions = partitions;
     this.entries = new Float64Array(runs.length * CACHED_ENTRIES * 2);
     this.reused = runs.map(({ file }) => ({ file, start: 0, end: 0 }));
   }

@@ -13,14 +13,20 @@ export class DiskWorkspace implements Workspace {
   /** Every spill file so far, closed or not. */
   private readonly spills: SpillFile[] = [];
   private ownSpill?: SpillFile;
+  private readonly tempDir: string;
+  readonly trail: Trail;
+  readonly send: (channel: string, run: Run) => void;
 
   constructor(
     kernel: Kernel,
     limit: RecordLimit,
-    private readonly tempDir: string,
-    readonly trail: Trail,
-    readonly send: (channel: string, run: Run) => void,
+    tempDir: string,
+    trail: Trail,
+    send: (channel: string, run: Run) => void,
   ) {
+    this.tempDir = tempDir;
+    this.trail = trail;
+    this.send = send;
     this.reader = new RowReader(kernel, limit);
   }
 

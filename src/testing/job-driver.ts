@@ -15,8 +15,11 @@ import type { DriverResult } from "./task-drivers.ts";
 /** Runs a whole job on texts in memory, with the engine's own tasks and checks, on the calling thread. */
 export class JobDriver {
   private readonly texts = new Map<string, string>();
+  private readonly job: AnyJob;
 
-  constructor(private readonly job: AnyJob) {}
+  constructor(job: AnyJob) {
+    this.job = job;
+  }
 
   /** Gives the text of one of the job's input paths. */
   withInput(path: string, text: string): this {

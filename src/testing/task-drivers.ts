@@ -70,9 +70,11 @@ abstract class TaskDriver<KOut, VOut> {
 
 export class MapDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
   private readonly records: [KIn, VIn][] = [];
+  private readonly mapperClass: Class<Mapper<KIn, VIn, KOut, VOut>>;
 
-  constructor(private readonly mapperClass: Class<Mapper<KIn, VIn, KOut, VOut>>) {
+  constructor(mapperClass: Class<Mapper<KIn, VIn, KOut, VOut>>) {
     super();
+    this.mapperClass = mapperClass;
   }
 
   withInput(key: KIn, value: VIn): this {
@@ -92,9 +94,11 @@ export class MapDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
 
 export class ReduceDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
   private readonly groups: [KIn, VIn][][] = [];
+  private readonly reducerClass: Class<Reducer<KIn, VIn, KOut, VOut>>;
 
-  constructor(private readonly reducerClass: Class<Reducer<KIn, VIn, KOut, VOut>>) {
+  constructor(reducerClass: Class<Reducer<KIn, VIn, KOut, VOut>>) {
     super();
+    this.reducerClass = reducerClass;
   }
 
   /** Adds a group whose values share one key. */

@@ -7,10 +7,13 @@ import type { Class, Writable } from "./writable.ts";
  * `class Texts extends ArrayWritable<Text> { constructor(texts: Text[] = []) { super(Text, texts); } }`
  */
 export class ArrayWritable<T extends Writable> implements Writable {
-  constructor(
-    private readonly elementClass: Class<T>,
-    private values: T[] = [],
-  ) {}
+  private readonly elementClass: Class<T>;
+  private values: T[];
+
+  constructor(elementClass: Class<T>, values: T[] = []) {
+    this.elementClass = elementClass;
+    this.values = values;
+  }
 
   get(): T[] {
     return this.values;

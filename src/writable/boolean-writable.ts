@@ -3,7 +3,11 @@ import type { DataOutput } from "./data-output.ts";
 import type { WritableComparable } from "./writable.ts";
 
 export class BooleanWritable implements WritableComparable<BooleanWritable> {
-  constructor(private value: boolean = false) {}
+  private value: boolean;
+
+  constructor(value: boolean = false) {
+    this.value = value;
+  }
 
   get(): boolean {
     return this.value;

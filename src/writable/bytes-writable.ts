@@ -4,7 +4,11 @@ import type { WritableComparable } from "./writable.ts";
 
 /** Any bytes. They sort as unsigned numbers and print as hex, as in Hadoop. */
 export class BytesWritable implements WritableComparable<BytesWritable> {
-  constructor(private value: Uint8Array = new Uint8Array()) {}
+  private value: Uint8Array;
+
+  constructor(value: Uint8Array = new Uint8Array()) {
+    this.value = value;
+  }
 
   get(): Uint8Array {
     return this.value;

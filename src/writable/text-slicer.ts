@@ -10,12 +10,13 @@ export class TextSlicer {
   private text = "";
   private readonly view: DataView;
   private readonly isLatin1: boolean;
+  private readonly bytes: Buffer;
+  private readonly encoding: NativeEncoding;
 
   /** The bytes must not change. */
-  constructor(
-    private readonly bytes: Buffer,
-    private readonly encoding: NativeEncoding,
-  ) {
+  constructor(bytes: Buffer, encoding: NativeEncoding) {
+    this.bytes = bytes;
+    this.encoding = encoding;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.isLatin1 = encoding === "latin1";
   }

@@ -3,10 +3,13 @@ import { DataSet } from "../common/data-sets.ts";
 
 /** A name, tagged with whether it is a city's or a region's. */
 export class TaggedValue implements Writable {
-  constructor(
-    public tag: DataSet = DataSet.REGION,
-    public text: Text = new Text(),
-  ) {}
+  tag: DataSet;
+  text: Text;
+
+  constructor(tag: DataSet = DataSet.REGION, text: Text = new Text()) {
+    this.tag = tag;
+    this.text = text;
+  }
 
   write(output: DataOutput): void {
     output.writeByte(this.tag);

@@ -3,10 +3,13 @@ import { DataSet } from "../common/data-sets.ts";
 
 /** The join key with the data set beside it. Only keys are sorted, so the tag has moved here from the value. */
 export class TaggedKey implements WritableComparable<TaggedKey> {
-  constructor(
-    public naturalKey: string = "",
-    public dataSet: DataSet = DataSet.REGION,
-  ) {}
+  naturalKey: string;
+  dataSet: DataSet;
+
+  constructor(naturalKey: string = "", dataSet: DataSet = DataSet.REGION) {
+    this.naturalKey = naturalKey;
+    this.dataSet = dataSet;
+  }
 
   write(output: DataOutput): void {
     output.writeUTF(this.naturalKey);

@@ -22,12 +22,12 @@ export class HdfsOutputFolder {
   /** A local folder, whose files are uploaded by the commit. */
   readonly staging: string;
   private readonly hidden: string;
+  private readonly target: HdfsPath;
+  private readonly overwrite: boolean;
 
-  private constructor(
-    private readonly target: HdfsPath,
-    private readonly overwrite: boolean,
-    tempDir: string,
-  ) {
+  private constructor(target: HdfsPath, overwrite: boolean, tempDir: string) {
+    this.target = target;
+    this.overwrite = overwrite;
     this.staging = makeTempFolder(tempDir);
     this.hidden = hdfsSiblingOf(target.path);
   }

@@ -13,11 +13,10 @@ export class HdfsPath {
   /** Absolute, with no slash at its end. */
   readonly path: string;
   private readonly prefix: string;
+  readonly text: string;
 
-  constructor(
-    readonly text: string,
-    options: ClusterOptions = {},
-  ) {
+  constructor(text: string, options: ClusterOptions = {}) {
+    this.text = text;
     const { authority, path } = isHdfs(text) ? parseHdfsUrl(text) : { authority: "", path: text };
     const address = new ClusterAddress(options, authority);
     this.hdfs = WebHdfs.at(address.hdfsAccess());

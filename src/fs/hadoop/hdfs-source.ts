@@ -15,8 +15,11 @@ export class HdfsSource {
   private pending: Buffer = Buffer.alloc(0);
   private position = 0;
   private queue = Promise.resolve();
+  private readonly ref: HdfsRef;
 
-  constructor(private readonly ref: HdfsRef) {}
+  constructor(ref: HdfsRef) {
+    this.ref = ref;
+  }
 
   read(into: Uint8Array, position: number): Promise<void> {
     const read = this.queue.then(() => this.fill(into, position));

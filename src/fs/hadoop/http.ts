@@ -20,14 +20,15 @@ export interface Request {
 
 /** A request that got no answer, or a refusal. */
 export class HttpError extends EnvironmentError {
-  constructor(
-    message: string,
-    /** A socket's error code, the name of Hadoop's exception, or else the status. */
-    readonly reason: string,
-    /** Whether the same request may succeed later. */
-    readonly passing: boolean,
-  ) {
+  /** A socket's error code, the name of Hadoop's exception, or else the status. */
+  readonly reason: string;
+  /** Whether the same request may succeed later. */
+  readonly passing: boolean;
+
+  constructor(message: string, reason: string, passing: boolean) {
     super(message);
+    this.reason = reason;
+    this.passing = passing;
   }
 }
 

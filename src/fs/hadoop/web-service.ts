@@ -22,8 +22,11 @@ const MAX_REDIRECTS = 3;
 export class WebService {
   private located: Promise<string> | undefined;
   private everAnswered = false;
+  private readonly description: ServiceDescription;
 
-  constructor(private readonly description: ServiceDescription) {}
+  constructor(description: ServiceDescription) {
+    this.description = description;
+  }
 
   origin(): Promise<string> {
     return this.attempt(async (origin) => origin);

@@ -28,6 +28,7 @@ export class WebHdfs {
   readonly nameNode: WebService;
   /** DataNodes that this machine cannot reach by their own name, and reached on the NameNode's host instead. */
   readonly rerouted = new Set<string>();
+  readonly access: HdfsAccess;
 
   /** One client serves all who use the same NameNodes, so that they are searched once. */
   static at({ nameNodes, user }: HdfsAccess): WebHdfs {
@@ -37,7 +38,8 @@ export class WebHdfs {
     return client;
   }
 
-  private constructor(readonly access: HdfsAccess) {
+  private constructor(access: HdfsAccess) {
+    this.access = access;
     const { nameNodes, user } = access;
     this.nameNode = new WebService({
       name: "NameNode",

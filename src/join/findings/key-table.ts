@@ -37,8 +37,10 @@ export class KeyTable {
   private readonly join: number;
   private rules: KeyRules;
   private size = 0;
+  private readonly plan: JoinPlan;
 
-  constructor(private readonly plan: JoinPlan) {
+  constructor(plan: JoinPlan) {
+    this.plan = plan;
     // Memory that must grow is slow, and so is asking for much.
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + OBSERVER_BYTES);

@@ -23,13 +23,13 @@ export class MissSample {
   readonly counts: number[];
   readonly isWhole: boolean;
   private readonly size: number;
+  readonly side: number;
+  readonly total: number;
 
   /** The side has `total` unmatched rows. */
-  constructor(
-    tally: Tally,
-    readonly side: number,
-    readonly total: number,
-  ) {
+  constructor(tally: Tally, side: number, total: number) {
+    this.side = side;
+    this.total = total;
     const sampled = tally.shortlist(UNMATCHED[side]).unordered.map((item) => item[1]);
     const counts = countsOf(sampled);
     const countOf = (key: string): number => counts.get(key) as number;

@@ -57,11 +57,12 @@ function overlapOf(a: Set<string>, b: Set<string>): number {
 
 class KeySearch {
   private readonly values: Set<string>[][];
+  private readonly sides: Pair<Side>;
+  private readonly tables: Table[];
 
-  constructor(
-    private readonly sides: Pair<Side>,
-    private readonly tables: Table[],
-  ) {
+  constructor(sides: Pair<Side>, tables: Table[]) {
+    this.sides = sides;
+    this.tables = tables;
     this.values = tables.map(({ loose }) => loose.map((values) => distinctKeys([values])));
   }
 

@@ -32,15 +32,19 @@ function unseenKeys(once: number, twice: number, part: number): number {
 /** Tries one side's unmatched keys against the other side, under other rules than the join's. */
 export class Trials {
   private readonly budget: number;
+  readonly plan: JoinPlan;
+  readonly table: KeyTable;
+  readonly misses: MissSample;
+  readonly otherMisses: MissSample;
+  /** The rows of the side that match as it is. */
+  readonly matched: number;
 
-  constructor(
-    readonly plan: JoinPlan,
-    readonly table: KeyTable,
-    readonly misses: MissSample,
-    readonly otherMisses: MissSample,
-    /** The rows of the side that match as it is. */
-    readonly matched: number,
-  ) {
+  constructor(plan: JoinPlan, table: KeyTable, misses: MissSample, otherMisses: MissSample, matched: number) {
+    this.plan = plan;
+    this.table = table;
+    this.misses = misses;
+    this.otherMisses = otherMisses;
+    this.matched = matched;
     const bytes = plan.sides[LEFT].bytes + plan.sides[1 - LEFT].bytes;
     this.budget = Math.max(LEAST_SEARCHED[misses.side], Math.floor(bytes * SEARCHED_PART));
   }

@@ -38,12 +38,11 @@ export class JoinBudget {
   readonly memory: number;
   private readonly threads: number;
   private readonly room: number;
+  private readonly options: JoinOptions;
 
   /** `baseBytes` of the memory are taken before the join starts. */
-  constructor(
-    private readonly options: JoinOptions,
-    baseBytes: number,
-  ) {
+  constructor(options: JoinOptions, baseBytes: number) {
+    this.options = options;
     const limits = new Limits(options, baseBytes + LEAST_SHARE);
     const spare = limits.memory - baseBytes;
     const share = Math.min(spare, clamp(spare / 2, SMALLEST_WORTH_A_THREAD, LARGEST_SHARE));

@@ -64,11 +64,13 @@ export function passThroughRules(): RowRules {
 
 export class RuleWriter {
   private readonly pieces: Pair<number[][]> = [[], []];
+  private readonly sides: Pair<Side>;
+  private readonly dialect: Dialect;
 
-  constructor(
-    private readonly sides: Pair<Side>,
-    private readonly dialect: Dialect,
-  ) {}
+  constructor(sides: Pair<Side>, dialect: Dialect) {
+    this.sides = sides;
+    this.dialect = dialect;
+  }
 
   /** `sortBy` is the order that a later stage must restore, if any. */
   rules(kind: Kind, columns: OutputColumn[], keepsUnmatched: Pair<boolean>, sortBy?: Order): RowRules {

@@ -26,8 +26,11 @@ export class Broadcast {
   /** Most rows of the last batch had no partner. */
   private mostMiss = false;
   private keyPacker?: Packer;
+  private readonly kit: Toolkit;
 
-  constructor(private readonly kit: Toolkit) {}
+  constructor(kit: Toolkit) {
+    this.kit = kit;
+  }
 
   readonly probeStage: Stage = {
     setup: () => this.build(),

@@ -56,14 +56,15 @@ export class Joiner {
   private readonly counts: { word: number; counter: Counter }[] = [];
   private longest = -1;
   private table: Records = { start: 0, end: 0, count: 0, longest: 0 };
+  private readonly kernel: Kernel;
+  private readonly rules: RowRules;
+  private readonly outputs: Outputs;
 
   /** Rows are counted in `counters`, if given. */
-  constructor(
-    private readonly kernel: Kernel,
-    private readonly rules: RowRules,
-    private readonly outputs: Outputs,
-    counters?: Counters,
-  ) {
+  constructor(kernel: Kernel, rules: RowRules, outputs: Outputs, counters?: Counters) {
+    this.kernel = kernel;
+    this.rules = rules;
+    this.outputs = outputs;
     this.observer = new Observer(kernel);
     const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
     words[J.JOIN_SUMS] = this.observer.sums;

@@ -33,8 +33,11 @@ function earlier(a: Repeat | undefined, b: Repeat): Repeat {
 export class KeyCheckStage implements Stage, PartHandler {
   private side = LEFT;
   private earliest?: Repeat;
+  private readonly kit: Toolkit;
 
-  constructor(private readonly kit: Toolkit) {}
+  constructor(kit: Toolkit) {
+    this.kit = kit;
+  }
 
   async run(task: Task): Promise<void> {
     const { checksKeys, screens } = this.kit.plan;
@@ -83,7 +86,11 @@ export class KeyCheckStage implements Stage, PartHandler {
 
 /** One task, which turns the earliest repetition of all into an error. */
 export class VerdictStage implements Stage {
-  constructor(private readonly kit: Toolkit) {}
+  private readonly kit: Toolkit;
+
+  constructor(kit: Toolkit) {
+    this.kit = kit;
+  }
 
   async run(task: Task): Promise<void> {
     const repeats = task.segments(REPEATS).map(({ file, start, end }): Repeat => {

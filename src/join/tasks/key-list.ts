@@ -8,11 +8,12 @@ export type KeyNote = [rank: number, key: string, probes: number, partners: numb
 /** A shortlist of keys that the kernel fills. */
 export class KeyList {
   readonly address: number;
+  private readonly kernel: Kernel;
+  private readonly capacity: number;
 
-  constructor(
-    private readonly kernel: Kernel,
-    private readonly capacity: number,
-  ) {
+  constructor(kernel: Kernel, capacity: number) {
+    this.kernel = kernel;
+    this.capacity = capacity;
     this.address = kernel.allocate(4 * J.LIST_HEAP + capacity * (4 + J.NOTE_BYTES));
     this.set(J.LIST_CAPACITY, capacity);
     this.take();

@@ -7,12 +7,14 @@ export class KeySample {
   private readonly keys: string[] = [];
   /** The bytes of records to pass before the next key is taken. */
   private gap = 0;
+  private readonly kernel: Kernel;
+  private room: number;
 
   /** Once the keys take `room` bytes, no more are added. */
-  constructor(
-    private readonly kernel: Kernel,
-    private room: number,
-  ) {}
+  constructor(kernel: Kernel, room: number) {
+    this.kernel = kernel;
+    this.room = room;
+  }
 
   take(start: number, end: number, keyOffset: number, distance: number): void {
     const { bytes } = this.kernel;

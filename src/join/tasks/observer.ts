@@ -40,8 +40,10 @@ export class Observer {
   readonly unmatched: KeyList[];
   /** By the side that was the table. */
   readonly multiplied: KeyList[];
+  private readonly kernel: Kernel;
 
-  constructor(private readonly kernel: Kernel) {
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
     this.sums = kernel.allocate(8 * Object.keys(SUMS).length);
     this.unmatched = UNMATCHED.map(({ capacity }) => new KeyList(kernel, capacity));
     this.multiplied = SIDE_NAMES.map(() => new KeyList(kernel, MULTIPLIED.capacity));

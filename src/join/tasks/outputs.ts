@@ -21,12 +21,14 @@ export class Outputs {
   /** The outputs that the current stage writes, the main one last. */
   private names: string[] = [];
   private sendsRows = false;
+  private readonly plan: JoinPlan;
+  private readonly workspace: Workspace;
+  private readonly scatter: Scatter;
 
-  constructor(
-    private readonly plan: JoinPlan,
-    private readonly workspace: Workspace,
-    private readonly scatter: Scatter,
-  ) {
+  constructor(plan: JoinPlan, workspace: Workspace, scatter: Scatter) {
+    this.plan = plan;
+    this.workspace = workspace;
+    this.scatter = scatter;
     const { sink, run } = plan.sizes;
     for (const name of Object.keys(plan.headers)) {
       const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_SINK_PART) : plan.sortsOutput ? run : sink;

@@ -51,11 +51,12 @@ export class Packer {
   /** Files of one shape share a packing. */
   private readonly byShape = new Map<string, Packing>();
   private last?: { file: SideFile; packing: Packing };
+  private readonly plan: PackingPlan;
+  private readonly reader: RowReader;
 
-  constructor(
-    private readonly plan: PackingPlan,
-    private readonly reader: RowReader,
-  ) {
+  constructor(plan: PackingPlan, reader: RowReader) {
+    this.plan = plan;
+    this.reader = reader;
     this.nulls = reader.kernel.store(sizedTexts(plan.nulls.map((text) => Buffer.from(text))));
   }
 

@@ -14,10 +14,13 @@ const PROBE_BYTES = 1024 * KB;
 
 /** Holds the smaller side and streams the other. */
 export class HashJoin implements PartHandler {
-  constructor(
-    protected readonly kit: Toolkit,
-    protected readonly joiner: Joiner,
-  ) {}
+  protected readonly kit: Toolkit;
+  protected readonly joiner: Joiner;
+
+  constructor(kit: Toolkit, joiner: Joiner) {
+    this.kit = kit;
+    this.joiner = joiner;
+  }
 
   async whole(part: Part): Promise<boolean> {
     const build = this.buildSide(part);

@@ -6,10 +6,13 @@ import type { Toolkit } from "./toolkit.ts";
 
 /** The map stage of a reduce-side join. A side's records go out on the channel of its name, which is their tag. */
 export class PartitionStage implements Stage {
-  constructor(
-    private readonly kit: Toolkit,
-    private readonly partitioning: Partitioning,
-  ) {}
+  private readonly kit: Toolkit;
+  private readonly partitioning: Partitioning;
+
+  constructor(kit: Toolkit, partitioning: Partitioning) {
+    this.kit = kit;
+    this.partitioning = partitioning;
+  }
 
   async run(task: Task): Promise<void> {
     const { plan, outputs, sides, packer, passing } = this.kit;

@@ -27,12 +27,10 @@ export function recordSizeAt(kernel: Kernel, record: number): number {
 export class RecordBuffer {
   used = 0;
   private readonly region: Region;
+  private readonly kernel: Kernel;
 
-  constructor(
-    private readonly kernel: Kernel,
-    capacity: number,
-    fullCapacity?: number,
-  ) {
+  constructor(kernel: Kernel, capacity: number, fullCapacity?: number) {
+    this.kernel = kernel;
     this.region = new Region(kernel, capacity, fullCapacity);
   }
 

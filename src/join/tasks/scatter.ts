@@ -27,11 +27,10 @@ export class Scatter {
   private readonly bounds: Region;
   private readonly splitters: Region;
   private stored?: string[];
+  private readonly kernel: Kernel;
 
-  constructor(
-    private readonly kernel: Kernel,
-    capacity: number,
-  ) {
+  constructor(kernel: Kernel, capacity: number) {
+    this.kernel = kernel;
     this.out = new Region(kernel, capacity);
     this.notes = new Region(kernel, Math.ceil(capacity * NOTES_PER_RECORD_BYTE));
     this.bounds = new Region(kernel, 0);

@@ -23,12 +23,12 @@ type OnRows = (file: SideFile) => void | Promise<void>;
 export class SideReader {
   private readonly keepsBadRows: boolean;
   private lines?: LineCounter;
+  private readonly workspace: Workspace;
+  private readonly outputs: Outputs;
 
-  constructor(
-    plan: JoinPlan,
-    private readonly workspace: Workspace,
-    private readonly outputs: Outputs,
-  ) {
+  constructor(plan: JoinPlan, workspace: Workspace, outputs: Outputs) {
+    this.workspace = workspace;
+    this.outputs = outputs;
     workspace.reader.batchSize = LARGE_BATCH;
     this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
   }

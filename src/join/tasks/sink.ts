@@ -9,11 +9,12 @@ export class Sink {
   /** The address of its state. */
   readonly address: number;
   private readonly buffer: Region;
+  private readonly kernel: Kernel;
+  private readonly capacity: number;
 
-  constructor(
-    private readonly kernel: Kernel,
-    private readonly capacity: number,
-  ) {
+  constructor(kernel: Kernel, capacity: number) {
+    this.kernel = kernel;
+    this.capacity = capacity;
     this.address = kernel.allocate(4 * (J.SINK_ROWS + 1));
     this.buffer = new Region(kernel, Math.ceil(capacity * (1 + SINK_HEADROOM)));
     this.setUsed(0);

@@ -53,11 +53,12 @@ export class Toolkit {
   readonly joiner: Joiner;
   readonly sides: SideReader;
   readonly packer: Packer;
+  readonly plan: JoinPlan;
+  readonly workspace: Workspace;
 
-  constructor(
-    readonly plan: JoinPlan,
-    readonly workspace: Workspace,
-  ) {
+  constructor(plan: JoinPlan, workspace: Workspace) {
+    this.plan = plan;
+    this.workspace = workspace;
     const { kernel } = workspace.reader;
     const { run, table } = plan.sizes;
     this.kernel = kernel;

@@ -10,11 +10,13 @@ import { makeTempFolder } from "../../fs/temp-file.ts";
 /** Gives tasks their cache files as local ones, wherever they came from. */
 export class CacheFiles {
   private downloads?: string;
+  private readonly tempDir: string;
+  private readonly cluster: ClusterOptions;
 
-  constructor(
-    private readonly tempDir: string,
-    private readonly cluster: ClusterOptions,
-  ) {}
+  constructor(tempDir: string, cluster: ClusterOptions) {
+    this.tempDir = tempDir;
+    this.cluster = cluster;
+  }
 
   /** An absolute path on this machine, with the file's own name. */
   async localPath(path: string): Promise<string> {

@@ -30,8 +30,10 @@ export class JobBudget {
   readonly mergeWidth: number;
   readonly recordLimit: RecordLimit;
   readonly resources: Resources;
+  private readonly conf: Configuration;
 
-  constructor(private readonly conf: Configuration) {
+  constructor(conf: Configuration) {
+    this.conf = conf;
     const [memory, threads, tempDir, maxRecord] = [
       Setting.memory,
       Setting.threads,

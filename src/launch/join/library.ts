@@ -43,12 +43,13 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
   private row = 0;
   private refilling?: Promise<boolean>;
   private readonly fail: (error: Error) => never;
+  private readonly inputs: [JoinInput, JoinInput];
+  private readonly options: JoinOptions;
 
   /** @internal */
-  constructor(
-    private readonly inputs: [JoinInput, JoinInput],
-    private readonly options: JoinOptions,
-  ) {
+  constructor(inputs: [JoinInput, JoinInput], options: JoinOptions) {
+    this.inputs = inputs;
+    this.options = options;
     this.fail = adoptStreams(inputs, options);
   }
 

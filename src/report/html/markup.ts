@@ -2,7 +2,11 @@ import { printable } from "../../errors/wording.ts";
 
 /** HTML that is safe as it is. Everything else that goes into a page is text. */
 export class Markup {
-  constructor(readonly source: string) {}
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
 }
 
 export type Content = Markup | string | number | undefined | false | Content[];

@@ -44,12 +44,13 @@ function spinWhile(words: Int32Array, epoch: number): void {
 export class Board {
   private readonly words: Int32Array;
   private readonly sizes: Float64Array;
+  readonly memory: SharedArrayBuffer;
+  private readonly mayBlock: boolean;
 
   /** `mayBlock` is false on the caller's thread, whose event loop must keep turning. */
-  constructor(
-    readonly memory: SharedArrayBuffer,
-    private readonly mayBlock: boolean,
-  ) {
+  constructor(memory: SharedArrayBuffer, mayBlock: boolean) {
+    this.memory = memory;
+    this.mayBlock = mayBlock;
     this.sizes = new Float64Array(memory, 0, OUTPUT_SIZES + MAX_OUTPUTS);
     this.words = new Int32Array(memory, this.sizes.byteLength);
   }

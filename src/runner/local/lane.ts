@@ -72,14 +72,16 @@ export class Lane {
   private open?: { file: InputFile; source: Source };
   /** By `process.uptime`, since `performance` takes milliseconds to load. */
   private busySince = process.uptime();
+  private readonly setup: LaneSetup;
+  private readonly program: Program;
+  private readonly board: Board;
+  private readonly trail: SharedTrail;
 
-  constructor(
-    private readonly setup: LaneSetup,
-    private readonly program: Program,
-    private readonly board: Board,
-    private readonly trail: SharedTrail,
-    relay: Relay,
-  ) {
+  constructor(setup: LaneSetup, program: Program, board: Board, trail: SharedTrail, relay: Relay) {
+    this.setup = setup;
+    this.program = program;
+    this.board = board;
+    this.trail = trail;
     const { schedule, tempDir, target } = setup;
     this.shared = new OrderedWriter(Array.isArray(target) ? target : [], relay, board, setup.number);
     this.cuts = new Cuts(schedule.files, schedule.splitBytes);

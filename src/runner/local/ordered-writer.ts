@@ -33,13 +33,17 @@ export class OrderedWriter {
   private readonly behind = new WriteBehind();
   private owed?: LastWrite;
   private spare?: ArrayBuffer;
+  private readonly targets: SharedTarget[];
+  private readonly relay: Relay;
+  private readonly board: Board;
+  private readonly lane: number;
 
-  constructor(
-    private readonly targets: SharedTarget[],
-    private readonly relay: Relay,
-    private readonly board: Board,
-    private readonly lane: number,
-  ) {}
+  constructor(targets: SharedTarget[], relay: Relay, board: Board, lane: number) {
+    this.targets = targets;
+    this.relay = relay;
+    this.board = board;
+    this.lane = lane;
+  }
 
   async write(task: number, output: string, bytes: Uint8Array, last = false): Promise<void> {
     const { board, behind } = this;

@@ -13,12 +13,15 @@ export interface PartsTarget {
 /** One task's files in the output folder. */
 export class PartFiles {
   private readonly open = new Map<string, number>();
+  private readonly target: PartsTarget;
+  private readonly isMap: boolean;
+  private readonly task: number;
 
-  constructor(
-    private readonly target: PartsTarget,
-    private readonly isMap: boolean,
-    private readonly task: number,
-  ) {}
+  constructor(target: PartsTarget, isMap: boolean, task: number) {
+    this.target = target;
+    this.isMap = isMap;
+    this.task = task;
+  }
 
   write(output: string, bytes: Uint8Array): void {
     const { staging, name } = this.target;

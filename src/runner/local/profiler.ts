@@ -15,8 +15,11 @@ function now(): number {
 export class Profiler {
   private readonly thread = uniqueSuffix();
   private start = 0;
+  private readonly workspace: DiskWorkspace;
 
-  constructor(private readonly workspace: DiskWorkspace) {}
+  constructor(workspace: DiskWorkspace) {
+    this.workspace = workspace;
+  }
 
   beginTask(): void {
     this.start = now();

@@ -9,8 +9,10 @@ const LONGEST_KEY = 1024;
 export class SharedTrail implements Trail {
   private readonly numbers: Float64Array;
   private readonly key: DataView;
+  readonly memory: SharedArrayBuffer;
 
-  constructor(readonly memory = new SharedArrayBuffer(KEY_AT + LONGEST_KEY)) {
+  constructor(memory = new SharedArrayBuffer(KEY_AT + LONGEST_KEY)) {
+    this.memory = memory;
     this.numbers = new Float64Array(memory, 0, 2);
     this.key = new DataView(memory, KEY_AT);
   }

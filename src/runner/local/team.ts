@@ -24,13 +24,12 @@ export class Team {
   private readonly relay: Relay;
   /** The latest write to a stream. */
   private streamed?: ReturnType<Relay>;
+  private readonly work: Omit<Work, "name" | "output">;
+  private readonly cuts: Cuts;
 
-  constructor(
-    private readonly work: Omit<Work, "name" | "output">,
-    private readonly cuts: Cuts,
-    target: LaneSetup["target"],
-    write: Relay,
-  ) {
+  constructor(work: Omit<Work, "name" | "output">, cuts: Cuts, target: LaneSetup["target"], write: Relay) {
+    this.work = work;
+    this.cuts = cuts;
     const { stages, recipe, resources } = work;
     const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
     const lanes = recipe ? Math.min(resources.threads, mostTasks) : 1;

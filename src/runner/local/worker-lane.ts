@@ -27,9 +27,11 @@ export class WorkerLane {
   readonly ended: Promise<unknown>;
   private readonly worker: Worker;
   private isIdle = true;
+  private readonly heapBytes?: number;
 
   /** `heapBytes` covers both of V8's generations. */
-  private constructor(private readonly heapBytes?: number) {
+  private constructor(heapBytes?: number) {
+    this.heapBytes = heapBytes;
     const megabytes = heapBytes ? heapBytes / MB : 4096;
     // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;

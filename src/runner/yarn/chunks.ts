@@ -70,11 +70,12 @@ export async function* framedChunks(source: Source): AsyncGenerator<Chunk> {
 export class RunAssembler {
   /** By channel. */
   readonly runs: Record<string, Run[]>;
+  private readonly stage: ReduceStage;
+  private readonly spill: SpillFile;
 
-  constructor(
-    private readonly stage: ReduceStage,
-    private readonly spill: SpillFile,
-  ) {
+  constructor(stage: ReduceStage, spill: SpillFile) {
+    this.stage = stage;
+    this.spill = spill;
     this.runs = Object.fromEntries(stage.channels.map((channel) => [channel, []]));
   }
 

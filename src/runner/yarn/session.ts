@@ -41,16 +41,31 @@ interface JobResult<Report> {
 /** A stay on a cluster with Node and the engine in place, for one job or several. */
 export class Session {
   private files = 0;
+  private readonly cluster: Cluster;
+  private readonly staging: Staging;
+  private readonly access: HdfsAccess;
+  private readonly runtime: NodeRuntime;
+  private readonly engine: Record<string, string>;
+  private readonly settings: SessionSettings;
+  private readonly control: RunControl;
 
   private constructor(
-    private readonly cluster: Cluster,
-    private readonly staging: Staging,
-    private readonly access: HdfsAccess,
-    private readonly runtime: NodeRuntime,
-    private readonly engine: Record<string, string>,
-    private readonly settings: SessionSettings,
-    private readonly control: RunControl,
-  ) {}
+    cluster: Cluster,
+    staging: Staging,
+    access: HdfsAccess,
+    runtime: NodeRuntime,
+    engine: Record<string, string>,
+    settings: SessionSettings,
+    control: RunControl,
+  ) {
+    this.cluster = cluster;
+    this.staging = staging;
+    this.access = access;
+    this.runtime = runtime;
+    this.engine = engine;
+    this.settings = settings;
+    this.control = control;
+  }
 
   /** However `use` ends, no job is left running and no staged file stays. */
   static async with<T>(

@@ -15,7 +15,11 @@ import { Session, sessionSettings } from "./session.ts";
 
 /** Runs work as a job of Hadoop's own MapReduce, each of whose containers runs the embedded engine on a slice of it. */
 export class YarnRunner implements Runner {
-  constructor(private readonly options: RunnerOptions) {}
+  private readonly options: RunnerOptions;
+
+  constructor(options: RunnerOptions) {
+    this.options = options;
+  }
 
   async run(work: Work, control: RunControl): Promise<Tally> {
     const { options } = this;

@@ -19,12 +19,10 @@ const LEDGER_PART = 1 / 4;
 
 export class GroupLedger {
   private readonly buffer: SortBuffer;
+  private readonly workspace: Workspace;
 
-  constructor(
-    job: RecordJob,
-    shuffle: Shuffle,
-    private readonly workspace: Workspace,
-  ) {
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.workspace = workspace;
     this.buffer = new SortBuffer(
       workspace.reader.kernel,
       job.sortBytes * LEDGER_PART,
@@ -45,11 +43,15 @@ export class GroupLedger {
 }
 
 export class AuditStage implements Stage {
-  constructor(
-    private readonly job: RecordJob,
-    private readonly shuffle: Shuffle,
-    private readonly workspace: Workspace,
-  ) {}
+  private readonly job: RecordJob;
+  private readonly shuffle: Shuffle;
+  private readonly workspace: Workspace;
+
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.job = job;
+    this.shuffle = shuffle;
+    this.workspace = workspace;
+  }
 
   async run(task: Task): Promise<void> {
     const { keys, grouping } = this.shuffle;

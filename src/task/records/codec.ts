@@ -61,8 +61,11 @@ class TextCodec implements Codec<Text> {
 /** Trusts the class to read what it wrote. */
 class StockCodec<T extends Writable> implements Codec<T> {
   readonly ordered: boolean = false;
+  readonly type: Class<T>;
 
-  constructor(readonly type: Class<T>) {}
+  constructor(type: Class<T>) {
+    this.type = type;
+  }
 
   write(item: T, output: DataOutput): void {
     item.write(output);

@@ -18,11 +18,10 @@ export class EntryCursor {
   private filled = 0;
   private atEnd = false;
   private readonly unread: Segment;
+  private readonly files: Pick<Workspace, "readSpill">;
 
-  constructor(
-    segment: Segment,
-    private readonly files: Pick<Workspace, "readSpill">,
-  ) {
+  constructor(segment: Segment, files: Pick<Workspace, "readSpill">) {
+    this.files = files;
     this.unread = { ...segment };
     this.window = inputWithRoom(Math.min(CURSOR_WINDOW_BYTES, segment.end - segment.start));
   }

@@ -28,11 +28,13 @@ export function groupingOf(sort: KeyOrder, grouping: KeyOrder): Grouping {
 /** The values of one group. They are read as they are asked for. */
 class Values implements IterableIterator<Writable> {
   private ended = false;
+  private readonly groups: Groups;
+  private readonly group: number;
 
-  constructor(
-    private readonly groups: Groups,
-    private readonly group: number,
-  ) {}
+  constructor(groups: Groups, group: number) {
+    this.groups = groups;
+    this.group = group;
+  }
 
   [Symbol.iterator](): this {
     if (!this.ended) return this;
@@ -61,13 +63,22 @@ export class Groups {
   private currentObject: Writable | undefined = undefined;
   /** At `current`'s values, or undefined once the group has ended. */
   private cursor: EntryCursor | undefined = undefined;
+  private readonly entries: Pick<Merge, "top" | "next">;
+  protected readonly keyCodec: Codec<Writable>;
+  private readonly valueCodec: Codec<Writable>;
+  private readonly grouping: Grouping;
 
   constructor(
-    private readonly entries: Pick<Merge, "top" | "next">,
-    protected readonly keyCodec: Codec<Writable>,
-    private readonly valueCodec: Codec<Writable>,
-    private readonly grouping: Grouping,
-  ) {}
+    entries: Pick<Merge, "top" | "next">,
+    keyCodec: Codec<Writable>,
+    valueCodec: Codec<Writable>,
+    grouping: Grouping,
+  ) {
+    this.entries = entries;
+    this.keyCodec = keyCodec;
+    this.valueCodec = valueCodec;
+    this.grouping = grouping;
+  }
 
   /** Moves to the next group, past any values that were not asked for. */
   next(): boolean {

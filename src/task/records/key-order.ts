@@ -10,11 +10,10 @@ export class KeyOrder {
   /** What messages call it. */
   readonly name: string;
   private readonly comparator: WritableComparator<WritableComparable>;
+  readonly codec: Codec<Writable>;
 
-  constructor(
-    readonly codec: Codec<Writable>,
-    comparator?: Class<WritableComparator<WritableComparable>>,
-  ) {
+  constructor(codec: Codec<Writable>, comparator?: Class<WritableComparator<WritableComparable>>) {
+    this.codec = codec;
     this.byBytes = codec.ordered && !comparator;
     this.name = comparator ? `${comparator.name}.compare()` : `${codec.type.name}.compareTo()`;
     this.comparator = new (comparator ?? WritableComparator)();

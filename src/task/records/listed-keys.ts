@@ -16,13 +16,12 @@ export class ListedKeys {
   private readonly input: DataInput;
   private readonly items: Int32Array;
   private readonly sizes: Int32Array;
+  readonly count: number;
+  private readonly codec: Codec<Writable>;
 
-  constructor(
-    kernel: Kernel,
-    items: number,
-    readonly count: number,
-    private readonly codec: Codec<Writable>,
-  ) {
+  constructor(kernel: Kernel, items: number, count: number, codec: Codec<Writable>) {
+    this.count = count;
+    this.codec = codec;
     this.input = new DataInput(kernel.bytes);
     this.input.packsTexts = true;
     this.items = kernel.words.subarray(items / 4, items / 4 + count * ITEM_WORDS);

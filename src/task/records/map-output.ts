@@ -35,12 +35,14 @@ export class MapOutput implements RecordSink {
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
   private readonly partitionsRecords: boolean;
+  private readonly job: RecordJob;
+  private readonly shuffle: Shuffle;
+  private readonly workspace: Workspace;
 
-  constructor(
-    private readonly job: RecordJob,
-    private readonly shuffle: Shuffle,
-    private readonly workspace: Workspace,
-  ) {
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.job = job;
+    this.shuffle = shuffle;
+    this.workspace = workspace;
     const { definition, sortBytes, reducers, isTraced } = job;
     this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
     // The default partitioner sends equal stock keys the same way, so it need see each only once.

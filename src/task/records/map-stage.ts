@@ -17,12 +17,12 @@ export class MapStage implements Stage {
   /** The row of the current batch that is mapped next. */
   private row = 0;
   private current?: { file: InputFile; records: RecordReader<unknown, unknown> };
+  private readonly job: RecordJob;
+  private readonly workspace: Workspace;
 
-  constructor(
-    private readonly job: RecordJob,
-    shuffle: Shuffle | undefined,
-    private readonly workspace: Workspace,
-  ) {
+  constructor(job: RecordJob, shuffle: Shuffle | undefined, workspace: Workspace) {
+    this.job = job;
+    this.workspace = workspace;
     this.shuffled = shuffle && new MapOutput(job, shuffle, workspace);
   }
 

@@ -14,11 +14,10 @@ export class Merge {
   private readonly losers: Int32Array;
   /** Sorting a run has read its keys already. */
   private readonly codec: Codec<Writable>;
+  private readonly order: KeyOrder;
 
-  constructor(
-    cursors: EntryCursor[],
-    private readonly order: KeyOrder,
-  ) {
+  constructor(cursors: EntryCursor[], order: KeyOrder) {
+    this.order = order;
     this.codec = order.codec.trusting ?? order.codec;
     this.cursors = cursors.map((cursor) => this.advanced(cursor));
     this.losers = new Int32Array(Math.max(1, cursors.length));

@@ -26,8 +26,10 @@ const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
 export class RecordProgram implements Program {
   /** Undefined in a map-only job. */
   private readonly shuffle?: Shuffle;
+  private readonly job: RecordJob;
 
-  constructor(private readonly job: RecordJob) {
+  constructor(job: RecordJob) {
+    this.job = job;
     if (job.reducers > 0) this.shuffle = new Shuffle(job.definition, job.reducers);
   }
 

@@ -17,12 +17,14 @@ const GROUPS_BETWEEN_PAUSES = 4096;
 /** Merges a partition's runs, and runs a user's reducer over its groups. */
 export class ReduceStage implements Stage {
   private readonly ledger?: GroupLedger;
+  private readonly job: RecordJob;
+  private readonly shuffle: Shuffle;
+  private readonly workspace: Workspace;
 
-  constructor(
-    private readonly job: RecordJob,
-    private readonly shuffle: Shuffle,
-    private readonly workspace: Workspace,
-  ) {
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.job = job;
+    this.shuffle = shuffle;
+    this.workspace = workspace;
     if (shuffle.needsAudit) this.ledger = new GroupLedger(job, shuffle, workspace);
   }
 

@@ -53,16 +53,28 @@ export class SortBuffer {
   private readonly slots: Region;
   private readonly items: Region;
   private readonly laidOut: Region;
+  private readonly kernel: Kernel;
+  private readonly capacity: number;
+  private readonly order: KeyOrder;
+  private readonly valueCodec: Codec<Writable>;
+  private readonly partitions: number;
+  /** If given, it is asked once for each distinct key of a sorted run, and all records are added to partition 0. */
+  private readonly partitionOf?: (key: Writable) => number;
 
   constructor(
-    private readonly kernel: Kernel,
-    private readonly capacity: number,
-    private readonly order: KeyOrder,
-    private readonly valueCodec: Codec<Writable>,
-    private readonly partitions: number,
-    /** If given, it is asked once for each distinct key of a sorted run, and all records are added to partition 0. */
-    private readonly partitionOf?: (key: Writable) => number,
+    kernel: Kernel,
+    capacity: number,
+    order: KeyOrder,
+    valueCodec: Codec<Writable>,
+    partitions: number,
+    partitionOf?: (key: Writable) => number,
   ) {
+    this.kernel = kernel;
+    this.capacity = capacity;
+    this.order = order;
+    this.valueCodec = valueCodec;
+    this.partitions = partitions;
+    this.partitionOf = partitionOf;
     this.batchBytes = Math.min(STAGING_BYTES, Math.ceil(capacity / 4));
     this.collector = kernel.allocate(K.COLLECTOR_BYTES);
     this.state = this.collector / 4;

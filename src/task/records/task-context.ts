@@ -38,13 +38,12 @@ export class PartWriter implements RecordSink {
   records = 0;
   private readonly buffer = new DataOutput(2 * FLUSH_BYTES);
   private readonly format: OutputFormat;
+  private readonly task: Task;
+  private readonly name: string;
 
-  constructor(
-    private readonly task: Task,
-    private readonly name: string,
-    format: OutputFormat | undefined,
-    conf: Configuration,
-  ) {
+  constructor(task: Task, name: string, format: OutputFormat | undefined, conf: Configuration) {
+    this.task = task;
+    this.name = name;
     this.format = format ?? new TextOutputFormat({ separator: conf.get(Setting.separator) });
     this.buffer.writeChars(this.format.preamble());
   }
@@ -72,11 +71,13 @@ export class PartWriter implements RecordSink {
 /** A task's named outputs. Each file is created when it is first written to. */
 export class NamedOutputs {
   private readonly writers = new Map<string, PartWriter>();
+  private readonly job: RecordJob;
+  private readonly task: Task;
 
-  constructor(
-    private readonly job: RecordJob,
-    private readonly task: Task,
-  ) {}
+  constructor(job: RecordJob, task: Task) {
+    this.job = job;
+    this.task = task;
+  }
 
   write(name: string, key: unknown, value: unknown): void {
     (this.writers.get(name) ?? this.open(name)).write(key, value);
@@ -101,13 +102,22 @@ export class NamedOutputs {
 export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<unknown, unknown, unknown> {
   split?: FileSplit;
   keys?: { currentKey(): unknown };
+  private readonly job: Pick<RecordJob, "conf" | "cacheFiles">;
+  private readonly tally: Tally;
+  private readonly sink: RecordSink;
+  private readonly named: Pick<NamedOutputs, "write">;
 
   constructor(
-    private readonly job: Pick<RecordJob, "conf" | "cacheFiles">,
-    private readonly tally: Tally,
-    private readonly sink: RecordSink,
-    private readonly named: Pick<NamedOutputs, "write">,
-  ) {}
+    job: Pick<RecordJob, "conf" | "cacheFiles">,
+    tally: Tally,
+    sink: RecordSink,
+    named: Pick<NamedOutputs, "write">,
+  ) {
+    this.job = job;
+    this.tally = tally;
+    this.sink = sink;
+    this.named = named;
+  }
 
   write(key: unknown, value: unknown): void {
     this.sink.write(key, value);

@@ -12,14 +12,16 @@ export class Tracer implements RecordSink {
   private call?: TracedCall;
   private calls = 0;
   private readonly task: TracedTask;
+  private readonly sink: RecordSink & { partition?: number };
 
   /** The trace is in the tally from the start, so that it shows what led up to a failure. */
   constructor(
     tally: Tally,
     number: number,
     about: Pick<TracedTask, "who" | "file" | "partition">,
-    private readonly sink: RecordSink & { partition?: number },
+    sink: RecordSink & { partition?: number },
   ) {
+    this.sink = sink;
     this.task = { ...about, calls: [], isCut: false };
     tally.shortlist(about.file === undefined ? REDUCE_TRACES : MAP_TRACES).add([number, "", this.task]);
     this.begin("setup");

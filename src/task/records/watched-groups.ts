@@ -9,13 +9,13 @@ import type { Tracer } from "./tracer.ts";
 export class WatchedGroups extends Groups {
   private firstKey?: Writable;
   private recordsBefore = 0;
+  private readonly tally: Tally;
+  private readonly tracer: Tracer | undefined;
 
-  constructor(
-    private readonly tally: Tally,
-    private readonly tracer: Tracer | undefined,
-    ...parts: ConstructorParameters<typeof Groups>
-  ) {
+  constructor(tally: Tally, tracer: Tracer | undefined, ...parts: ConstructorParameters<typeof Groups>) {
     super(...parts);
+    this.tally = tally;
+    this.tracer = tracer;
   }
 
   override next(): boolean {

@@ -32,12 +32,11 @@ export class Pipes {
   progress = (): number => 0;
   private input = new DataInput(Buffer.allocUnsafeSlow(MB)).select(0, 0);
   private readonly output = new DataOutput();
+  private readonly fd: number;
 
   /** Answers Hadoop's challenge on the socket `fd`, and learns which task to run. */
-  constructor(
-    private readonly fd: number,
-    secretFile: string,
-  ) {
+  constructor(fd: number, secretFile: string) {
+    this.fd = fd;
     const [digest] = this.expect(FROM_HADOOP.AUTHENTICATE, (input) => [input.readUTF(), input.readUTF()]);
     const answer = createHmac("sha1", readFileSync(secretFile)).update(digest).digest("base64");
     this.send(TO_HADOOP.AUTHENTICATED, (output) => output.writeUTF(answer));

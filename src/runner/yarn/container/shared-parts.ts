@@ -6,12 +6,12 @@ import type { SharedTarget } from "../../local/ordered-writer.ts";
 /** A container's share of outputs that all tasks write in their order: for each, a folder with one part file. */
 export class SharedParts {
   readonly targets: (SharedTarget & { fd: number })[];
+  private readonly folder: string;
+  private readonly headers: Record<string, string>;
 
-  constructor(
-    private readonly folder: string,
-    part: string,
-    private readonly headers: Record<string, string>,
-  ) {
+  constructor(folder: string, part: string, headers: Record<string, string>) {
+    this.folder = folder;
+    this.headers = headers;
     this.targets = Object.entries(headers).map(([output, header]) => {
       mkdirSync(join(folder, output));
       const name = join(folder, output, part);

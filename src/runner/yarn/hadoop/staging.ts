@@ -32,11 +32,12 @@ export class Staging {
   private readonly logFolder: string;
   private readonly jobFolders: string[] = [];
   private running: string | undefined;
+  private readonly cluster: Cluster;
+  private readonly signal: AbortSignal | undefined;
 
-  private constructor(
-    private readonly cluster: Cluster,
-    private readonly signal: AbortSignal | undefined,
-  ) {
+  private constructor(cluster: Cluster, signal: AbortSignal | undefined) {
+    this.cluster = cluster;
+    this.signal = signal;
     this.folder = `${cluster.stagingRoot}/mrjoin-${Date.now()}-${uniqueSuffix()}`;
     this.logFolder = `${this.folder}/logs`;
   }

@@ -1,0 +1,24 @@
+// Compiles the kernel to WebAssembly, as the module that `#kernel-binary` names.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import binaryen from "assemblyscript/binaryen";
+
+const COMPILER = "node_modules/assemblyscript/bin/asc.js";
+const FLAGS = "-O3 --enable simd --runtime stub --noAssert --importMemory --debug --use abort= --disableWarning";
+/** The kernel's loops are built from small functions. */
+const INLINE_UP_TO_NODES = 160;
+
+export function buildKernel(): void {
+  mkdirSync("build", { recursive: true });
+  const files = ["src/kernel/assembly/index.ts", "--outFile", "build/kernel.wasm"];
+  execFileSync(process.execPath, [COMPILER, ...files, ...FLAGS.split(" ")], { stdio: "inherit" });
+  const module = binaryen.readBinary(readFileSync("build/kernel.wasm"));
+  module.setFeatures(binaryen.Features.All);
+  binaryen.setDebugInfo(true);
+  binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
+  // Lets a constant below 1024 that is added to an address become the offset of its load or store. The two differ
+  // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass asks.
+  binaryen.setLowMemoryUnused(true);
+  module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
+  writeFileSync("build/kernel-binary.js", `export default "${Buffer.from(module.emitBinary()).toString("base64")}";\n`);
+}
