@@ -1,9 +1,13 @@
 /// <reference types="node" preserve="true" />
-import { Job } from "./job/job.ts";
-import { runJobs } from "./launch/job/run-job.ts";
 
+import { runJobs } from "./library/run-jobs.ts";
+import { Job } from "./mapreduce/api/job.ts";
+
+export { type Counter, type Counters, TaskCounter } from "./engine/metrics/counters.ts";
+export type { Warning } from "./engine/metrics/task-metrics.ts";
+export type { Progress } from "./engine/runner.ts";
 export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "./errors/errors.ts";
-export { CsvRecord } from "./format/csv-record.ts";
+export { CsvRecord } from "./format/csv/csv-record.ts";
 export {
   CsvInputFormat,
   type CsvInputOptions,
@@ -13,25 +17,22 @@ export {
   TextInputFormat,
 } from "./format/input-formats.ts";
 export { CsvOutputFormat, type OutputFormat, TextOutputFormat } from "./format/output-formats.ts";
-export { Configuration } from "./job/configuration.ts";
-export type { Context, FileSplit, MapContext, ReduceContext } from "./job/context.ts";
-export { type Counter, type Counters, TaskCounter } from "./job/counters.ts";
-export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./job/job.ts";
-export { Mapper } from "./job/mapper.ts";
-export { HashPartitioner, Partitioner } from "./job/partitioner.ts";
-export { FileInputFormat, FileOutputFormat, MultipleInputs, MultipleOutputs } from "./job/paths.ts";
-export { Reducer } from "./job/reducer.ts";
-export type { Progress } from "./job/runner.ts";
-export type { Warning } from "./job/tally.ts";
-export { WritableComparator } from "./job/writable-comparator.ts";
 export type { JoinAccount, SideAccount } from "./join/account.ts";
 export { UnmatchedError } from "./join/account.ts";
-export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/findings/findings.ts";
+export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/diagnose/findings.ts";
 export type { JoinInput, JoinOptions, JoinOutput } from "./join/options.ts";
-export { loadJob, loadJobs } from "./launch/job/load-job.ts";
-export { type JoinRows, join, joinRows } from "./launch/join/library.ts";
-export { JobDriver } from "./testing/job-driver.ts";
-export { type DriverResult, MapDriver, ReduceDriver } from "./testing/task-drivers.ts";
+export { type JoinRows, join, joinRows } from "./library/join.ts";
+export { Configuration } from "./mapreduce/api/configuration.ts";
+export type { Context, FileSplit, MapContext, ReduceContext } from "./mapreduce/api/context.ts";
+export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./mapreduce/api/job.ts";
+export { Mapper } from "./mapreduce/api/mapper.ts";
+export { HashPartitioner, Partitioner } from "./mapreduce/api/partitioner.ts";
+export { FileInputFormat, FileOutputFormat, MultipleInputs, MultipleOutputs } from "./mapreduce/api/paths.ts";
+export { Reducer } from "./mapreduce/api/reducer.ts";
+export { WritableComparator } from "./mapreduce/api/writable-comparator.ts";
+export { loadJob, loadJobs } from "./mapreduce/loading/load-job.ts";
+export { JobDriver } from "./mapreduce/testing/job-driver.ts";
+export { type DriverResult, MapDriver, ReduceDriver } from "./mapreduce/testing/task-drivers.ts";
 export { ArrayWritable } from "./writable/array-writable.ts";
 export { BooleanWritable } from "./writable/boolean-writable.ts";
 export { BytesWritable } from "./writable/bytes-writable.ts";

@@ -4,7 +4,7 @@ import { openSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WebHdfs } from "../../src/fs/hadoop/webhdfs.ts";
+import { WebHdfs } from "../../src/fs/hdfs/webhdfs.ts";
 import type { Distribution } from "./distribution.ts";
 import { writeSite } from "./site.ts";
 

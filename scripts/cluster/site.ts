@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
+import { formatConfiguration } from "../../src/fs/hdfs/configuration.ts";
 
 const LOG4J = `log4j.rootLogger=INFO,console
 log4j.appender.console=org.apache.log4j.ConsoleAppender

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { UsageError } from "../errors/errors.ts";
-import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import { concatenate, get, list, put, remove } from "../fs/hadoop/file-commands.ts";
-import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
+import { concatenate, get, list, put, remove } from "../fs/file-commands.ts";
+import type { ClusterOptions } from "../fs/hdfs/cluster-address.ts";
+import { HdfsPath } from "../fs/hdfs/hdfs-path.ts";
 import { addClusterOptions } from "./cluster-options.ts";
 import { describeEntry, writeOut } from "./fs-output.ts";
 

@@ -1,7 +1,7 @@
 // What `mrjoin fs` prints.
 import { pipeline } from "node:stream/promises";
 import { printable } from "../errors/wording.ts";
-import type { HdfsStatus } from "../fs/hadoop/webhdfs.ts";
+import type { HdfsStatus } from "../fs/hdfs/webhdfs.ts";
 
 export function describeEntry({ type, permission, owner, length, modificationTime, path }: HdfsStatus): string {
   const bits = Number.parseInt(permission, 8);

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
-import { Configuration, Setting } from "../job/configuration.ts";
-import type { Job } from "../job/job.ts";
-import { loadJobs } from "../launch/job/load-job.ts";
-import { checkJob, runJobs } from "../launch/job/run-job.ts";
+import { checkJob, runJobs } from "../library/run-jobs.ts";
+import { Configuration, Setting } from "../mapreduce/api/configuration.ts";
+import type { Job } from "../mapreduce/api/job.ts";
+import { loadJobs } from "../mapreduce/loading/load-job.ts";
 import { printNote } from "../report/print.ts";
 import { addRunnerOptions } from "./cluster-options.ts";
 import { withoutCleanup } from "./exit.ts";

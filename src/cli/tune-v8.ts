@@ -1,8 +1,8 @@
 // In the command, V8 is ours to tune for a join.
 import { setFlagsFromString } from "node:v8";
+import { type LimitOptions, Limits } from "../engine/memory-budget.ts";
 import { MB } from "../errors/sizes.ts";
 import { collectGarbage } from "../fs/garbage.ts";
-import { type LimitOptions, Limits } from "../job/limits.ts";
 import type { JoinOptions } from "../join/options.ts";
 
 const TIGHTEST = 80 * MB;

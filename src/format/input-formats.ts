@@ -4,12 +4,12 @@ import type { Source } from "../fs/source.ts";
 import { LongWritable } from "../writable/numbers.ts";
 import type { Text } from "../writable/text.ts";
 import { ColumnFinder } from "./columns.ts";
-import { csvLayout } from "./csv-layout.ts";
-import { CsvHeader, CsvRecord } from "./csv-record.ts";
+import { csvLayout } from "./csv/csv-layout.ts";
+import { CsvHeader, CsvRecord } from "./csv/csv-record.ts";
 import type { Layout, Remedies } from "./layout.ts";
-import { lineAt } from "./line-counter.ts";
 import type { RowBatch } from "./row-batch.ts";
-import type { RowReader } from "./row-reader.ts";
+import { lineAt } from "./text/line-counter.ts";
+import type { RowReader } from "./text/text-reader.ts";
 
 export const JOB_REMEDIES: Remedies = {
   encoding: "--encoding ENCODING",

@@ -2,16 +2,16 @@ import { createReadStream, fstatSync, readFileSync, type Stats, statSync } from 
 import { untilAborted } from "../errors/abort.ts";
 import { attempt } from "../errors/errors.ts";
 import { clamp, MB } from "../errors/sizes.ts";
-import type { ClusterOptions } from "../fs/hadoop/cluster-address.ts";
-import { HdfsPath } from "../fs/hadoop/hdfs-path.ts";
-import { streamOf } from "../fs/hadoop/transfer.ts";
-import { isHdfs } from "../fs/hdfs-url.ts";
-import { listFiles } from "../fs/list-files.ts";
-import { CAN_POLL_PIPES, pollPipe } from "../fs/named-pipe.ts";
+import { listFiles } from "../fs/glob.ts";
+import type { ClusterOptions } from "../fs/hdfs/cluster-address.ts";
+import { HdfsPath } from "../fs/hdfs/hdfs-path.ts";
+import { isHdfs } from "../fs/hdfs/hdfs-url.ts";
+import { streamOf } from "../fs/hdfs/transfer.ts";
+import { CAN_POLL_PIPES, pollPipe } from "../fs/local/named-pipe.ts";
 import { assertUnchanged, type FileRef, refTo } from "../fs/source.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { type ByteStream, nativeEncoding } from "./encoding.ts";
 import { type CopyLimits, isGzip, StreamCopier } from "./stream-copier.ts";
+import { type ByteStream, nativeEncoding } from "./text/encoding.ts";
 
 /** Copying one file waits for Node's four threads most of the time, so several are copied where there is memory. */
 const MOST_AT_ONCE = 4;

@@ -3,9 +3,9 @@ import { ArrayWritable } from "../writable/array-writable.ts";
 import { DataOutput } from "../writable/data-output.ts";
 import { NullWritable } from "../writable/null-writable.ts";
 import { Text } from "../writable/text.ts";
-import { parseDelimiter } from "./csv-layout.ts";
-import { csvLine } from "./csv-line.ts";
-import { CsvRecord } from "./csv-record.ts";
+import { parseDelimiter } from "./csv/csv-layout.ts";
+import { csvLine } from "./csv/csv-line.ts";
+import { CsvRecord } from "./csv/csv-record.ts";
 
 function isAbsent(item: unknown): boolean {
   return item === null || item instanceof NullWritable;

@@ -3,13 +3,13 @@ import { createGunzip } from "node:zlib";
 import { DataError, systemError } from "../errors/errors.ts";
 import { clamp, KB } from "../errors/sizes.ts";
 import { Garbage } from "../fs/garbage.ts";
+import { TempFile } from "../fs/local/temp-file.ts";
 import { type FileRef, withSource } from "../fs/source.ts";
-import { TempFile } from "../fs/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
-import { asBytes, type ByteStream, toUtf8 } from "./encoding.ts";
-import { tooLongFault } from "./faults.ts";
 import type { RecordLimit } from "./layout.ts";
-import { lineAt } from "./line-counter.ts";
+import { asBytes, type ByteStream, toUtf8 } from "./text/encoding.ts";
+import { tooLongFault } from "./text/faults.ts";
+import { lineAt } from "./text/line-counter.ts";
 
 /** So many, that a chunk is dead before two collections have seen it and V8 keeps it for good. */
 const CHUNKS_PER_COLLECTION = 16;

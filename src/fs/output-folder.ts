@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, s
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { attempt, EnvironmentError, UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
-import { isHdfs, parseHdfsUrl } from "./hdfs-url.ts";
-import { uniqueSuffix } from "./temp-file.ts";
+import { isHdfs, parseHdfsUrl } from "./hdfs/hdfs-url.ts";
+import { uniqueSuffix } from "./local/temp-file.ts";
 
 export const SUCCESS = "_SUCCESS";
 /** What a job leaves in its folder, Hadoop's checksum files included. */

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, DataError } from "../errors/errors.ts";
-import type { HdfsRef } from "./hadoop/hdfs-ref.ts";
-import { HdfsSource } from "./hadoop/hdfs-source.ts";
+import type { HdfsRef } from "./hdfs/hdfs-ref.ts";
+import { HdfsSource } from "./hdfs/hdfs-source.ts";
 
 /** A file that any thread of the process can open. `name` is what messages call it. */
 export type FileRef =

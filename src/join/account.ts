@@ -1,11 +1,12 @@
 // The account of a join: what became of every row. Tasks keep it in counters, so every runner carries it.
+
+import type { Counter, Counters } from "../engine/metrics/counters.ts";
+import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { DataError } from "../errors/errors.ts";
 import { plural } from "../errors/wording.ts";
-import type { Counter, Counters } from "../job/counters.ts";
-import type { Tally } from "../job/tally.ts";
-import type { Findings } from "./findings/findings.ts";
+import type { Findings } from "./diagnose/findings.ts";
+import { sumOf } from "./exec/observer.ts";
 import type { Kind, Strategy } from "./options.ts";
-import { sumOf } from "./tasks/observer.ts";
 
 export const ACCOUNT = "Join";
 export const OUTPUT_ROWS = "output rows";
@@ -62,10 +63,10 @@ function sideAccount(counters: Counters, group: string): SideAccount {
   return { rows, matched, unmatched, emptyKey, skipped, setAside };
 }
 
-export function countsOf({ kind, strategy }: { kind: Kind; strategy: Strategy }, tally: Tally): RowCounts {
-  const { counters } = tally;
+export function countsOf({ kind, strategy }: { kind: Kind; strategy: Strategy }, metrics: TaskMetrics): RowCounts {
+  const { counters } = metrics;
   const [left, right] = SIDE_GROUPS.map((group) => sideAccount(counters, group));
-  const outputRows = counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() + sumOf(tally, "unwrittenRows");
+  const outputRows = counters.findCounter(ACCOUNT, OUTPUT_ROWS).getValue() + sumOf(metrics, "unwrittenRows");
   return { kind, strategy, left, right, outputRows };
 }
 

@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
-import type { LimitOptions } from "../job/limits.ts";
-import type { RunControl, RunnerOptions } from "../job/runner.ts";
+import type { LimitOptions } from "../engine/memory-budget.ts";
+import type { RunControl, RunnerOptions } from "../engine/runner.ts";
 
 /** A file, a folder, a glob, `-` for standard input, or a stream of bytes. */
 export type JoinInput = string | AsyncIterable<Uint8Array | string>;

@@ -1,8 +1,8 @@
 import { formatSize } from "../errors/sizes.ts";
 import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount } from "../join/account.ts";
-import type { Multiplied, RowFigure, UnmatchedKeys } from "../join/findings/findings.ts";
-import { describeKey, describeProduct, describeRows } from "../join/findings/phrases.ts";
+import type { Multiplied, RowFigure, UnmatchedKeys } from "../join/diagnose/findings.ts";
+import { describeKey, describeProduct, describeRows } from "../join/diagnose/phrases.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
 import { SIDE_NAMES } from "../join/plan/request.ts";
 

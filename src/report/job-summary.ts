@@ -1,6 +1,6 @@
+import { type Counters, FRAMEWORK, TaskCounter } from "../engine/metrics/counters.ts";
+import type { Warning } from "../engine/metrics/task-metrics.ts";
 import { quote, withCommas } from "../errors/wording.ts";
-import { type Counters, FRAMEWORK, TaskCounter } from "../job/counters.ts";
-import type { Warning } from "../job/tally.ts";
 import { print, printNote } from "./print.ts";
 
 const FRAMEWORK_ORDER: string[] = Object.values(TaskCounter);

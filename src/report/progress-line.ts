@@ -1,5 +1,5 @@
+import type { Progress, RunControl } from "../engine/runner.ts";
 import { importModule } from "../fs/import-module.ts";
-import type { Progress, RunControl } from "../job/runner.ts";
 import { printNote } from "./print.ts";
 
 const BAR_WIDTH = 30;

@@ -1,7 +1,14 @@
 // `--trace`: a job's records on their way through the shuffle.
+
+import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { plural } from "../errors/wording.ts";
-import type { Tally } from "../job/tally.ts";
-import { MAP_TRACES, REDUCE_TRACES, type TracedCall, type TracedRecord, type TracedTask } from "../job/trace.ts";
+import {
+  MAP_TRACES,
+  REDUCE_TRACES,
+  type TracedCall,
+  type TracedRecord,
+  type TracedTask,
+} from "../mapreduce/tasks/trace.ts";
 
 function pair({ key, value }: TracedRecord): string {
   return `${key}  ${value}`;
@@ -48,10 +55,8 @@ function reduceLines(task: TracedTask): string[] {
   return [`${task.who} on partition ${task.partition}`, ...indent(callLines(task, group))];
 }
 
-export function describeTrace(tally: Tally, reducers: number, hasCombiner: boolean): string {
-  const [maps, reduces] = [MAP_TRACES, REDUCE_TRACES].map((topic) =>
-    tally.shortlist(topic).items.map((item) => item[2]),
-  );
+export function describeTrace(metrics: TaskMetrics, reducers: number, hasCombiner: boolean): string {
+  const [maps, reduces] = [MAP_TRACES, REDUCE_TRACES].map((topic) => metrics.topK(topic).items.map((item) => item[2]));
   const section = (title: string, lines: string[], note = ""): string[] =>
     lines.length > 0 ? [title + note, ...indent(lines), ""] : [];
   const some = reduces.length < reducers ? ` (${reduces.length} of ${plural(reducers, "partition")})` : "";

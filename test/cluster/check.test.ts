@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
+import { formatConfiguration } from "../../src/fs/hdfs/configuration.ts";
 import { scratch } from "../support/files.ts";
 import { proxyTo } from "./proxy.ts";
 import { client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";

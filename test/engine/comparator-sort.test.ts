@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sortByComparator } from "../../src/task/records/comparator-sort.ts";
+import { sortByComparator } from "../../src/mapreduce/shuffle/comparator-sort.ts";
 
 const COUNT = 20_000;
 

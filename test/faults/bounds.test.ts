@@ -3,14 +3,14 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
-import { WINDOW_BYTES } from "../../src/format/row-reader.ts";
+import { WINDOW_BYTES } from "../../src/format/text/text-reader.ts";
 import { DoubleWritable, join, NullWritable, Text } from "../../src/index.ts";
 import { KINDS } from "../../src/join/options.ts";
 import { Kernel, Region } from "../../src/kernel/kernel.ts";
 import { SLACK } from "../../src/kernel/layout.ts";
-import { keyCodec, valueCodec } from "../../src/task/records/codec.ts";
-import { KeyOrder } from "../../src/task/records/key-order.ts";
-import { SortBuffer } from "../../src/task/records/sort-buffer.ts";
+import { keyCodec, valueCodec } from "../../src/mapreduce/shuffle/codec.ts";
+import { KeyOrder } from "../../src/mapreduce/shuffle/key-order.ts";
+import { SortBuffer } from "../../src/mapreduce/shuffle/sort-buffer.ts";
 import { collector, lines, STRATEGIES, TINY } from "../join/support.ts";
 import { check } from "./seeded.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sizedTexts } from "../../src/join/tasks/packer.ts";
+import { sizedTexts } from "../../src/join/exec/packer.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";
 import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, KEY_BYTES } from "../../src/kernel/layout.ts";
 

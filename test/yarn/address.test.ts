@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ClusterAddress } from "../../src/fs/hadoop/cluster-address.ts";
-import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
+import { ClusterAddress } from "../../src/fs/hdfs/cluster-address.ts";
+import { formatConfiguration } from "../../src/fs/hdfs/configuration.ts";
 import { whyNotShippable } from "../../src/runner/yarn/hadoop/node-runtime.ts";
 import { scratch } from "../support/files.ts";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { HdfsOutputFolder } from "../../src/fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../../src/fs/hadoop/hdfs-path.ts";
+import { HdfsOutputFolder } from "../../src/fs/hdfs/hdfs-output-folder.ts";
+import { HdfsPath } from "../../src/fs/hdfs/hdfs-path.ts";
 import { scratch } from "../support/files.ts";
 
 /** A NameNode of empty folders, which `folders` labels by their paths. It refuses a rename if `refuses` says so. */

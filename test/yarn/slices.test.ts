@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { RowReader } from "../../src/format/row-reader.ts";
 import { bytesIn, Cuts, groupSmallFiles } from "../../src/format/splits.ts";
+import { RowReader } from "../../src/format/text/text-reader.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";
 import { settle, survey } from "../../src/runner/yarn/row-starts.ts";
 import { rangesOf, sliceCuts } from "../../src/runner/yarn/slices.ts";

@@ -1,6 +1,6 @@
+import { Limits } from "../../engine/memory-budget.ts";
 import { clamp, KB, MB } from "../../errors/sizes.ts";
 import type { RecordLimit } from "../../format/layout.ts";
-import { Limits } from "../../job/limits.ts";
 import type { JoinOptions, Sizes } from "../options.ts";
 
 /** Node itself with the command's code. In the library that is the caller's, and not counted. */

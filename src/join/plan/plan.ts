@@ -1,9 +1,9 @@
 import { MB } from "../../errors/sizes.ts";
-import { parseDelimiter } from "../../format/csv-layout.ts";
-import { csvLine } from "../../format/csv-line.ts";
-import { WINDOW_BYTES } from "../../format/row-reader.ts";
-import { MAIN_OUTPUT } from "../../job/paths.ts";
+import { parseDelimiter } from "../../format/csv/csv-layout.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
+import { WINDOW_BYTES } from "../../format/text/text-reader.ts";
 import * as J from "../../kernel/join-layout.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
 import type { Kind, Order, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";

@@ -2,9 +2,9 @@
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
-import { parseDelimiter } from "../../format/csv-layout.ts";
-import { parseCsvLine } from "../../format/option-list.ts";
-import type { RowReader } from "../../format/row-reader.ts";
+import { parseDelimiter } from "../../format/csv/csv-layout.ts";
+import { parseCsvLine } from "../../format/csv/option-list.ts";
+import type { RowReader } from "../../format/text/text-reader.ts";
 import { type Columns, type JoinOptions, KINDS, type Kind, ORDERS, STRATEGIES, VALIDATIONS } from "../options.ts";
 
 export const SIDE_NAMES = ["left", "right"] as const;

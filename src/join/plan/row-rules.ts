@@ -1,7 +1,7 @@
 // Says, for every strategy at once, which rows a kind of join writes and what they are made of.
-import { csvLine } from "../../format/csv-line.ts";
-import { MAIN_OUTPUT } from "../../job/paths.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
 import { KEY_PIECE, LEFT, NO_SIDE, RIGHT } from "../../kernel/join-layout.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
 import type { Kind, Order } from "../options.ts";
 import { columnsOf, type OutputColumn } from "./output-columns.ts";
 import type { Pair } from "./request.ts";

@@ -2,12 +2,12 @@
 import { DataError, UsageError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
-import { csvLayout } from "../../format/csv-layout.ts";
+import { csvLayout } from "../../format/csv/csv-layout.ts";
 import type { OpenedFile } from "../../format/input-opener.ts";
 import type { InputFile, Layout, Remedies } from "../../format/layout.ts";
-import { lineAt } from "../../format/line-counter.ts";
-import type { RowReader } from "../../format/row-reader.ts";
-import { textLayout } from "../../format/text-layout.ts";
+import { lineAt } from "../../format/text/line-counter.ts";
+import { textLayout } from "../../format/text/text-layout.ts";
+import type { RowReader } from "../../format/text/text-reader.ts";
 import { readSome, type Source, withSource } from "../../fs/source.ts";
 import { LF, MAX_COLUMNS } from "../../kernel/layout.ts";
 import type { JoinOptions } from "../options.ts";

@@ -1,13 +1,13 @@
 // Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
 import { KB } from "../../errors/sizes.ts";
-import type { RowReader } from "../../format/row-reader.ts";
 import { Cuts, groupSmallFiles } from "../../format/splits.ts";
+import type { RowReader } from "../../format/text/text-reader.ts";
 import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
-import { KeySample } from "../tasks/key-sample.ts";
-import { Packer } from "../tasks/packer.ts";
-import { RecordBuffer } from "../tasks/record-buffer.ts";
-import { readPlace } from "./places.ts";
+import { KeySample } from "../exec/key-sample.ts";
+import { Packer } from "../exec/packer.ts";
+import { RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "./plan.ts";
+import { readSample } from "./sampling.ts";
 import type { SideFile } from "./side.ts";
 
 const PLACES_PER_PARTITION = 2;
@@ -32,7 +32,7 @@ async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]
   for (let place = 0; place < places.count; place++) {
     const { file, start } = places.at(place);
     records.used = 0;
-    await readPlace(reader, file, start, BYTES_PER_PLACE, () => packer.pack(file as SideFile, records));
+    await readSample(reader, file, start, BYTES_PER_PLACE, () => packer.pack(file as SideFile, records));
     sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
   }
   return sample.splitters(plan.partitions - 1);

@@ -2,14 +2,14 @@
 import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, UsageError } from "../../errors/errors.ts";
-import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
-import { HdfsOutputFolder } from "../../fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
-import { putFile } from "../../fs/hadoop/transfer.ts";
+import type { Destination } from "../../fs/destination.ts";
+import type { ClusterOptions } from "../../fs/hdfs/cluster-address.ts";
+import { HdfsOutputFolder } from "../../fs/hdfs/hdfs-output-folder.ts";
+import { HdfsPath } from "../../fs/hdfs/hdfs-path.ts";
+import { putFile } from "../../fs/hdfs/transfer.ts";
+import { makeTempFolder, writeFully } from "../../fs/local/temp-file.ts";
 import { partName } from "../../fs/output-folder.ts";
-import { makeTempFolder, writeFully } from "../../fs/temp-file.ts";
-import { MAIN_OUTPUT } from "../../job/paths.ts";
-import type { Destination } from "./destination.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
 
 interface Options extends ClusterOptions {
   overwrite?: boolean;

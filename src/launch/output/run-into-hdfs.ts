@@ -1,8 +1,8 @@
-import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
-import { HdfsOutputFolder } from "../../fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
-import type { FolderOutput, RunControl, Work } from "../../job/runner.ts";
-import type { Tally } from "../../job/tally.ts";
+import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import type { FolderOutput, RunControl, Work } from "../../engine/runner.ts";
+import type { ClusterOptions } from "../../fs/hdfs/cluster-address.ts";
+import { HdfsOutputFolder } from "../../fs/hdfs/hdfs-output-folder.ts";
+import { HdfsPath } from "../../fs/hdfs/hdfs-path.ts";
 import { LocalRunner } from "../../runner/local/local-runner.ts";
 
 /** Runs the embedded engine into a local folder, and uploads that. */
@@ -11,15 +11,15 @@ export async function runIntoHdfs(
   { folder, overwrite }: FolderOutput,
   options: ClusterOptions,
   control: RunControl,
-): Promise<Tally> {
+): Promise<TaskMetrics> {
   const output = await HdfsOutputFolder.open(new HdfsPath(folder, options), overwrite, work.resources.tempDir);
   try {
-    const tally = await new LocalRunner().run(
+    const metrics = await new LocalRunner().run(
       { ...work, output: { folder: output.staging, overwrite: true } },
       control,
     );
     await output.commit(control.signal);
-    return tally;
+    return metrics;
   } finally {
     await output.discard();
   }

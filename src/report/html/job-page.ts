@@ -1,7 +1,7 @@
+import { Counters, TaskCounter } from "../../engine/metrics/counters.ts";
+import { HEAVY_GROUPS } from "../../engine/metrics/profile.ts";
+import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
-import { Counters, TaskCounter } from "../../job/counters.ts";
-import { HEAVY_GROUPS } from "../../job/profile.ts";
-import type { Tally } from "../../job/tally.ts";
 import { describeWarning } from "../job-summary.ts";
 import { Flow } from "./flow.ts";
 import { type Content, html } from "./markup.ts";
@@ -11,13 +11,13 @@ import { runFigures, runSections } from "./run-sections.ts";
 export interface FinishedJob {
   name: string;
   reducers: number;
-  tally: Tally;
+  metrics: TaskMetrics;
 }
 
-function article({ name, reducers, tally }: FinishedJob): Content {
+function article({ name, reducers, metrics }: FinishedJob): Content {
   // Looking a counter up creates it, so that is done in a copy.
   const counters = new Counters();
-  counters.add(tally.counters.toJSON());
+  counters.add(metrics.counters.toJSON());
   const [read, mapped, shuffled, groups, reduced] = [
     TaskCounter.MAP_INPUT_RECORDS,
     TaskCounter.MAP_OUTPUT_RECORDS,
@@ -31,17 +31,17 @@ function article({ name, reducers, tally }: FinishedJob): Content {
   flow.add(2, "Shuffled", shuffled, "input", { Mapped: Math.min(mapped, shuffled) });
   flow.add(2, "Combined away", Math.max(0, reducers && mapped - shuffled), "aside", { Mapped: mapped - shuffled });
   flow.add(3, "Output", reduced, "good", { Shuffled: Math.min(shuffled, reduced) });
-  const heavy = tally
-    .shortlist(HEAVY_GROUPS)
+  const heavy = metrics
+    .topK(HEAVY_GROUPS)
     .items.map(([rank, key]) => ({ cells: [key, withCommas(-rank)], weight: -rank }));
-  const { warnings } = tally;
+  const { warnings } = metrics;
   return html`<article><header><h1>${name}</h1>${note(reducers ? `${plural(reducers, "reducer")}, ${plural(groups, "group")}` : "Map tasks only")}</header>${[
-    tiles({ "Records written": withCommas(reducers ? reduced : mapped), ...runFigures(tally) }),
+    tiles({ "Records written": withCommas(reducers ? reduced : mapped), ...runFigures(metrics) }),
     warnings.length > 0 &&
       html`<ul class="hints">${warnings.map((warning) => html`<li>${describeWarning(warning)}</li>`)}</ul>`,
     section("Records", flow.draw()),
     heavy.length > 0 && section("Heaviest keys", table(["First key of the group", "Records"], heavy)),
-    runSections(tally),
+    runSections(metrics),
   ]}</article>`;
 }
 

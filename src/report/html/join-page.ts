@@ -1,13 +1,13 @@
 import { formatSize } from "../../errors/sizes.ts";
 import { withCommas } from "../../errors/wording.ts";
-import { MAIN_OUTPUT } from "../../job/paths.ts";
 import type { JoinAccount } from "../../join/account.ts";
-import type { KeyCount } from "../../join/findings/findings.ts";
-import { heaviestKeys } from "../../join/findings/heaviest-keys.ts";
-import { describeKey } from "../../join/findings/phrases.ts";
+import type { KeyCount } from "../../join/diagnose/findings.ts";
+import { heaviestKeys } from "../../join/diagnose/heaviest-keys.ts";
+import { describeKey } from "../../join/diagnose/phrases.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
 import { SIDE_NAMES } from "../../join/plan/request.ts";
 import type { JoinResult } from "../../join/result.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
 import { describeFigure, describePart, describeRepeats } from "../findings-summary.ts";
 import { describeFiles, describeStrategy } from "../join-summary.ts";
 import { Flow } from "./flow.ts";
@@ -96,7 +96,7 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
   return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
-export async function joinPage({ plan, account, tally }: JoinResult): Promise<string> {
+export async function joinPage({ plan, account, metrics }: JoinResult): Promise<string> {
   const { hints = [], outputBytes, outputRows, kind } = account;
   const [left, right] = plan.sides.map(({ files }) => describeFiles(files));
   const keys = plan.sides.map(({ keys, names }) => describeKey(keys.map((key) => names[key])));
@@ -107,7 +107,7 @@ export async function joinPage({ plan, account, tally }: JoinResult): Promise<st
   return page(
     title,
     html`<article><header><h1>${title}</h1>${note(`${kind} join${on}, by ${describeStrategy(plan)}.${dry}`)}</header>${[
-      tiles({ "Output rows": withCommas(outputRows), ...runFigures(tally) }),
+      tiles({ "Output rows": withCommas(outputRows), ...runFigures(metrics) }),
       hints.length > 0 && html`<ul class="hints">${hints.map(({ message }) => html`<li>${message}</li>`)}</ul>`,
       section("Rows", flowOf(account, plan), accountTable(account)),
       missSection(account),
@@ -117,7 +117,7 @@ export async function joinPage({ plan, account, tally }: JoinResult): Promise<st
           "Heaviest keys",
           heaviest.flat().length > 0 ? keyTables(heaviest) : note("No key was seen to repeat much."),
         ),
-      runSections(tally),
+      runSections(metrics),
     ]}</article>`,
   );
 }

@@ -1,17 +1,18 @@
 // The sections that joins and jobs share: how the run went.
+
+import { PEAK_MEMORY, SPILLED_BYTES, TASK_COUNT, TASKS, type TaskSpan } from "../../engine/metrics/profile.ts";
+import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import { REDUCE_STAGE } from "../../engine/program.ts";
 import { formatSize } from "../../errors/sizes.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
-import { PEAK_MEMORY, SPILLED_BYTES, TASK_COUNT, TASKS, type TaskSpan } from "../../job/profile.ts";
-import { REDUCE_STAGE } from "../../job/program.ts";
-import type { Tally } from "../../job/tally.ts";
 import { orderedCounters } from "../job-summary.ts";
 import type { TimelineChart } from "./charts.ts";
 import type { Content } from "./markup.ts";
 import { chart, note, section, table } from "./page.ts";
 
-function spansIn(tally: Tally): TaskSpan[] {
-  return tally
-    .shortlist(TASKS)
+function spansIn(metrics: TaskMetrics): TaskSpan[] {
+  return metrics
+    .topK(TASKS)
     .items.map((item) => item[2])
     .sort((a, b) => a.start - b.start);
 }
@@ -22,12 +23,12 @@ function formatTime(milliseconds: number): string {
     : `${withCommas(Math.round(milliseconds / 100) / 10)} s`;
 }
 
-export function runFigures(tally: Tally): Record<string, string> {
-  const spans = spansIn(tally);
+export function runFigures(metrics: TaskMetrics): Record<string, string> {
+  const spans = spansIn(metrics);
   return {
     "Time in tasks": formatTime(Math.max(...spans.map(({ end }) => end)) - spans[0].start),
-    "Spilled to disk": formatSize(tally.sums[SPILLED_BYTES] ?? 0),
-    "Peak memory": formatSize(-tally.shortlist(PEAK_MEMORY).items[0][0]),
+    "Spilled to disk": formatSize(metrics.sums[SPILLED_BYTES] ?? 0),
+    "Peak memory": formatSize(-metrics.topK(PEAK_MEMORY).items[0][0]),
   };
 }
 
@@ -62,13 +63,13 @@ function timelineSection(spans: TaskSpan[], total: number): Content {
   return section("Tasks", note(summary), chart({ type: "timeline", threads: threads.length, stages }, summary));
 }
 
-export function runSections(tally: Tally): Content {
-  const spans = spansIn(tally);
-  const counters = orderedCounters(tally.counters).map(([group, values]) =>
+export function runSections(metrics: TaskMetrics): Content {
+  const spans = spansIn(metrics);
+  const counters = orderedCounters(metrics.counters).map(([group, values]) =>
     table(
       [group, ""],
       values.map(([name, value]) => ({ cells: [name, withCommas(value)] })),
     ),
   );
-  return [partitionSection(spans), timelineSection(spans, tally.sums[TASK_COUNT]), section("Counters", counters)];
+  return [partitionSection(spans), timelineSection(spans, metrics.sums[TASK_COUNT]), section("Counters", counters)];
 }

@@ -1,18 +1,18 @@
+import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import { MAP_STAGE } from "../../engine/program.ts";
+import type { FolderOutput, RunControl, Runner, SharedOutputs, StreamOutput, Work } from "../../engine/runner.ts";
 import { Cuts } from "../../format/splits.ts";
 import { OutputFolder } from "../../fs/output-folder.ts";
 import { assertUnchanged } from "../../fs/source.ts";
-import { MAP_STAGE } from "../../job/program.ts";
-import type { FolderOutput, RunControl, Runner, SharedOutputs, StreamOutput, Work } from "../../job/runner.ts";
-import { Tally } from "../../job/tally.ts";
-import type { LaneSetup, SentRun, StageResult } from "./lane.ts";
 import type { Relay } from "./ordered-writer.ts";
-import { Team } from "./team.ts";
+import type { SentRun, StageResult, ThreadSetup } from "./task-thread.ts";
+import { ThreadPool } from "./thread-pool.ts";
 
 const PROGRESS_MILLISECONDS = 100;
 
-/** What lanes are told about the output, how its streams are written, and the folder to commit if there is one. */
+/** What threads are told about the output, how its streams are written, and the folder to commit if there is one. */
 interface Output {
-  target: LaneSetup["target"];
+  target: ThreadSetup["target"];
   write: Relay;
   folder?: OutputFolder;
 }
@@ -37,7 +37,12 @@ export function inShared({ shared }: SharedOutputs): Output {
   };
 }
 
-async function runStages(team: Team, work: Work, cuts: Cuts, { signal, onProgress }: RunControl): Promise<Tally> {
+async function runStages(
+  pool: ThreadPool,
+  work: Work,
+  cuts: Cuts,
+  { signal, onProgress }: RunControl,
+): Promise<TaskMetrics> {
   let sent: SentRun[] = [];
   let results: StageResult[] = [];
   for (const { name, partitions: tasks, channels } of [
@@ -50,31 +55,31 @@ async function runStages(team: Team, work: Work, cuts: Cuts, { signal, onProgres
     const report = (done: number): void => onProgress?.({ stage: name, done, total: tasks });
     report(0);
     signal?.throwIfAborted();
-    const timer = setInterval(() => report(team.board.finished), PROGRESS_MILLISECONDS);
-    results = await team.runStage({ name, tasks, runs }, signal).finally(() => clearInterval(timer));
+    const timer = setInterval(() => report(pool.state.finished), PROGRESS_MILLISECONDS);
+    results = await pool.runStage({ name, tasks, runs }, signal).finally(() => clearInterval(timer));
     report(tasks);
     sent = sent.concat(results.flatMap((result) => result.sent).sort((a, b) => a.task - b.task));
   }
-  const tally = new Tally();
-  for (const result of results) tally.add(result.tally);
-  return tally;
+  const metrics = new TaskMetrics();
+  for (const result of results) metrics.add(result.metrics);
+  return metrics;
 }
 
 /** The embedded engine: tasks run on this machine's threads, and runs travel through its temporary files. */
 export class LocalRunner implements Runner {
-  async run(work: Work, control: RunControl): Promise<Tally> {
+  async run(work: Work, control: RunControl): Promise<TaskMetrics> {
     const cuts = new Cuts(work.files, work.splitBytes);
     const output = "folder" in work.output ? inFolder(work.output) : inShared(work.output);
-    let team: Team | undefined;
+    let pool: ThreadPool | undefined;
     try {
-      team = new Team(work, cuts, output.target, output.write);
-      const tally = await runStages(team, work, cuts, control);
+      pool = new ThreadPool(work, cuts, output.target, output.write);
+      const metrics = await runStages(pool, work, cuts, control);
       for (const { ref } of work.files) assertUnchanged(ref);
       control.signal?.throwIfAborted();
       output.folder?.commit();
-      return tally;
+      return metrics;
     } finally {
-      await team?.close();
+      await pool?.close();
       output.folder?.discard();
     }
   }

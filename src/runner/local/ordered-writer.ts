@@ -1,8 +1,8 @@
-import { writeFully } from "../../fs/temp-file.ts";
-import type { Board } from "./board.ts";
+import { writeFully } from "../../fs/local/temp-file.ts";
+import type { SharedTaskState } from "./shared-task-state.ts";
 import { copyInto, WriteBehind } from "./write-behind.ts";
 
-/** A shared output as a lane knows it. Without a descriptor, only the caller's thread can write to it. */
+/** A shared output as a thread knows it. Without a descriptor, only the caller's thread can write to it. */
 export interface SharedTarget {
   output: string;
   name: string;
@@ -26,8 +26,8 @@ interface LastWrite {
 }
 
 /**
- * One lane's way to outputs that all tasks write in their order. A file takes one write at a time, so rather than
- * wait for its turn or for another lane's write, a lane keeps a task's last bytes and goes on to the next task.
+ * One thread's way to outputs that all tasks write in their order. A file takes one write at a time, so rather than
+ * wait for its turn or for another thread's write, a thread keeps a task's last bytes and goes on to the next task.
  */
 export class OrderedWriter {
   private readonly behind = new WriteBehind();
@@ -35,18 +35,18 @@ export class OrderedWriter {
   private spare?: ArrayBuffer;
   private readonly targets: SharedTarget[];
   private readonly relay: Relay;
-  private readonly board: Board;
-  private readonly lane: number;
+  private readonly state: SharedTaskState;
+  private readonly thread: number;
 
-  constructor(targets: SharedTarget[], relay: Relay, board: Board, lane: number) {
+  constructor(targets: SharedTarget[], relay: Relay, state: SharedTaskState, thread: number) {
     this.targets = targets;
     this.relay = relay;
-    this.board = board;
-    this.lane = lane;
+    this.state = state;
+    this.thread = thread;
   }
 
   async write(task: number, output: string, bytes: Uint8Array, last = false): Promise<void> {
-    const { board, behind } = this;
+    const { state, behind } = this;
     const target = this.targets.findIndex((other) => other.output === output);
     const { name, fd, seekable, borrows } = this.targets[target];
     await this.flush();
@@ -54,45 +54,45 @@ export class OrderedWriter {
     // A stream that keeps a few bytes must not get a large buffer with them.
     if (fd === undefined)
       return this.stream(task, output, borrows ? copyInto(this.spare, bytes) : new Uint8Array(bytes));
-    await board.turnOf(task);
+    await state.turnOf(task);
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
-    return behind.start(name, fd, bytes, board.reserve(target, bytes.length));
+    return behind.start(name, fd, bytes, state.reserve(target, bytes.length));
   }
 
   endTask(): Promise<void> {
     return this.behind.finish();
   }
 
-  /** If its turn has come, reserves the place of what is owed, and writes it unless another lane is writing. */
+  /** If its turn has come, reserves the place of what is owed, and writes it unless another thread is writing. */
   catchUp(evenIfBusy = false): void {
-    const { owed, board } = this;
+    const { owed, state } = this;
     if (!owed) return;
     if (owed.position === undefined) {
-      if (!board.isTurnOf(owed.task)) return;
-      owed.position = board.reserve(owed.target, owed.bytes.length);
-      board.passTurn(this.lane);
+      if (!state.isTurnOf(owed.task)) return;
+      owed.position = state.reserve(owed.target, owed.bytes.length);
+      state.passTurn(this.thread);
     }
-    if (board.isWriting && !evenIfBusy) return;
+    if (state.isWriting && !evenIfBusy) return;
     this.owed = undefined;
     const { name, fd } = this.targets[owed.target];
-    board.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
+    state.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
   }
 
-  /** Writes what is owed, however long that takes. A lane can owe only one write, and none at the end of a stage. */
+  /** Writes what is owed, however long that takes. A thread can owe only one write, and none at the end of a stage. */
   async flush(): Promise<void> {
-    if (this.owed && this.owed.position === undefined) await this.board.turnOf(this.owed.task);
+    if (this.owed && this.owed.position === undefined) await this.state.turnOf(this.owed.task);
     this.catchUp(true);
   }
 
   private async stream(task: number, output: string, copy: Uint8Array<ArrayBuffer>): Promise<void> {
-    await this.board.turnOf(task);
+    await this.state.turnOf(task);
     this.spare = await this.relay(output, copy);
   }
 
   private async writeLast(owed: LastWrite): Promise<void> {
     this.owed = owed;
-    this.board.keepTurn(this.lane, owed.task);
+    this.state.keepTurn(this.thread, owed.task);
     this.catchUp();
     if (this.owed) owed.bytes = await this.behind.copyOf(owed.bytes);
   }

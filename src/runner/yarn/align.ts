@@ -1,10 +1,10 @@
+import type { Schedule } from "../../engine/program.ts";
 import type { InputFile } from "../../format/layout.ts";
-import { RowReader } from "../../format/row-reader.ts";
 import type { Cuts } from "../../format/splits.ts";
+import { RowReader } from "../../format/text/text-reader.ts";
 import { withSource } from "../../fs/source.ts";
-import type { Schedule } from "../../job/program.ts";
 import { Kernel } from "../../kernel/kernel.ts";
-import type { Slice } from "../local/lane.ts";
+import type { Slice } from "../local/task-thread.ts";
 import { type Range, rowStartAfter, type Survey, settle } from "./row-starts.ts";
 
 /** The bytes that must be read to find where a slice's rows start: those since the slice or file start before it. */

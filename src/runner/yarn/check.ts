@@ -1,9 +1,9 @@
+import { CONTAINER_MEMORY, type RunControl, type RunnerOptions } from "../../engine/runner.ts";
 import { EnvironmentError } from "../../errors/errors.ts";
 import { formatSize, MB, parseSize } from "../../errors/sizes.ts";
 import { plural } from "../../errors/wording.ts";
-import { ClusterAddress } from "../../fs/hadoop/cluster-address.ts";
-import { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
-import { CONTAINER_MEMORY, type RunControl, type RunnerOptions } from "../../job/runner.ts";
+import { ClusterAddress } from "../../fs/hdfs/cluster-address.ts";
+import { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
 import { connect } from "./hadoop/cluster.ts";
 import { Staging } from "./hadoop/staging.ts";
 import { Session, sessionSettings } from "./session.ts";

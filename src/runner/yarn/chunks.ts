@@ -5,11 +5,12 @@
 //
 // Hadoop sorts keys as bytes, so a reducer gets each run whole, and the runs in the order of the embedded engine.
 // In a file, each chunk is its key, the value's size as a 32-bit big-endian number, and the value.
+
+import type { ReduceStage, Run, SpillFile } from "../../engine/program.ts";
+import { finishRun, RunIndex } from "../../engine/runs.ts";
 import { KB } from "../../errors/sizes.ts";
 import { readFully, readSome, type Source } from "../../fs/source.ts";
-import type { ReduceStage, Run, SpillFile } from "../../job/program.ts";
-import { finishRun, RunIndex } from "../../task/runs.ts";
-import type { SentRun } from "../local/lane.ts";
+import type { SentRun } from "../local/task-thread.ts";
 
 interface Chunk {
   key: Buffer;

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
+import type { MetricValues } from "../../engine/metrics/task-metrics.ts";
+import type { Work } from "../../engine/runner.ts";
 import { Cuts } from "../../format/splits.ts";
-import type { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
+import type { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
+import { TempFile } from "../../fs/local/temp-file.ts";
 import { withSource } from "../../fs/source.ts";
-import { TempFile } from "../../fs/temp-file.ts";
-import type { Work } from "../../job/runner.ts";
-import type { TallyValues } from "../../job/tally.ts";
-import type { SentRun } from "../local/lane.ts";
-import { Team } from "../local/team.ts";
-import { runsName } from "./brief.ts";
+import type { SentRun } from "../local/task-thread.ts";
+import { ThreadPool } from "../local/thread-pool.ts";
 import { framedChunks, RunAssembler } from "./chunks.ts";
+import { runsName } from "./container-spec.ts";
 import type { Delivery } from "./delivery.ts";
 
 interface ClientStages {
@@ -25,14 +25,14 @@ export async function runClientStages(
   { stages, hdfs, notes }: ClientStages,
   { target, write }: Delivery,
   signal?: AbortSignal,
-): Promise<TallyValues[]> {
+): Promise<MetricValues[]> {
   if (stages.length === 0) return [];
   const files = await hdfs.list(notes);
   const spill = new TempFile(work.resources.tempDir);
-  const team = new Team(work, new Cuts(work.files, work.splitBytes), target, write);
+  const pool = new ThreadPool(work, new Cuts(work.files, work.splitBytes), target, write);
   try {
     const sentHere: SentRun[] = [];
-    let tallies: TallyValues[] = [];
+    let allMetrics: MetricValues[] = [];
     for (const place of stages) {
       const stage = work.stages[place];
       const assembler = new RunAssembler(stage, spill);
@@ -42,13 +42,13 @@ export async function runClientStages(
         await withSource(hdfs.refTo(file), (source) => assembler.add(framedChunks(source)));
       }
       for (const run of sentHere) assembler.runs[run.channel]?.push(run);
-      const results = await team.runStage({ name: stage.name, tasks: stage.partitions, runs: assembler.runs }, signal);
+      const results = await pool.runStage({ name: stage.name, tasks: stage.partitions, runs: assembler.runs }, signal);
       sentHere.push(...results.flatMap(({ sent }) => sent));
-      tallies = results.map(({ tally }) => tally);
+      allMetrics = results.map(({ metrics }) => metrics);
     }
-    return tallies;
+    return allMetrics;
   } finally {
-    await team.close();
+    await pool.close();
     spill.close();
   }
 }

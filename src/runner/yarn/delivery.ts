@@ -1,24 +1,25 @@
 // How the files that containers committed reach the places that the work names.
+
+import type { FolderOutput, SharedOutput, Work } from "../../engine/runner.ts";
 import { untilAborted } from "../../errors/abort.ts";
-import type { ClusterOptions } from "../../fs/hadoop/cluster-address.ts";
-import { HdfsOutputFolder } from "../../fs/hadoop/hdfs-output-folder.ts";
-import { HdfsPath } from "../../fs/hadoop/hdfs-path.ts";
-import { downloadFolder } from "../../fs/hadoop/transfer.ts";
-import type { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
-import { isHdfs } from "../../fs/hdfs-url.ts";
+import type { ClusterOptions } from "../../fs/hdfs/cluster-address.ts";
+import { HdfsOutputFolder } from "../../fs/hdfs/hdfs-output-folder.ts";
+import { HdfsPath } from "../../fs/hdfs/hdfs-path.ts";
+import { isHdfs } from "../../fs/hdfs/hdfs-url.ts";
+import { downloadFolder } from "../../fs/hdfs/transfer.ts";
+import type { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
+import { writeFully } from "../../fs/local/temp-file.ts";
 import { OutputFolder } from "../../fs/output-folder.ts";
-import { writeFully } from "../../fs/temp-file.ts";
-import type { FolderOutput, SharedOutput, Work } from "../../job/runner.ts";
-import type { LaneSetup } from "../local/lane.ts";
 import { inShared } from "../local/local-runner.ts";
 import type { Relay } from "../local/ordered-writer.ts";
-import type { WorkOrder } from "./brief.ts";
+import type { ThreadSetup } from "../local/task-thread.ts";
+import type { WorkOrder } from "./container-spec.ts";
 
 export interface Delivery {
   /** What containers are told. */
   sharedHeaders?: WorkOrder["sharedHeaders"];
   /** Where stages on the client write. */
-  target: LaneSetup["target"];
+  target: ThreadSetup["target"];
   write: Relay;
   /** Delivers what is in `folder`, and what `clientStages` writes after it. */
   deliver(folder: string, clientStages: () => Promise<void>): Promise<void>;

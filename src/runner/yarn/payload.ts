@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import manifest from "../../../package.json" with { type: "json" };
-import type { Brief } from "./brief.ts";
+import type { ContainerSpec } from "./container-spec.ts";
 
 /** The folder of this package's built modules. */
 export const HOME = new URL(".", import.meta.url).href;
@@ -30,8 +30,8 @@ export async function engineFiles(): Promise<Record<string, string>> {
 }
 
 /** A script that unpacks the engine and starts it. It is one file, since each costs YARN a download of its own. */
-export function taskScript(engine: Record<string, string>, brief: Brief): string {
-  const files = { ...engine, "package.json": '{"type":"module"}', "brief.json": JSON.stringify(brief) };
+export function taskScript(engine: Record<string, string>, spec: ContainerSpec): string {
+  const files = { ...engine, "package.json": '{"type":"module"}', "spec.json": JSON.stringify(spec) };
   return `import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";

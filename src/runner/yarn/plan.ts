@@ -1,16 +1,16 @@
 import { statSync } from "node:fs";
+import { type ProgramSpec, scheduleIn } from "../../engine/program.ts";
+import type { RunnerOptions, Work } from "../../engine/runner.ts";
 import { attempt } from "../../errors/errors.ts";
 import { clamp, MB, parseSize } from "../../errors/sizes.ts";
 import { bytesIn, type Cut, Cuts, wholeCut, withFollowers } from "../../format/splits.ts";
-import type { HdfsRef } from "../../fs/hadoop/hdfs-ref.ts";
-import { inParallel } from "../../fs/hadoop/in-parallel.ts";
-import { WebHdfs } from "../../fs/hadoop/webhdfs.ts";
+import type { HdfsRef } from "../../fs/hdfs/hdfs-ref.ts";
+import { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
+import { inParallel } from "../../fs/in-parallel.ts";
 import { type FileRef, fileRefsIn, refTo } from "../../fs/source.ts";
-import { type Recipe, scheduleIn } from "../../job/program.ts";
-import type { RunnerOptions, Work } from "../../job/runner.ts";
-import type { Slice } from "../local/lane.ts";
+import type { Slice } from "../local/task-thread.ts";
 import { alignSlices, type Gap } from "./align.ts";
-import type { WorkOrder } from "./brief.ts";
+import type { WorkOrder } from "./container-spec.ts";
 import type { MapTaskPlacement } from "./hadoop/split-files.ts";
 import { HOME } from "./payload.ts";
 import type { Survey } from "./row-starts.ts";
@@ -28,7 +28,7 @@ const MAPS_PER_JOIN_REDUCER = 2;
 export async function planJob(
   session: Session,
   work: Work,
-  recipe: Recipe,
+  spec: ProgramSpec,
   options: RunnerOptions,
   signal?: AbortSignal,
 ): Promise<{ order: WorkOrder; placements: MapTaskPlacement[] }> {
@@ -41,7 +41,7 @@ export async function planJob(
   );
   const sent = await shareRefs(session, {
     schedule: scheduleIn(work),
-    recipe,
+    spec,
     sideFiles,
   });
 

@@ -2,7 +2,7 @@
 // file's start can tell. But a line break is either quoted or not: so ranges can be surveyed both ways, side by side,
 // and the right answers picked afterwards.
 import type { InputFile, Layout } from "../../format/layout.ts";
-import type { RowReader } from "../../format/row-reader.ts";
+import type { RowReader } from "../../format/text/text-reader.ts";
 import { type Source, withSource } from "../../fs/source.ts";
 import { QUOTE } from "../../kernel/layout.ts";
 

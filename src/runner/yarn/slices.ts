@@ -1,7 +1,7 @@
 // A container takes seconds to start, so it runs many of the engine's tasks: a slice of a stage. The tasks themselves
 // are the embedded engine's, which is why both runners give the same bytes and counters.
 import { bytesIn, type Cut, type Cuts, withFollowers } from "../../format/splits.ts";
-import type { Slice } from "../local/lane.ts";
+import type { Slice } from "../local/task-thread.ts";
 
 /** Slices of about equal size, none much over `mapBytes` unless one cut is. Small files share a slice. */
 export function sliceCuts(cuts: Cuts, totalBytes: number, mapBytes: number): Slice[] {

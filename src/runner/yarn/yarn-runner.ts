@@ -1,13 +1,13 @@
+import { type MetricValues, TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import type { RunControl, Runner, RunnerOptions, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
-import { ClusterAddress } from "../../fs/hadoop/cluster-address.ts";
-import { inParallel } from "../../fs/hadoop/in-parallel.ts";
-import { assertUnchangedInHdfs } from "../../fs/hadoop/transfer.ts";
-import { isHdfs, parseHdfsUrl } from "../../fs/hdfs-url.ts";
+import { ClusterAddress } from "../../fs/hdfs/cluster-address.ts";
+import { isHdfs, parseHdfsUrl } from "../../fs/hdfs/hdfs-url.ts";
+import { assertUnchangedInHdfs } from "../../fs/hdfs/transfer.ts";
+import { inParallel } from "../../fs/in-parallel.ts";
 import { assertUnchanged, fileRefsIn } from "../../fs/source.ts";
-import type { RunControl, Runner, RunnerOptions, Work } from "../../job/runner.ts";
-import { Tally, type TallyValues } from "../../job/tally.ts";
-import { clientStages, NOTES } from "./brief.ts";
 import { runClientStages } from "./client-stages.ts";
+import { clientStages, NOTES } from "./container-spec.ts";
 import { openDelivery } from "./delivery.ts";
 import { connect } from "./hadoop/cluster.ts";
 import { planJob } from "./plan.ts";
@@ -21,28 +21,28 @@ export class YarnRunner implements Runner {
     this.options = options;
   }
 
-  async run(work: Work, control: RunControl): Promise<Tally> {
+  async run(work: Work, control: RunControl): Promise<TaskMetrics> {
     const { options } = this;
     const { signal } = control;
-    const { recipe } = work;
-    if (!recipe) throw new UsageError("a job that is built inline cannot be sent to YARN; load it with loadJob()");
-    const inputs = fileRefsIn([work.files, recipe]);
+    const { spec } = work;
+    if (!spec) throw new UsageError("a job that is built inline cannot be sent to YARN; load it with loadJob()");
+    const inputs = fileRefsIn([work.files, spec]);
     const cluster = await connect(this.addressFor([...outputNames(work), ...inputs.map(({ name }) => name)]));
     const { hdfs } = cluster;
     const settings = sessionSettings(options, work.resources.memory);
     const delivery = await openDelivery(work, hdfs, options, signal);
-    const tally = new Tally();
+    const metrics = new TaskMetrics();
     try {
       await Session.with(cluster, settings, control, async (session) => {
-        const plan = await planJob(session, work, recipe, options, signal);
+        const plan = await planJob(session, work, spec, options, signal);
         const order = { ...plan.order, sharedHeaders: delivery.sharedHeaders };
-        const { folder, reports } = await session.run<TallyValues>(
+        const { folder, reports } = await session.run<MetricValues>(
           work.name,
           order,
           plan.placements,
           order.reduces.length,
         );
-        for (const report of reports) work.salvage?.add(report);
+        for (const report of reports) work.partialMetrics?.add(report);
         await delivery.deliver(folder, async () => {
           const notes = `${folder}/${NOTES}`;
           reports.push(
@@ -50,12 +50,12 @@ export class YarnRunner implements Runner {
           );
           await hdfs.remove(notes, { recursive: true });
         });
-        for (const report of reports) tally.add(report);
+        for (const report of reports) metrics.add(report);
       });
       await inParallel(inputs, async (ref) => ("hdfs" in ref ? assertUnchangedInHdfs(ref) : assertUnchanged(ref)));
       signal?.throwIfAborted();
       await delivery.commit?.();
-      return tally;
+      return metrics;
     } finally {
       await delivery.discard?.();
     }

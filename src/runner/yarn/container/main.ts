@@ -3,24 +3,23 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { packError } from "../../../errors/transport.ts";
-import { RowReader } from "../../../format/row-reader.ts";
-import { uploadFolder } from "../../../fs/hadoop/transfer.ts";
-import { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
-import { parseHdfsUrl } from "../../../fs/hdfs-url.ts";
+import type { ProgramLoader } from "../../../engine/program.ts";
+import { serializeError } from "../../../errors/serialize.ts";
+import { RowReader } from "../../../format/text/text-reader.ts";
+import { parseHdfsUrl } from "../../../fs/hdfs/hdfs-url.ts";
+import { uploadFolder } from "../../../fs/hdfs/transfer.ts";
+import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { partName } from "../../../fs/output-folder.ts";
-import type { ProgramLoader } from "../../../job/program.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
-import { type Brief, NOTES, REPORT } from "../brief.ts";
+import { type ContainerSpec, NOTES, REPORT } from "../container-spec.ts";
 import { ERROR_MARK, PIPES_FD } from "../hadoop/launcher.ts";
 import { HOME } from "../payload.ts";
 import { survey } from "../row-starts.ts";
 import { Pipes } from "./pipes.ts";
 import { OUTPUT, runSlice } from "./run-slice.ts";
 
-async function carryOut({ order, memory }: Brief, pipes: Pipes, loadProgram: ProgramLoader): Promise<unknown> {
-  if (order.kind === "work")
-    return runSlice({ ...order, recipe: relocated(order.recipe, order.home) }, pipes, loadProgram);
+async function carryOut({ order, memory }: ContainerSpec, pipes: Pipes, loadProgram: ProgramLoader): Promise<unknown> {
+  if (order.kind === "work") return runSlice({ ...order, spec: relocated(order.spec, order.home) }, pipes, loadProgram);
   const kernel = new Kernel(0, memory);
   if (order.kind === "check") return `Node ${process.version} (${process.platform}-${process.arch}) on ${hostname()}`;
   const range = order.ranges[pipes.task];
@@ -43,20 +42,20 @@ function withoutOwnFrames(key: string, value: unknown): unknown {
 
 export async function serveContainer(loadProgram: ProgramLoader): Promise<void> {
   try {
-    const brief: Brief = JSON.parse(readFileSync(new URL("brief.json", HOME), "utf8"));
+    const spec: ContainerSpec = JSON.parse(readFileSync(new URL("spec.json", HOME), "utf8"));
     const pipes = new Pipes(PIPES_FD, process.env["hadoop.pipes.shared.secret.location"] as string);
     mkdirSync(join(OUTPUT, NOTES), { recursive: true });
-    const report = await carryOut(brief, pipes, loadProgram);
+    const report = await carryOut(spec, pipes, loadProgram);
     writeFileSync(join(OUTPUT, NOTES, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));
 
     // Hadoop's committer keeps this folder's files if this attempt is the one that counts.
     const attemptFolder = parseHdfsUrl(pipes.settings.get("mapreduce.task.output.dir") as string).path;
-    await uploadFolder(WebHdfs.at(brief.hdfs), OUTPUT, attemptFolder);
+    await uploadFolder(WebHdfs.at(spec.hdfs), OUTPUT, attemptFolder);
     pipes.done();
     process.exit(0);
   } catch (error) {
     console.error(error);
-    const report = `${ERROR_MARK}${JSON.stringify(packError(error), withoutOwnFrames)}\n`;
+    const report = `${ERROR_MARK}${JSON.stringify(serializeError(error), withoutOwnFrames)}\n`;
     process.stderr.write(report, () => process.exit(1));
   }
 }

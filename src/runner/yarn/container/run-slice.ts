@@ -1,23 +1,23 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { MetricValues } from "../../../engine/metrics/task-metrics.ts";
+import { MAP_STAGE, type ProgramLoader } from "../../../engine/program.ts";
 import { KB, MB } from "../../../errors/sizes.ts";
 import type { InputFile } from "../../../format/layout.ts";
-import { RowReader } from "../../../format/row-reader.ts";
 import { Cuts } from "../../../format/splits.ts";
-import type { HdfsRef } from "../../../fs/hadoop/hdfs-ref.ts";
-import { download, keepCopy } from "../../../fs/hadoop/transfer.ts";
-import { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
+import { RowReader } from "../../../format/text/text-reader.ts";
+import type { HdfsRef } from "../../../fs/hdfs/hdfs-ref.ts";
+import { download, keepCopy } from "../../../fs/hdfs/transfer.ts";
+import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
+import { TempFile } from "../../../fs/local/temp-file.ts";
 import { partName } from "../../../fs/output-folder.ts";
 import { withSource } from "../../../fs/source.ts";
-import { TempFile } from "../../../fs/temp-file.ts";
-import { MAIN_OUTPUT } from "../../../job/paths.ts";
-import { MAP_STAGE, type ProgramLoader } from "../../../job/program.ts";
-import type { TallyValues } from "../../../job/tally.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
-import type { SentRun, StageOrder } from "../../local/lane.ts";
-import { Team } from "../../local/team.ts";
-import { clientStages, NOTES, runsName, type WorkOrder } from "../brief.ts";
+import { MAIN_OUTPUT } from "../../../mapreduce/api/paths.ts";
+import type { SentRun, StageRequest } from "../../local/task-thread.ts";
+import { ThreadPool } from "../../local/thread-pool.ts";
 import { chunksFor, frame, partitionOf, RunAssembler } from "../chunks.ts";
+import { clientStages, NOTES, runsName, type WorkOrder } from "../container-spec.ts";
 import { lineStart } from "../row-starts.ts";
 import { rangesOf } from "../slices.ts";
 import type { Pipes } from "./pipes.ts";
@@ -31,33 +31,33 @@ const TEMP_DIR = "tmp";
 const OVERHANG_BYTES = 256 * KB;
 
 /** Runs this container's share of a stage on the embedded engine, and passes on the runs that its tasks sent. */
-export async function runSlice(order: WorkOrder, pipes: Pipes, loadProgram: ProgramLoader): Promise<TallyValues> {
-  const { schedule, recipe } = order;
+export async function runSlice(order: WorkOrder, pipes: Pipes, loadProgram: ProgramLoader): Promise<MetricValues> {
+  const { schedule, spec } = order;
   const cuts = new Cuts(schedule.files, schedule.splitBytes);
   await fetchSideFiles(order.sideFiles);
   const stage = await (pipes.isMap ? prepareMap(order, cuts, pipes.task) : prepareReduce(order, pipes));
   const work = {
     ...schedule,
-    recipe,
-    program: await loadProgram(recipe),
+    spec,
+    program: await loadProgram(spec),
     resources: { ...order.resources, tempDir: TEMP_DIR },
   };
   const parts =
     order.sharedHeaders && new SharedParts(OUTPUT, partName(MAIN_OUTPUT, pipes.isMap, pipes.task), order.sharedHeaders);
-  const team = new Team(
+  const pool = new ThreadPool(
     work,
     cuts,
     parts?.targets ?? { staging: OUTPUT, name: "a container's output" },
     async () => {},
   );
   const { first, end } = (pipes.isMap ? order.maps : order.reduces)[pipes.task];
-  pipes.progress = () => team.board.finished / (end - first);
-  const [{ sent, tally }] = await team.runStage(stage);
+  pipes.progress = () => pool.state.finished / (end - first);
+  const [{ sent, metrics }] = await pool.runStage(stage);
   passOn(order, sent, pipes);
   parts?.dropUnused();
   // The worker has printed everything once it has ended.
-  await team.close();
-  return tally;
+  await pool.close();
+  return metrics;
 }
 
 async function fetchSideFiles(files: Record<string, HdfsRef>): Promise<void> {
@@ -67,7 +67,7 @@ async function fetchSideFiles(files: Record<string, HdfsRef>): Promise<void> {
   }
 }
 
-async function prepareMap({ schedule, maps }: WorkOrder, cuts: Cuts, number: number): Promise<StageOrder> {
+async function prepareMap({ schedule, maps }: WorkOrder, cuts: Cuts, number: number): Promise<StageRequest> {
   const slice = maps[number];
   const ranges = rangesOf(cuts, slice);
   const copies = new TempFile(TEMP_DIR);
@@ -83,7 +83,7 @@ async function prepareMap({ schedule, maps }: WorkOrder, cuts: Cuts, number: num
   return { name: MAP_STAGE, tasks: cuts.count, runs: {}, slice: { ...slice, rowStart } };
 }
 
-async function prepareReduce({ schedule, reduces }: WorkOrder, pipes: Pipes): Promise<StageOrder> {
+async function prepareReduce({ schedule, reduces }: WorkOrder, pipes: Pipes): Promise<StageRequest> {
   const [stage] = schedule.stages;
   const assembler = new RunAssembler(stage, new TempFile(TEMP_DIR));
   await assembler.add(pipes.shuffled());

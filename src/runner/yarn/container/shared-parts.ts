@@ -1,6 +1,6 @@
 import { fstatSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeFully } from "../../../fs/temp-file.ts";
+import { writeFully } from "../../../fs/local/temp-file.ts";
 import type { SharedTarget } from "../../local/ordered-writer.ts";
 
 /** A container's share of outputs that all tasks write in their order: for each, a folder with one part file. */

@@ -1,7 +1,7 @@
 // An application's life on YARN: whether it can start, how far it is, and its end.
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../../errors/errors.ts";
-import { failedWith } from "../../../fs/hadoop/http.ts";
+import { failedWith } from "../../../fs/hdfs/http.ts";
 import type { Cluster } from "./cluster.ts";
 import { grantedMb, masterSize } from "./container-size.ts";
 import type { ApplicationReport, JobProgress, ResourceManager } from "./resource-manager.ts";

@@ -1,8 +1,8 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
-import { type ClusterAddress, NAMENODE_PORTS } from "../../../fs/hadoop/cluster-address.ts";
-import { type Settings, setting } from "../../../fs/hadoop/configuration.ts";
-import type { HdfsAccess } from "../../../fs/hadoop/hdfs-ref.ts";
-import { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
+import { type ClusterAddress, NAMENODE_PORTS } from "../../../fs/hdfs/cluster-address.ts";
+import { type Settings, setting } from "../../../fs/hdfs/configuration.ts";
+import type { HdfsAccess } from "../../../fs/hdfs/hdfs-ref.ts";
+import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { ResourceManager } from "./resource-manager.ts";
 
 /** A cluster that has answered. */

@@ -1,5 +1,5 @@
 import { MB } from "../../../errors/sizes.ts";
-import { type Settings, setting } from "../../../fs/hadoop/configuration.ts";
+import { type Settings, setting } from "../../../fs/hdfs/configuration.ts";
 
 // YARN ends a container whose processes together exceed its size, or reserve more address space than 2.1 times that.
 // Left to their defaults, a JVM and Node each reserve over a gigabyte, so both are told to reserve less.

@@ -1,6 +1,6 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
-import { unpackError } from "../../../errors/transport.ts";
-import type { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
+import { deserializeError } from "../../../errors/serialize.ts";
+import type { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { ERROR_MARK, EXIT_MARK } from "./launcher.ts";
 import { type NodeRuntime, RUNTIME_REMEDY } from "./node-runtime.ts";
 
@@ -31,7 +31,7 @@ export async function explainFailure(hdfs: WebHdfs, job: FailedJob): Promise<Err
   const attempt = task === undefined ? undefined : await lastFailedAttempt(hdfs, job.jobFolder, task);
   const log = attempt && (await hdfs.readText(`${job.logFolder}/${attempt.containerId}`));
   const packed = log?.split("\n").findLast((line) => line.startsWith(ERROR_MARK));
-  if (packed) return unpackError(JSON.parse(packed.slice(ERROR_MARK.length)));
+  if (packed) return deserializeError(JSON.parse(packed.slice(ERROR_MARK.length)));
   const problem = log ? describeExit(log, job.runtime) : describeDiagnostics(attempt?.error ?? job.diagnostics);
   return new EnvironmentError(`${problem}\nSee ${job.trackingUrl}`);
 }

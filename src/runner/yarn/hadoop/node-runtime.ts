@@ -3,10 +3,10 @@ import { createReadStream, existsSync } from "node:fs";
 import { EnvironmentError, systemError, UsageError } from "../../../errors/errors.ts";
 import { MB } from "../../../errors/sizes.ts";
 import { shellWord } from "../../../errors/wording.ts";
-import { failedWith } from "../../../fs/hadoop/http.ts";
-import { putFile } from "../../../fs/hadoop/transfer.ts";
-import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
-import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs-url.ts";
+import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs/hdfs-url.ts";
+import { failedWith } from "../../../fs/hdfs/http.ts";
+import { putFile } from "../../../fs/hdfs/transfer.ts";
+import type { HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
 import type { Cluster } from "./cluster.ts";
 import { RUNTIME } from "./launcher.ts";
 

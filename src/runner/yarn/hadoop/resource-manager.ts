@@ -1,5 +1,5 @@
-import { HttpError } from "../../../fs/hadoop/http.ts";
-import { fetchJson, WebService } from "../../../fs/hadoop/web-service.ts";
+import { HttpError } from "../../../fs/hdfs/http.ts";
+import { fetchJson, WebService } from "../../../fs/hdfs/web-service.ts";
 
 export interface ApplicationReport {
   state: string;

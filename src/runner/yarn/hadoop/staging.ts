@@ -1,8 +1,8 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
-import { formatConfiguration } from "../../../fs/hadoop/configuration.ts";
-import { failedWith } from "../../../fs/hadoop/http.ts";
-import type { Content, HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
-import { uniqueSuffix } from "../../../fs/temp-file.ts";
+import { formatConfiguration } from "../../../fs/hdfs/configuration.ts";
+import { failedWith } from "../../../fs/hdfs/http.ts";
+import type { Content, HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
+import { uniqueSuffix } from "../../../fs/local/temp-file.ts";
 import { assertRoomFor, type JobObserver, killApplication, watchApplication } from "./application.ts";
 import type { Cluster } from "./cluster.ts";
 import { taskContainerMb } from "./container-size.ts";

@@ -1,6 +1,6 @@
 // What Hadoop's Java client would send: job.xml, and the request that starts the application master.
-import { listSetting, type Settings } from "../../../fs/hadoop/configuration.ts";
-import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
+import { listSetting, type Settings } from "../../../fs/hdfs/configuration.ts";
+import type { HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
 import { type Cluster, STAGING_SETTING, uriOf } from "./cluster.ts";
 import { CONTAINER_VARIABLE, JAVA_OPTIONS, masterSize, SORT_BUFFER_MB, TASK_JAVA_HEAP_MB } from "./container-size.ts";
 

@@ -1,0 +1,159 @@
+// Finds a CSV file's delimiter, its header and where its rows start.
+import { DataError, UsageError } from "../../errors/errors.ts";
+import { KB } from "../../errors/sizes.ts";
+import { quote } from "../../errors/wording.ts";
+import { readSome, type Source } from "../../fs/source.ts";
+import type { Layout } from "../layout.ts";
+import type { RowReader } from "../text/text-reader.ts";
+import { assertNoTitle, findHeader, MAX_TITLE_LINES, type SampleRow } from "./titles.ts";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const DELIMITER_NAMES: Record<string, string> = { tab: "\t", "\\t": "\t", comma: ",", semicolon: ";", space: " " };
+const SAMPLE_ROWS = 60;
+const SAMPLE_BYTES = 256 * KB;
+/** Excel's way to name the delimiter. Saved again, the line gains quotes or trailing delimiters. */
+const SEP_LINE = /^"?sep=(.)"?[,;\t|]*$/i;
+
+export interface CsvOptions {
+  delimiter?: string;
+  quotes: boolean;
+  padRows: boolean;
+  /** Physical lines to pass over first. */
+  skip?: number;
+  /** "if-named" takes a line for the header only if it holds all of `named`. */
+  header: boolean | "if-named";
+  /** Names that the header is known to hold. They tell it from titles, and one delimiter from another. */
+  named: readonly string[];
+}
+
+/** The top of the file as one delimiter cuts it. */
+interface Reading {
+  delimiter: string;
+  rows: SampleRow[];
+  /** Its place among the rows, or -1. */
+  header: number;
+  /** The commonest width, and the share of rows from the header on that have it. */
+  width: number;
+  agreement: number;
+  blankLines: number;
+  fault?: unknown;
+}
+
+/** The byte that a user's spelling of a delimiter stands for. */
+export function parseDelimiter(text: string, option: string): number {
+  const char = Object.hasOwn(DELIMITER_NAMES, text) ? DELIMITER_NAMES[text] : text;
+  if (char.length === 1 && char < "\x80" && !'"\r\n'.includes(char)) return char.charCodeAt(0);
+  throw new UsageError(`${option} takes one ASCII character other than a quote, or "tab", not ${quote(text)}`);
+}
+
+async function read(
+  reader: RowReader,
+  source: Source,
+  base: Layout,
+  delimiter: string,
+  named: readonly string[],
+): Promise<Reading> {
+  // With no columns expected, every row is ragged and so arrives alone, whatever its width.
+  reader.open(source, { ...base, delimiter: delimiter.charCodeAt(0), columns: 0 }, base.start, source.size);
+  const rows: SampleRow[] = [];
+  let fault: unknown;
+  try {
+    while (
+      rows.length < SAMPLE_ROWS &&
+      (rows.at(-1)?.end ?? 0) - (rows[0]?.end ?? 0) < SAMPLE_BYTES &&
+      (await reader.next(true))
+    ) {
+      const { raggedFields: width, batchStart: start, position: end, blankLines } = reader;
+      const fields = width && rows.length <= MAX_TITLE_LINES ? reader.copyBatch().fields(0) : [];
+      if (width) rows.push({ width, start, end, linesAbove: rows.length + blankLines, fields });
+    }
+  } catch (error) {
+    if (!(error instanceof DataError)) throw error;
+    fault = error;
+  }
+  const header = findHeader(rows, named);
+  const widths = rows.slice(Math.max(0, header)).map((row) => row.width);
+  const counts = new Map<number, number>();
+  for (const width of widths) counts.set(width, (counts.get(width) ?? 0) + 1);
+  const share = (width: number): number => (counts.get(width) ?? 0) / widths.length;
+  const width = [...counts.keys()].reduce(
+    (best, next) => (share(next) > share(best) || (share(next) === share(best) && next > best) ? next : best),
+    0,
+  );
+  return { delimiter, rows, header, width, agreement: share(width), blankLines: reader.blankLines, fault };
+}
+
+/** The reading that the names, or else the shape of the rows, speak for. */
+function choose(readings: Reading[], source: Source, base: Layout): Reading {
+  const named = readings.filter(({ header }) => header >= 0);
+  const namedTables = named.filter(({ rows, header }) => rows[header].width > 1);
+  if (named.length > 0 && namedTables.length === 0) return named[0];
+  const tables =
+    namedTables.length > 0 ? namedTables : readings.filter(({ rows, width }) => width > 1 || rows[0]?.width > 1);
+  const best = Math.max(...tables.map((table) => (table.width > 1 ? table.agreement : 0)));
+  let fitting = tables.filter((table) => (table.width > 1 ? table.agreement : 0) === best);
+  if (fitting.some(({ fault }) => !fault)) fitting = fitting.filter(({ fault }) => !fault);
+  if (fitting.length > 1 && best === 1) {
+    const both = fitting.map(({ delimiter }) => quote(delimiter)).join(" and ");
+    throw new UsageError(
+      `${source.name}: ${both} each fit as the delimiter; name the right one with ${base.remedies.delimiter}`,
+    );
+  }
+  return fitting[0] ?? readings[0];
+}
+
+/** Passes over `skip` lines and a `sep=` line, and returns the delimiter that the latter names. */
+async function skipPreamble(
+  reader: RowReader,
+  source: Source,
+  layout: Layout,
+  skip: number,
+): Promise<string | undefined> {
+  // Read as Latin-1, lines that are only passed over need not be valid.
+  const lines: Layout = { ...layout, encoding: "latin1" };
+  let named: string | undefined;
+  for (let line = 0; line <= skip && layout.start < source.size; line++) {
+    reader.open(source, lines, layout.start, layout.start + 1);
+    while ((await reader.next()) && reader.rows === 0);
+    const sep = SEP_LINE.exec(reader.copyBatch().field(0, 0))?.[1];
+    named ??= sep;
+    if (line === skip && !sep) break;
+    layout.start = reader.position;
+    layout.skippedLines++;
+  }
+  return named;
+}
+
+/** The layout of a CSV file, given its layout as plain text. */
+export async function csvLayout(reader: RowReader, source: Source, text: Layout, options: CsvOptions): Promise<Layout> {
+  const base = { ...text };
+  const sep = await skipPreamble(reader, source, base, options.skip ?? 0);
+  base.quotes = options.quotes;
+  const given = options.delimiter ?? sep;
+  const candidates =
+    given === undefined ? DELIMITERS : [String.fromCharCode(parseDelimiter(given, base.remedies.delimiter))];
+  const named = options.header === false ? [] : options.named;
+  const readings: Reading[] = [];
+  // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
+  const whole = source.size <= SAMPLE_BYTES ? await readSome(source, 0, source.size) : undefined;
+  const present = candidates.filter((candidate, at) => at === 0 || !whole || whole.includes(candidate));
+  for (const candidate of present) readings.push(await read(reader, source, base, candidate, named));
+  const { delimiter, rows, header, blankLines, fault } = choose(readings, source, base);
+  const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows };
+
+  // The fault may hide the header. One below it is left to the tasks, which report the file's first.
+  if (fault && (rows.length === 0 || (header < 0 && named.length > 0 && options.header === true))) throw fault;
+  if (rows.length === 0) {
+    if (options.header !== true)
+      return { ...layout, columns: 0, start: source.size, skippedLines: base.skippedLines + blankLines };
+    throw new DataError(
+      source.name,
+      undefined,
+      `is empty, without even a header; if that is expected, use ${base.remedies.header}`,
+    );
+  }
+  if (header < 0 && options.skip === undefined) await assertNoTitle(source, rows, layout, options.header === true);
+  if (header < 0 && options.header !== true) return { ...layout, columns: rows[0].width };
+  const { fields, end, linesAbove } = rows[Math.max(0, header)];
+  return { ...layout, columns: fields.length, names: fields, start: end, skippedLines: base.skippedLines + linesAbove };
+}

@@ -1,0 +1,31 @@
+// Opening a named pipe waits for its other end on a thread that Node cannot stop, not even to exit.
+
+import { closeSync, constants, createWriteStream, openSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Readable, Writable } from "node:stream";
+import { attempt } from "../../errors/errors.ts";
+
+const openAtOnce = (path: string): number => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+
+/** Elsewhere, a pipe that is opened without waiting may seem to have ended before its writer has come. */
+export const CAN_POLL_PIPES = process.platform === "linux";
+
+/** Reads through the event loop, so that destroying the stream ends any wait. */
+export function pollPipe(path: string): Readable {
+  return new Socket({ fd: attempt(`read ${path}`, () => openAtOnce(path)), writable: false });
+}
+
+/** The stream, and what ends its wait for a reader that never came. */
+export function writePipe(path: string): { stream: Writable; release(): void } {
+  const stream = createWriteStream(path);
+  const release = (): void => {
+    if (!stream.pending || stream.closed) return;
+    try {
+      const reader = openAtOnce(path);
+      stream.once("close", () => closeSync(reader));
+    } catch {
+      // The error that ended the run matters more.
+    }
+  };
+  return { stream, release };
+}

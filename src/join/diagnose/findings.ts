@@ -1,0 +1,60 @@
+// What a join found out beside its counts: why rows missed, and what multiplied.
+import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import { MULTIPLIED, sumOf } from "../exec/observer.ts";
+import type { JoinOptions } from "../options.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import type { SideName } from "../plan/request.ts";
+import { keyParts } from "./key-text.ts";
+
+export interface RowFigure {
+  rows: number;
+  /** It comes from a sample, and is rounded to two digits. */
+  isEstimate: boolean;
+}
+
+/** A key is given as it was compared: in lower case under `ignoreCase`, for one. */
+export interface KeyCount extends RowFigure {
+  key: string[];
+}
+
+export interface UnmatchedKeys {
+  /** The most frequent first. */
+  keys: KeyCount[];
+  /** Values of one key column that many different unmatched keys share. */
+  parts: ({ column: string; value: string } & RowFigure)[];
+}
+
+export interface Hint extends RowFigure {
+  cause: "case" | "number" | "spelling" | "null" | "columnOrder" | "header";
+  /** The side whose unmatched rows `rows` counts. */
+  side: SideName;
+  /** The options to change. */
+  options: JoinOptions;
+  message: string;
+}
+
+export interface Multiplied {
+  /** How many keys repeat on both sides, and the rows that they make. */
+  keys: number;
+  rows: number;
+  /** Those that make the most, with their rows on each side. */
+  top: { key: string[]; left: number; right: number }[];
+}
+
+/** Each is there only if the join gave cause for it. */
+export interface Findings {
+  unmatchedKeys?: Record<SideName, UnmatchedKeys>;
+  hints?: Hint[];
+  multiplied?: Multiplied;
+}
+
+export function figure(rows: number, isEstimate: boolean): RowFigure {
+  return { rows: isEstimate ? Math.round(Number(rows.toPrecision(2))) : rows, isEstimate };
+}
+
+export function multipliedIn({ kind }: JoinPlan, metrics: TaskMetrics): Multiplied | undefined {
+  const keys = sumOf(metrics, "multipliedKeys");
+  if (keys === 0 || kind === "cross") return undefined;
+  const top = metrics.topK(MULTIPLIED).items.map(([, key, left, right]) => ({ key: keyParts(key), left, right }));
+  return { keys, rows: sumOf(metrics, "multipliedRows"), top };
+}

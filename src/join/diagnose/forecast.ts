@@ -1,0 +1,63 @@
+// Tells from samples, before a join runs, whether its output could be enormous. A dry run then says for sure.
+import { KB, MB } from "../../errors/sizes.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import { MULTIPLIED, sumOf } from "../exec/observer.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import type { Coverage, KeyTable } from "./key-table.ts";
+
+const ENORMOUS_FACTOR = 100;
+const ENORMOUS_BYTES = 1e9;
+/** Samples err, so an estimate of this part of an enormous output is checked. */
+const MARGIN = 1 / 3;
+const TABLE_BYTES = 128 * KB;
+const PROBED_PART = 1 / 128;
+const LEAST_PROBED = 2 * MB;
+/** Samples of sorted files rarely share keys, but they show when the usual row shares its key with this many. */
+const MANY_REPEATS = 8;
+/** One character and a line end. */
+const SHORTEST_ROW = 2;
+
+export interface Repetition extends Coverage {
+  /** How many rows of the sample have the key of the usual row, and how many the most frequent key. */
+  usual: number;
+  most: number;
+  /** The most frequent keys that repeat, as the kernel spells them. */
+  top: [key: string, rows: number][];
+}
+
+/** Makes a sample of a side the table, and sees how its keys repeat. */
+export async function repetitionIn(table: KeyTable, side: number, budget: number): Promise<Repetition> {
+  const coverage = await table.holdSide(side, budget);
+  table.probeWithItself();
+  const metrics = table.takePairs();
+  const top = metrics.topK(MULTIPLIED).items.map(([, key, rows]): [string, number] => [key, rows]);
+  return { ...coverage, usual: sumOf(metrics, "pairs") / Math.max(1, coverage.rows), most: top[0]?.[1] ?? 1, top };
+}
+
+/** An output of more bytes than this gets a warning. */
+export function enormousBytes({ sides }: JoinPlan): number {
+  return Math.max(ENORMOUS_BYTES, ENORMOUS_FACTOR * (sides[LEFT].bytes + sides[RIGHT].bytes));
+}
+
+export async function mayBeEnormous(plan: JoinPlan, keyTable: () => KeyTable): Promise<boolean> {
+  const bytes = plan.sides.map((side) => side.bytes);
+  const limit = enormousBytes(plan);
+  // Every row with every row, and all of them as short as can be.
+  if (plan.rules.pair.length === 0 || (2 * bytes[LEFT] * bytes[RIGHT]) / SHORTEST_ROW < limit) return false;
+
+  const table = keyTable();
+  const rowBytes = (side: number, { part, rows }: Coverage): number => (bytes[side] * part) / Math.max(1, rows);
+  const budget = Math.max(LEAST_PROBED, (bytes[LEFT] + bytes[RIGHT]) * PROBED_PART);
+  let isManyToMany = true;
+  for (const side of bytes[LEFT] < bytes[RIGHT] ? [LEFT, RIGHT] : [RIGHT, LEFT]) {
+    const held = await repetitionIn(table, side, TABLE_BYTES);
+    const mostPerByte = held.most * (1 + rowBytes(side, held) / SHORTEST_ROW);
+    if (held.part === 1 && mostPerByte * bytes[1 - side] < limit) return false;
+    isManyToMany &&= held.usual >= MANY_REPEATS && held.part < 1;
+    if (held.most === 1) continue;
+    const probing = await table.probeWithSide(1 - side, budget);
+    const pairs = sumOf(table.takePairs(), "pairs") / (held.part * probing.part);
+    if (pairs * (rowBytes(side, held) + rowBytes(1 - side, probing)) > MARGIN * limit) return true;
+  }
+  return isManyToMany;
+}

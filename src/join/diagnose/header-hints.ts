@@ -1,0 +1,60 @@
+// A header that was read as a row, or a row that was read as a header.
+import { KB } from "../../errors/sizes.ts";
+import { quote } from "../../errors/wording.ts";
+import { looseName } from "../../format/columns.ts";
+import { type Request, SIDE_NAMES } from "../plan/request.ts";
+import { readSample } from "../plan/sampling.ts";
+import type { Hint } from "./findings.ts";
+import { describeKey, describeRows } from "./phrases.ts";
+import type { Trials } from "./trials.ts";
+
+const TOP_BYTES = 2 * KB;
+const NUMBER = /^\s*[-+]?[\d.]+\s*$/;
+
+/** Whether a column holds a word above nothing but numbers. */
+function looksLikeHeader([first, ...rest]: string[][]): boolean {
+  const isNumeric = (column: number): boolean => rest.length > 1 && rest.every((row) => NUMBER.test(row[column]));
+  return first.some((cell, column) => /\p{L}/u.test(cell) && isNumeric(column));
+}
+
+async function headerAsRow(trials: Trials): Promise<Hint[]> {
+  const { plan, table, misses } = trials;
+  const [own, other] = [plan.sides[misses.side], plan.sides[1 - misses.side]];
+  const [file] = own.files;
+  const top: string[][] = [];
+  await readSample(table.reader, file, file.layout.start, TOP_BYTES, () => {
+    const batch = table.reader.copyBatch();
+    for (let row = 0; row < batch.rows; row++) top.push(batch.fields(row));
+  });
+  if (top.length === 0) return [];
+  const key = own.keys.map((column) => top[0][column]);
+  const isOthersName = key.every((part, at) => looseName(part) === looseName(other.names[other.keys[at]]));
+  if (!(isOthersName || looksLikeHeader(top)) || (await trials.search([key], plan))[0] > 0) return [];
+  const side = SIDE_NAMES[misses.side];
+  const message = `the first ${side} row, with the key ${describeKey(key)}, looks like a header; if it is, use --${side}-header`;
+  const options = { [`${side}Header`]: true, [`${side}NoHeader`]: false };
+  return [{ cause: "header", side, rows: 1, isEstimate: false, options, message }];
+}
+
+/** The other side's header, if this side's unmatched rows are waiting for it. */
+async function rowAsHeader({ plan, table, misses }: Trials): Promise<Hint[]> {
+  const { names, keys } = plan.sides[1 - misses.side];
+  await table.holdKeys(misses.keys, plan);
+  await table.probeWithKeys([keys.map((column) => names[column])]);
+  const hits = table.hits();
+  const gain = misses.scale(misses.rowsWhere((_, at) => hits[at] > 0));
+  const [side, other] = [SIDE_NAMES[misses.side], SIDE_NAMES[1 - misses.side]];
+  const fact = `the ${other} header, ${quote(names.join(","))}, looks like a row`;
+  const message = `${describeRows(gain, `more ${side} row`)} would match with --${other}-no-header: ${fact}`;
+  const options = { [`${other}NoHeader`]: true, [`${other}Header`]: false };
+  return gain.rows > 0 ? [{ cause: "header", side, ...gain, options, message }] : [];
+}
+
+export async function headerHints(trials: Trials, request: Request): Promise<Hint[]> {
+  const { plan, misses } = trials;
+  const own = plan.sides[misses.side].hasHeader ? [] : await headerAsRow(trials);
+  // Keys that were found by name prove their header.
+  const isUnproven =
+    plan.sides[1 - misses.side].hasHeader && request.sides[1 - misses.side].keys.every((key) => NUMBER.test(key));
+  return own.length === 0 && isUnproven ? rowAsHeader(trials) : own;
+}

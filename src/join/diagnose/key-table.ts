@@ -1,0 +1,154 @@
+// A hash table of sampled keys, to ask the kernel what would match. So the rules of keys are the join's own.
+
+import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import { KB, MB } from "../../errors/sizes.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
+import { RowReader } from "../../format/text/text-reader.ts";
+import * as J from "../../kernel/join-layout.ts";
+import { Kernel, Region } from "../../kernel/kernel.ts";
+import { indexBytes, slotsFor } from "../exec/joiner.ts";
+import { OBSERVER_BYTES, Observer } from "../exec/observer.ts";
+import { Packer } from "../exec/packer.ts";
+import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import { readSample, sampleSide } from "../plan/sampling.ts";
+import type { SideFile } from "../plan/side.ts";
+
+const LARGEST_BUFFER = 2 * MB;
+/** A sample stops at a longer row, or at a quote that it only seemed to open, which keeps its memory small. */
+const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
+const KEY_OFFSET = keyOffsetOf([]);
+const COMMA = 44;
+
+export type KeyRules = Pick<JoinPlan, "keyRules" | "nulls">;
+
+/** How much of a side was read. */
+export interface Coverage {
+  part: number;
+  rows: number;
+}
+
+export class KeyTable {
+  readonly reader: RowReader;
+  private readonly kernel: Kernel;
+  private readonly held: RecordBuffer;
+  private readonly passing: RecordBuffer;
+  private readonly index: Region;
+  private readonly observer: Observer;
+  private readonly join: number;
+  private rules: KeyRules;
+  private size = 0;
+  private readonly plan: JoinPlan;
+
+  constructor(plan: JoinPlan) {
+    this.plan = plan;
+    // Memory that must grow is slow, and so is asking for much.
+    const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
+    this.kernel = new Kernel(3 * bytes + OBSERVER_BYTES);
+    this.reader = new RowReader(this.kernel, RECORD_LIMIT);
+    this.reader.findsLines = false;
+    this.held = new RecordBuffer(this.kernel, bytes);
+    this.passing = new RecordBuffer(this.kernel, bytes);
+    this.index = new Region(this.kernel, bytes);
+    this.observer = new Observer(this.kernel);
+    const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
+    words[J.JOIN_SUMS] = this.observer.sums;
+    words[J.JOIN_SEED] = Math.random() * 2 ** 31;
+    for (const side of [J.LEFT, J.RIGHT]) words[J.JOIN_SIDES + side * J.SIDE_WORDS + J.SIDE_KEY_OFFSET] = KEY_OFFSET;
+    this.join = this.kernel.store(words);
+    this.rules = plan;
+  }
+
+  /** Makes `keys` the table. Whatever probes it is then compared by `rules`. */
+  async holdKeys(keys: string[][], rules: KeyRules): Promise<void> {
+    this.rules = rules;
+    this.held.used = 0;
+    await this.packKeys(keys, this.held);
+    this.build();
+  }
+
+  /** Makes a sample of a side the table. */
+  async holdSide(side: number, budget: number): Promise<Coverage> {
+    this.held.used = 0;
+    const coverage = await this.packSide(side, budget, this.held, () => {});
+    this.build();
+    return coverage;
+  }
+
+  async probeWithKeys(keys: string[][]): Promise<void> {
+    await this.packKeys(keys, this.passing);
+    this.probe();
+  }
+
+  probeWithSide(side: number, budget: number): Promise<Coverage> {
+    return this.packSide(side, budget, this.passing, () => this.probe());
+  }
+
+  probeWithItself(): void {
+    this.kernel.loops.countHits(this.join, this.held.address, this.held.end);
+  }
+
+  /** For each row of the table, how many have probed for its key. */
+  hits(): Int32Array {
+    const hits = this.hitWords().slice();
+    const { words } = this.kernel;
+    for (let row = 0; row < this.size; row++) {
+      const next = hits[row] && words[(this.index.address + row * J.ENTRY_BYTES) / 4 + J.ENTRY_NEXT];
+      if (next) hits[(next - this.index.address) / J.ENTRY_BYTES] = hits[row];
+    }
+    return hits;
+  }
+
+  /** The pairs that the hits make, and the keys that make most, as a join would report them. Clears the hits. */
+  takePairs(): TaskMetrics {
+    const metrics = new TaskMetrics();
+    this.kernel.loops.listMultiplied(this.join, this.observer.multiplied[J.LEFT].address, KEY_OFFSET);
+    this.observer.report(metrics);
+    this.hitWords().fill(0);
+    return metrics;
+  }
+
+  private hitWords(): Int32Array {
+    const first = this.kernel.loops.hitsOf(this.join) / 4;
+    return this.kernel.words.subarray(first, first + this.size);
+  }
+
+  private build(): void {
+    const { start, end, count } = this.held.fit();
+    this.size = count;
+    this.index.ensure(indexBytes(count));
+    this.kernel.loops.buildTable(this.join, start, end, this.index.address, slotsFor(count));
+  }
+
+  private probe(): void {
+    this.kernel.loops.countHits(this.join, this.passing.address, this.passing.end);
+    this.passing.used = 0;
+  }
+
+  private packer(sides: { keys: number[] }[]): Packer {
+    const { keyRules, nulls } = this.rules;
+    return new Packer({ keyRules, nulls, sides, delimiter: COMMA, rules: { pieces: [[], []] } }, this.reader);
+  }
+
+  private async packSide(side: number, budget: number, into: RecordBuffer, afterBatch: () => void): Promise<Coverage> {
+    const packer = this.packer(this.plan.sides);
+    let rows = 0;
+    const part = await sampleSide(this.reader, this.plan.sides[side], budget, (file) => {
+      rows += this.reader.rows;
+      packer.pack(file, into);
+      afterBatch();
+    });
+    return { part, rows };
+  }
+
+  /** By way of a CSV file in memory. */
+  private async packKeys(keys: string[][], into: RecordBuffer): Promise<void> {
+    if (keys.length === 0) return;
+    const bytes = Buffer.from(keys.map((key) => `${csvLine(key, ",")}\n`).join(""));
+    const reading = { delimiter: COMMA, quotes: true, keepsBlank: true, columns: keys[0].length, start: 0 };
+    const layout = { ...this.plan.sides[J.LEFT].files[0].layout, ...reading };
+    const file: SideFile = { ref: { name: "keys", size: bytes.length, bytes }, layout, input: 0, origin: 0 };
+    const packer = this.packer([{ keys: [...keys[0].keys()] }]);
+    await readSample(this.reader, file, 0, bytes.length, () => packer.pack(file, into));
+  }
+}

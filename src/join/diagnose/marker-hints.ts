@@ -1,0 +1,80 @@
+// Words such as NULL that stand for a missing value in a key.
+import { KB } from "../../errors/sizes.ts";
+import { quote, shellWord } from "../../errors/wording.ts";
+import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import { sampleSide } from "../plan/sampling.ts";
+import type { Hint } from "./findings.ts";
+import { gained } from "./match-hints.ts";
+import { describeRows } from "./phrases.ts";
+import type { Trials } from "./trials.ts";
+import type { UnmatchedSample } from "./unmatched-sample.ts";
+
+const MARKER = /^(null|na|n\/a|#n\/a|nan|none|nil|\\n|<na>|\(null\)|undefined|-|\?)$/i;
+const WORD = /^[a-z]+$/i;
+const SAMPLE_BYTES = 64 * KB;
+
+/** Among other codes of two letters, NA is Namibia. */
+function isCode(marker: string, column: string[]): boolean {
+  const others = column.filter((value) => !MARKER.test(value));
+  const alike = others.filter((value) => value.length === marker.length && WORD.test(value));
+  return WORD.test(marker) && alike.length > others.length / 2;
+}
+
+/** The markers in the `columns` of some keys, but for those that may be codes. */
+function markersIn(columns: string[][]): string[] {
+  return columns.flatMap((column) =>
+    [...new Set(column)].filter((value) => MARKER.test(value) && !isCode(value, column)),
+  );
+}
+
+function columnsOf({ keys }: UnmatchedSample): string[][] {
+  return (keys[0] ?? []).map((_, part) => keys.map((key) => key[part]));
+}
+
+/** A sample of a side's key columns, as they are written. */
+async function writtenColumns({ plan, table: { reader } }: Trials, side: number): Promise<string[][]> {
+  const { keys } = plan.sides[side];
+  const columns = keys.map((): string[] => []);
+  await sampleSide(reader, plan.sides[side], SAMPLE_BYTES, ({ columnOrder }) => {
+    const batch = reader.copyBatch();
+    keys.forEach((column, part) => {
+      for (let row = 0; row < batch.rows; row++)
+        columns[part].push(batch.field(row, columnOrder?.[column] ?? column).trim());
+    });
+  });
+  return columns;
+}
+
+/** The markers of a side's unmatched keys, spelt as `--null` needs them: it is applied before case is folded. */
+async function speltMarkers(trials: Trials, misses: UnmatchedSample): Promise<string[]> {
+  const columns = columnsOf(misses);
+  const suspects = markersIn(columns);
+  if (suspects.length === 0) return [];
+  const written = await writtenColumns(trials, misses.side);
+  const folds = trials.plan.keyRules & KEY_IGNORE_CASE;
+  const found = markersIn(folds ? written : written.map((values, part) => values.concat(columns[part])));
+  return [...new Set(found)].filter((marker) => suspects.includes(folds ? marker.toLowerCase() : marker));
+}
+
+function flags(markers: string[]): string {
+  return markers.map((marker) => `--null ${shellWord(marker)}`).join(" ");
+}
+
+export async function markerHints(trials: Trials): Promise<Hint[]> {
+  const { plan, misses, otherMisses } = trials;
+  const own = await speltMarkers(trials, misses);
+  if (own.length === 0) return [];
+  const both = [...new Set([...own, ...(await speltMarkers(trials, otherMisses))])];
+  const asSampled = plan.keyRules & KEY_IGNORE_CASE ? own.map((marker) => marker.toLowerCase()) : own;
+  const nulls = [...plan.nulls, ...both];
+  const gain = await trials.gain({ keyRules: plan.keyRules | KEY_MATCH_EMPTY, nulls: [...nulls, ...asSampled] });
+  if (gain.rows > 0)
+    return gained(trials, "null", gain, { null: nulls, matchEmpty: true }, `with ${flags(both)} --match-empty`);
+
+  const marked = misses.scale(misses.rowsWhere((key) => key.some((part) => asSampled.includes(part))));
+  const side = SIDE_NAMES[misses.side];
+  const fact = `${own.map(quote).join(" or ")} is in the key of ${describeRows(marked, `unmatched ${side} row`)}`;
+  const message = `${fact}; if it means no value, ${flags(own)} counts such keys as empty`;
+  return [{ cause: "null", side, ...marked, options: { null: [...plan.nulls, ...own] }, message }];
+}

@@ -1,0 +1,152 @@
+// The causes that an option would mend: spelling, and the order of key columns.
+import { shellWord } from "../../errors/wording.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
+import * as J from "../../kernel/join-layout.ts";
+import type { JoinOptions } from "../options.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import { figure, type Hint, type RowFigure } from "./findings.ts";
+import { columnName, describeRows } from "./phrases.ts";
+import type { Trials } from "./trials.ts";
+
+interface Loosening {
+  cause: Hint["cause"];
+  /** The bits of the key rules that it flips. */
+  bits: number;
+  options: JoinOptions;
+  advice: string;
+  /** A key without this cannot gain. */
+  needs: RegExp;
+}
+
+const LOOSENINGS: Loosening[] = [
+  {
+    cause: "case",
+    bits: J.KEY_IGNORE_CASE,
+    options: { ignoreCase: true },
+    advice: "with --ignore-case",
+    needs: /[a-z\x80-\uffff]/i,
+  },
+  {
+    cause: "number",
+    bits: J.KEY_NUMERIC,
+    options: { numeric: true },
+    advice: "with --numeric",
+    needs: /(^|\0)\s*[-+.\d][\d.e+-]*\s*(\0|$)/i,
+  },
+  { cause: "spelling", bits: J.KEY_EXACT, options: { exact: false }, advice: "without --exact", needs: /./s },
+];
+/** Other orders are searched for with the most frequent keys alone. A wrong order makes nearly all of them miss. */
+const REORDERED_KEYS = 64;
+const MOST_PARTS_REORDERED = 4;
+
+export function gained(
+  { misses }: Trials,
+  cause: Hint["cause"],
+  gain: RowFigure,
+  options: JoinOptions,
+  advice: string,
+): Hint[] {
+  const side = SIDE_NAMES[misses.side];
+  const rows = describeRows(gain, misses.side === J.LEFT ? "more row" : "more right row");
+  return gain.rows > 0 ? [{ cause, side, ...gain, options, message: `${rows} would match ${advice}` }] : [];
+}
+
+function permutations(items: number[]): number[][] {
+  if (items.length < 2) return [items];
+  return items.flatMap((item) => permutations(items.filter((other) => other !== item)).map((rest) => [item, ...rest]));
+}
+
+function otherOrders(parts: number): number[][] {
+  const given = Array.from({ length: parts }, (_, part) => part);
+  return parts > MOST_PARTS_REORDERED ? [given.toReversed()] : permutations(given).slice(1);
+}
+
+/** The loosenings that the join lacks, and that the sample could gain by. */
+function openLoosenings({ plan, misses }: Trials): Loosening[] {
+  const text = misses.keys.flat().join("\0");
+  return LOOSENINGS.filter(({ bits, needs }) => (plan.keyRules ^ J.KEY_EXACT ^ bits) & bits && needs.test(text));
+}
+
+function combined(loosenings: Loosening[]): Loosening {
+  return {
+    ...loosenings[0],
+    cause: loosenings.length > 1 ? "spelling" : loosenings[0]?.cause,
+    bits: loosenings.reduce((all, { bits }) => all | bits, 0),
+    options: Object.assign({}, ...loosenings.map(({ options }) => options)),
+    advice: loosenings
+      .map(({ advice }) => advice)
+      .join(" and ")
+      .replace("and with --", "--"),
+  };
+}
+
+function loosened({ plan }: Trials, { bits }: Loosening): { keyRules: number; nulls: string[] } {
+  return { keyRules: plan.keyRules ^ bits, nulls: plan.nulls };
+}
+
+/** The fewest of `open` that gain as much as all do, and that gain. */
+async function needed(trials: Trials, open: Loosening[], keys?: string[][]): Promise<[Loosening[], RowFigure]> {
+  const gain = await trials.gain(loosened(trials, combined(open)), keys);
+  let kept = open;
+  for (const loosening of open.toReversed()) {
+    const fewer = kept.filter((other) => other !== loosening);
+    // With no change at all, unmatched keys stay unmatched.
+    if (fewer.length === 0 && !keys) break;
+    if ((await trials.gain(loosened(trials, combined(fewer)), keys)).rows >= gain.rows) kept = fewer;
+  }
+  return [kept, gain];
+}
+
+async function spellingHints(trials: Trials, open: Loosening[]): Promise<Hint[]> {
+  const [kept, gain] = await needed(trials, open);
+  const hint = ({ cause, options, advice }: Loosening, rows: RowFigure): Hint[] =>
+    gained(trials, cause, rows, options, advice);
+  const hints = hint(combined(kept), gain);
+  for (const single of kept.length > 1 ? kept : [])
+    hints.push(...hint(single, await trials.gain(loosened(trials, single))));
+  return hints;
+}
+
+async function orderHints(trials: Trials, open: Loosening[], order: number[]): Promise<Hint[]> {
+  const { plan, misses } = trials;
+  const [kept, gain] = await needed(
+    trials,
+    open,
+    misses.keys.map((key) => order.map((part) => key[part])),
+  );
+  // Where both columns hold the same kind of value, some keys match either way round.
+  if (gain.rows <= trials.matched) return [];
+  const [name, other] = [SIDE_NAMES[misses.side], SIDE_NAMES[1 - misses.side]];
+  const columnsOf = (side: number, parts: number[]): string[] =>
+    parts.map((part) => columnName(plan.sides[side], plan.sides[side].keys[part]));
+  const [own, others] = [columnsOf(misses.side, order), columnsOf(1 - misses.side, order.toSorted())];
+  const also = combined(kept);
+  const flag = (side: string, columns: string[]): string => `--${side}-on ${shellWord(csvLine(columns, ","))}`;
+  const advice = `with the key columns in another order: ${flag(name, own)} ${flag(other, others)}${also.advice && `, ${also.advice}`}`;
+  const options = { on: undefined, [`${name}On`]: own, [`${other}On`]: others, ...also.options };
+  return gained(
+    trials,
+    "columnOrder",
+    figure(gain.rows - trials.matched, gain.isEstimate || trials.matched > 0),
+    options,
+    advice,
+  );
+}
+
+/** One search under the loosest rules tells whether any closer look is worth its time. Mostly none is. */
+export async function keyHints(trials: Trials): Promise<Hint[]> {
+  const { keys } = trials.misses;
+  const open = openLoosenings(trials);
+  const orders = trials.misses.total > trials.matched ? otherOrders(keys[0].length) : [];
+  const frequent = keys.slice(0, REORDERED_KEYS);
+  const asGiven = open.length > 0 ? keys : [];
+  const tried = asGiven.concat(orders.flatMap((order) => frequent.map((key) => order.map((part) => key[part]))));
+  if (tried.length === 0) return [];
+  const hits = await trials.search(tried, loosened(trials, combined(open)));
+  const found = (start: number, count: number): number => hits.subarray(start, start + count).filter(Boolean).length;
+  const byOrder = orders.map((_, at) => found(asGiven.length + at * frequent.length, frequent.length));
+  const best = Math.max(0, ...byOrder);
+  const hints = found(0, asGiven.length) > 0 ? await spellingHints(trials, open) : [];
+  const reordered = best > 0 ? await orderHints(trials, open, orders[byOrder.indexOf(best)]) : [];
+  return reordered[0]?.rows > (hints[0]?.rows ?? 0) ? [...reordered, ...hints] : hints;
+}

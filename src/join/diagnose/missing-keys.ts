@@ -1,0 +1,37 @@
+// The error for a join that names no key columns.
+import { MrjoinError, UsageError } from "../../errors/errors.ts";
+import { shellWord } from "../../errors/wording.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
+import type { JoinOptions } from "../options.ts";
+import { NAME_THE_KEYS } from "../plan/request.ts";
+import { proposeKeys } from "./propose-keys.ts";
+
+function wordsOf(options: JoinOptions): string[] {
+  return Object.entries(options).flatMap(([name, value]) => {
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return value === true ? [flag] : [flag, csvLine(value, ",")];
+  });
+}
+
+/** `command` is the call as it was typed, if it was. */
+export async function missingKeysError(
+  read: () => Promise<Parameters<typeof proposeKeys>>,
+  command?: string[],
+): Promise<UsageError> {
+  let proposal: JoinOptions | undefined;
+  try {
+    proposal = await proposeKeys(...(await read()));
+  } catch (error) {
+    // The call is wrong whatever the inputs are. Their faults come up once it is mended.
+    if (!(error instanceof MrjoinError)) throw error;
+  }
+  if (!proposal) return new UsageError(NAME_THE_KEYS);
+  // What follows `--` is no option.
+  const end = command?.includes("--") ? command.indexOf("--") : Number.POSITIVE_INFINITY;
+  const call =
+    command
+      ?.toSpliced(end, 0, ...wordsOf(proposal))
+      .map(shellWord)
+      .join(" ") ?? JSON.stringify(proposal);
+  return new UsageError(`${NAME_THE_KEYS}; going by names and values, try\n  ${call}`);
+}

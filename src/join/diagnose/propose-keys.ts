@@ -1,0 +1,157 @@
+// Guesses the key columns of a join that names none, from shared names and overlapping values.
+import { KB } from "../../errors/sizes.ts";
+import { looseName } from "../../format/columns.ts";
+import type { RowReader } from "../../format/text/text-reader.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import type { JoinOptions } from "../options.ts";
+import { type Pair, type Request, SIDE_NAMES } from "../plan/request.ts";
+import { sampleSide } from "../plan/sampling.ts";
+import type { Side } from "../plan/side.ts";
+import { columnName } from "./phrases.ts";
+
+const SAMPLE_BYTES = 256 * KB;
+const MOST_COLUMNS = 64;
+const MOST_PARTS = 3;
+const MOST_CANDIDATES = 12;
+/** Columns of different names need this much overlap: small numbers are everywhere. */
+const LEAST_OVERLAP = 0.3;
+/** A shared name counts as much as this overlap. */
+const NAME_WEIGHT = 0.5;
+/** One more key column must raise the score by this factor. */
+const WORTH_A_PART = 1.1;
+
+/** A sample of a side, by column. */
+interface Table {
+  columns: string[][];
+  loose: string[][];
+}
+
+/** A left and a right column. */
+type Part = Pair<number>;
+
+async function sampleOf(reader: RowReader, side: Side): Promise<Table> {
+  const columns = side.names.slice(0, MOST_COLUMNS).map((): string[] => []);
+  // Read as Latin-1, a file in the wrong encoding still gives its codes.
+  const files = side.files.map((file) => ({ ...file, layout: { ...file.layout, encoding: "latin1" as const } }));
+  await sampleSide(reader, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }) => {
+    const batch = reader.copyBatch();
+    columns.forEach((values, column) => {
+      for (let row = 0; row < batch.rows; row++) values.push(batch.field(row, columnOrder?.[column] ?? column).trim());
+    });
+  });
+  return { columns, loose: columns.map((values) => values.map((value) => value.toLowerCase())) };
+}
+
+function distinctKeys(columns: string[][]): Set<string> {
+  const keys = columns[0].map((_, row) => columns.map((values) => values[row]));
+  return new Set(keys.filter((key) => !key.includes("")).map((key) => key.join("\0")));
+}
+
+/** The share of the smaller set that is in the other. */
+function overlapOf(a: Set<string>, b: Set<string>): number {
+  const [few, many] = a.size < b.size ? [a, b] : [b, a];
+  let shared = 0;
+  for (const key of few) if (many.has(key)) shared++;
+  return shared / Math.max(1, few.size);
+}
+
+class KeySearch {
+  private readonly values: Set<string>[][];
+  private readonly sides: Pair<Side>;
+  private readonly tables: Table[];
+
+  constructor(sides: Pair<Side>, tables: Table[]) {
+    this.sides = sides;
+    this.tables = tables;
+    this.values = tables.map(({ loose }) => loose.map((values) => distinctKeys([values])));
+  }
+
+  /** Grows the key a column at a time, from each likely start. */
+  best(): Part[] | undefined {
+    const candidates = this.candidates();
+    let best: { key: Part[]; score: number } | undefined;
+    for (const start of candidates) {
+      let [key, score] = [[start], this.score([start])];
+      for (const part of candidates) {
+        if (key.length === MOST_PARTS || key.some(([left, right]) => left === part[LEFT] || right === part[RIGHT]))
+          continue;
+        const longer = this.score([...key, part]);
+        if (longer > score * WORTH_A_PART) [key, score] = [[...key, part], longer];
+      }
+      if (!best || score > best.score) best = { key, score };
+    }
+    return best?.key.sort((a, b) => a[LEFT] - b[LEFT]);
+  }
+
+  needsIgnoreCase(key: Part[]): boolean {
+    const overlap = (form: keyof Table): number => overlapOf(...this.keysOf(key, form));
+    return overlap("loose") > WORTH_A_PART * overlap("columns");
+  }
+
+  /** Whether what was taken for a side's header holds values of the other side's key columns. */
+  headerIsRow(key: Part[], side: number): boolean {
+    const isValue = (part: Part): boolean =>
+      this.values[1 - side][part[1 - side]].has(looseName(this.sides[side].names[part[side]]));
+    return this.sides[side].hasHeader && key.some(isValue);
+  }
+
+  private sharesName([left, right]: Part): boolean {
+    const name = looseName(this.sides[LEFT].names[left]);
+    return (
+      this.sides.every((side) => side.hasHeader) && name !== "" && name === looseName(this.sides[RIGHT].names[right])
+    );
+  }
+
+  private candidates(): Part[] {
+    const [lefts, rights] = this.values;
+    const all = lefts.flatMap((a, left) =>
+      rights.map((b, right) => {
+        const part: Part = [left, right];
+        const overlap = overlapOf(a, b);
+        const isNamed = this.sharesName(part);
+        return { part, weight: isNamed ? overlap + NAME_WEIGHT : overlap >= LEAST_OVERLAP ? overlap : 0 };
+      }),
+    );
+    const likely = all.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);
+    return likely.slice(0, MOST_CANDIDATES).map(({ part }) => part);
+  }
+
+  private keysOf(key: Part[], form: keyof Table): Pair<Set<string>> {
+    return this.tables.map((table, side) => distinctKeys(key.map((part) => table[form][part[side]]))) as Pair<
+      Set<string>
+    >;
+  }
+
+  /** A good key is found on both sides, and tells the rows of at least one apart. */
+  private score(key: Part[]): number {
+    const keys = this.keysOf(key, "loose");
+    const uniqueness = Math.max(...keys.map(({ size }, side) => size / Math.max(1, this.tables[side].loose[0].length)));
+    const overlap = overlapOf(...keys);
+    const named = key.filter((part) => this.sharesName(part)).length / key.length;
+    // Samples of two large files may share no key, so a name alone still counts for a little.
+    return (overlap * (1 + NAME_WEIGHT * named) + (NAME_WEIGHT * named) / 10) * uniqueness;
+  }
+}
+
+/** The options that name the likeliest key, unless the sides have nothing in common. */
+export async function proposeKeys(
+  reader: RowReader,
+  request: Request,
+  sides: Pair<Side>,
+): Promise<JoinOptions | undefined> {
+  const search = new KeySearch(sides, [await sampleOf(reader, sides[LEFT]), await sampleOf(reader, sides[RIGHT])]);
+  const key = search.best();
+  if (!key) return undefined;
+  const headers: JoinOptions = {};
+  const [leftOn, rightOn] = SIDE_NAMES.map((name, side) => {
+    const isDeclared = request.sides[side].header !== undefined;
+    const hasHeader = sides[side].hasHeader && (isDeclared || !search.headerIsRow(key, side));
+    const columns = key.map((part) => columnName({ ...sides[side], hasHeader }, part[side]));
+    if (!isDeclared && columns.every((column) => /^\d+$/.test(column)))
+      headers[`${name}${hasHeader ? "Header" : "NoHeader"}`] = true;
+    return columns;
+  });
+  const isSame = leftOn.every((name, part) => name === rightOn[part]);
+  const ignoresCase = !request.options.ignoreCase && search.needsIgnoreCase(key);
+  return { ...(isSame ? { on: leftOn } : { leftOn, rightOn }), ...headers, ...(ignoresCase && { ignoreCase: true }) };
+}

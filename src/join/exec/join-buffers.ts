@@ -1,0 +1,73 @@
+import type { Workspace } from "../../engine/program.ts";
+import { KB } from "../../errors/sizes.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import { Joiner } from "./joiner.ts";
+import { OBSERVER_BYTES } from "./observer.ts";
+import { SINK_HEADROOM } from "./output-buffer.ts";
+import { Outputs } from "./outputs.ts";
+import { Packer } from "./packer.ts";
+import { PartitionWriter } from "./partition-writer.ts";
+import { RecordBuffer } from "./record-buffer.ts";
+import { SideReader } from "./side-reader.ts";
+
+/** Packing a batch reserves room for the worst case, which is rarely touched. */
+const LARGEST_HEADROOM = 3072 * KB;
+/** Most tables are far below their limit, and V8 collects garbage whenever much memory is allocated, touched or not. */
+const USUAL_TABLE_PART = 1 / 16;
+
+const SMALL_TABLE_BYTES = 256 * KB;
+
+function headroom({ sizes }: JoinPlan): number {
+  return Math.min(LARGEST_HEADROOM, 2 * sizes.run);
+}
+
+function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
+  const partition = Math.min(sizes.partition, sides[0].bytes + sides[1].bytes);
+  // A sort holds both sides of a partition, and a hash join the smaller.
+  const input = strategy === "broadcast" ? sides[build].bytes : strategy === "sort" ? partition : partition / 4;
+  return Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
+}
+
+/** The kernel memory that a toolkit starts with. */
+export function initialBufferBytes(plan: JoinPlan): number {
+  const { run, sink } = plan.sizes;
+  return 2 * usualTable(plan) + 3 * run + (1 + SINK_HEADROOM) * sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
+}
+
+/** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */
+export function mostBufferBytes(plan: JoinPlan): number {
+  const { table, run, sink } = plan.sizes;
+  return initialBufferBytes(plan) + 2 * (table + run + sink) + 4 * LARGEST_HEADROOM;
+}
+
+/** One thread's buffers and tools, which all stages of a join share. */
+export class JoinBuffers {
+  readonly kernel: Kernel;
+  /** Records on their way to a table or to a spill file. */
+  readonly passing: RecordBuffer;
+  /** A table's records, and its index. */
+  readonly held: RecordBuffer;
+  readonly scatter: PartitionWriter;
+  readonly outputs: Outputs;
+  readonly joiner: Joiner;
+  readonly sides: SideReader;
+  readonly packer: Packer;
+  readonly plan: JoinPlan;
+  readonly workspace: Workspace;
+
+  constructor(plan: JoinPlan, workspace: Workspace) {
+    this.plan = plan;
+    this.workspace = workspace;
+    const { kernel } = workspace.reader;
+    const { run, table } = plan.sizes;
+    this.kernel = kernel;
+    this.passing = new RecordBuffer(kernel, run + headroom(plan));
+    this.held = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
+    this.scatter = new PartitionWriter(kernel, run + headroom(plan));
+    this.outputs = new Outputs(plan, workspace, this.scatter);
+    this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);
+    this.packer = new Packer(plan, workspace.reader);
+    this.sides = new SideReader(plan, workspace, this.outputs);
+  }
+}

@@ -1,0 +1,104 @@
+// The join as a program for the engine: the stages that a plan needs, and each one's code.
+
+import {
+  MAP_STAGE,
+  type Program,
+  REDUCE_STAGE,
+  type ReduceStage,
+  type Schedule,
+  type Stage,
+  type Workspace,
+} from "../../engine/program.ts";
+import type { RecordLimit } from "../../format/layout.ts";
+import { groupSmallFiles } from "../../format/splits.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import { passThroughRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
+import { outputSplitters } from "../plan/splitters.ts";
+import { Broadcast, HITS, MARKS } from "./broadcast.ts";
+import { initialBufferBytes, JoinBuffers, mostBufferBytes } from "./join-buffers.ts";
+import { Joiner } from "./joiner.ts";
+import { KeyCheckStage, REPEATS, VerdictStage } from "./key-check.ts";
+import { ROWS } from "./outputs.ts";
+import { HashJoin, SortJoin } from "./part-joins.ts";
+import { PartitionStage } from "./partition-stage.ts";
+import { type Partitioning, partitionCount } from "./partition-writer.ts";
+import { divide, type Part } from "./parts.ts";
+
+const SETTLE = "settle";
+const SCREEN = "check";
+const VERDICT = "verdict";
+const SORT = "sort";
+
+function partitioningOf(plan: JoinPlan): Partitioning {
+  return plan.strategy === "sort" ? plan.splitters : plan.partitions;
+}
+
+export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
+  const isBroadcast = plan.strategy === "broadcast";
+  const stages: ReduceStage[] = [
+    isBroadcast
+      ? { name: SETTLE, partitions: 1, channels: [MARKS, HITS], isLight: true }
+      : { name: REDUCE_STAGE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
+  ];
+  if (plan.screens.length > 0) stages.unshift({ ...stages[0], name: SCREEN });
+  if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });
+  if (plan.sortsOutput)
+    stages.push({ name: SORT, partitions: partitionCount(outputSplitters(plan)), channels: [ROWS] });
+  const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
+  return {
+    files: groupSmallFiles(files, plan.sizes.split),
+    splitBytes: plan.sizes.split,
+    recordLimit,
+    initialKernelBytes: initialBufferBytes(plan),
+    kernelBytes: mostBufferBytes(plan),
+    stages,
+  };
+}
+
+function reduceStage(buffers: JoinBuffers): Stage {
+  const { plan, joiner, outputs } = buffers;
+  const handler = new (plan.strategy === "sort" ? SortJoin : HashJoin)(buffers, joiner);
+  return {
+    async run(task) {
+      outputs.begin(task, [...UNMATCHED_OUTPUTS, MAIN_OUTPUT], task.number === 0, plan.sortsOutput);
+      joiner.observer.begin(task.number);
+      await divide(buffers, joiner, task, SIDE_NAMES.map((side) => task.segments(side)) as Part, handler);
+      await outputs.end();
+    },
+    cleanup: () => joiner.observer.report(buffers.workspace.metrics),
+  };
+}
+
+/** Sorts finished rows, as a sort join of them with nothing. */
+function sortStage(buffers: JoinBuffers): Stage {
+  const joiner = new Joiner(buffers.kernel, passThroughRules(), buffers.outputs);
+  const handler = new SortJoin(buffers, joiner);
+  return {
+    async run(task) {
+      buffers.outputs.begin(task, [MAIN_OUTPUT], task.number === 0, false);
+      await divide(buffers, joiner, task, [task.segments(ROWS), []], handler);
+      await buffers.outputs.end();
+    },
+  };
+}
+
+export function createJoinProgram(plan: JoinPlan): Program {
+  let buffers: JoinBuffers | undefined;
+  let broadcast: Broadcast;
+  return {
+    stage(name: string, workspace: Workspace): Stage {
+      if (buffers?.workspace !== workspace) {
+        buffers = new JoinBuffers(plan, workspace);
+        broadcast = new Broadcast(buffers);
+      }
+      if (name === MAP_STAGE)
+        return plan.strategy === "broadcast" ? broadcast.probeStage : new PartitionStage(buffers, partitioningOf(plan));
+      if (name === SETTLE) return broadcast.settleStage;
+      if (name === SCREEN) return new KeyCheckStage(buffers);
+      if (name === REDUCE_STAGE) return plan.checksKeys ? new KeyCheckStage(buffers) : reduceStage(buffers);
+      return name === VERDICT ? new VerdictStage(buffers) : sortStage(buffers);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Task, Workspace } from "../../engine/program.ts";
+import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
+import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import { outputSplitters } from "../plan/splitters.ts";
+import type { SUMS } from "./observer.ts";
+import { OutputBuffer } from "./output-buffer.ts";
+import type { PartitionWriter } from "./partition-writer.ts";
+import { keyOffsetOf } from "./record-buffer.ts";
+
+/** The channel from the join to the stage that sorts its rows. */
+export const ROWS = "rows";
+/** A side output's sink, as a part of the main one's. */
+const SIDE_SINK_PART = 1 / 4;
+
+/** A thread's sinks, and where each is emptied to. */
+export class Outputs {
+  private readonly sinks = new Map<string, OutputBuffer>();
+  private readonly splitters: string[];
+  private task!: Task;
+  /** The outputs that the current stage writes, the main one last. */
+  private names: string[] = [];
+  private sendsRows = false;
+  private readonly plan: JoinPlan;
+  private readonly workspace: Workspace;
+  private readonly scatter: PartitionWriter;
+
+  constructor(plan: JoinPlan, workspace: Workspace, scatter: PartitionWriter) {
+    this.plan = plan;
+    this.workspace = workspace;
+    this.scatter = scatter;
+    const { sink, run } = plan.sizes;
+    for (const name of Object.keys(plan.headers)) {
+      const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_SINK_PART) : plan.sortsOutput ? run : sink;
+      this.sinks.set(name, new OutputBuffer(workspace.reader.kernel, capacity));
+    }
+    this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
+  }
+
+  /** In a dry run, rows are counted and measured, and then dropped. */
+  get onlyCounts(): boolean {
+    return this.plan.onlyCounts;
+  }
+
+  sink(name: string): OutputBuffer {
+    return this.sinks.get(name) as OutputBuffer;
+  }
+
+  /**
+   * Starts a task that writes the outputs `names`, and is the first of all to do so if `isFirst`. With `sendsRows`,
+   * the main sink holds records for the sorting stage.
+   */
+  begin(task: Task, names: string[], isFirst: boolean, sendsRows: boolean): void {
+    this.task = task;
+    this.names = names.filter((name) => this.sinks.has(name));
+    this.sendsRows = sendsRows;
+    if (!isFirst) return;
+    for (const name of this.names)
+      if (name !== MAIN_OUTPUT || !sendsRows) this.sink(name).append(this.plan.headers[name]);
+  }
+
+  async emptyFull(): Promise<void> {
+    for (const name of this.names) if (this.sink(name).isFull) await this.empty(name, false);
+    await this.task.pause();
+  }
+
+  async end(): Promise<void> {
+    const pending = this.names.filter((name) => this.sink(name).used > 0);
+    for (const name of pending) await this.empty(name, name === pending.at(-1));
+  }
+
+  private async empty(name: string, isLast: boolean): Promise<void> {
+    const { workspace } = this;
+    const { start, end, rows } = this.sink(name).take();
+    if (name === MAIN_OUTPUT && this.sendsRows) {
+      workspace.send(ROWS, this.scatter.write(workspace.spill, start, end, keyOffsetOf([]), this.splitters));
+      return;
+    }
+    if (name === MAIN_OUTPUT) {
+      workspace.metrics.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
+      workspace.metrics.addToSum("outputBytes" satisfies keyof typeof SUMS, end - start);
+    }
+    if (!this.onlyCounts) await this.task.write(name, workspace.reader.kernel.view(start, end - start), isLast);
+  }
+}

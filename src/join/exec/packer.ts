@@ -1,0 +1,111 @@
+import type { RowReader } from "../../format/text/text-reader.ts";
+import * as J from "../../kernel/join-layout.ts";
+import { KEY_BYTES } from "../../kernel/layout.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import type { SideFile } from "../plan/side.ts";
+import { keyOffsetOf, type RecordBuffer } from "./record-buffer.ts";
+
+/** Folding a key can triple its bytes, and quoting a field can double them and add two. */
+const KEY_GROWTH = 3;
+const FIELD_GROWTH = 2;
+const QUOTES_AND_DELIMITER = 3;
+
+interface Packing {
+  address: number;
+  /** A record takes at most this many bytes for each of its row's, and this many besides. */
+  growth: number;
+  overhead: number;
+}
+
+/** Texts end to end, each after its size, as the kernel keeps keys. */
+export function sizedTexts(texts: Buffer[]): Buffer {
+  return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
+}
+
+/** The first and last column of each run of neighbours, after the count of runs. */
+function rangesOf(columns: number[]): number[] {
+  const bounds: number[] = [];
+  columns.forEach((column, at) => {
+    if (at > 0 && column === columns[at - 1] + 1) bounds[bounds.length - 1] = column;
+    else bounds.push(column, column);
+  });
+  return [bounds.length / 2].concat(bounds);
+}
+
+/** How often the column that is used most is used. */
+function mostUses(columns: number[]): number {
+  const uses = new Map<number, number>();
+  for (const column of columns) uses.set(column, (uses.get(column) ?? 0) + 1);
+  return [...uses.values()].reduce((most, count) => Math.max(most, count), 0);
+}
+
+/** What packing needs of a plan. */
+export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "delimiter"> {
+  sides: { keys: number[] }[];
+  rules: Pick<JoinPlan["rules"], "pieces">;
+}
+
+/** Turns the reader's rows into records. */
+export class Packer {
+  private readonly nulls: number;
+  /** Files of one shape share a packing. */
+  private readonly byShape = new Map<string, Packing>();
+  private last?: { file: SideFile; packing: Packing };
+  private readonly plan: PackingPlan;
+  private readonly reader: RowReader;
+
+  constructor(plan: PackingPlan, reader: RowReader) {
+    this.plan = plan;
+    this.reader = reader;
+    this.nulls = reader.kernel.store(sizedTexts(plan.nulls.map((text) => Buffer.from(text))));
+  }
+
+  keyOffset(side: number): number {
+    return keyOffsetOf(this.plan.rules.pieces[side]);
+  }
+
+  /** Appends the reader's batch, which is from `file`. */
+  pack(file: SideFile, records: RecordBuffer): void {
+    const { reader } = this;
+    if (this.last?.file !== file) this.last = { file, packing: this.packingOf(file) };
+    const { address, growth, overhead } = this.last.packing;
+    records.reserve((reader.position - reader.batchStart) * growth + reader.rows * overhead);
+    const end = reader.kernel.loops.pack(
+      address,
+      reader.index,
+      reader.rows,
+      file.origin + reader.offsetOf(0),
+      records.end,
+    );
+    records.used = end - records.address;
+  }
+
+  private packingOf({ input: side, layout, columnOrder }: SideFile): Packing {
+    const shape = `${side} ${layout.delimiter} ${columnOrder}`;
+    const known = this.byShape.get(shape);
+    if (known) return known;
+    const { plan } = this;
+    const inFile = (columns: number[]): number[] =>
+      columnOrder ? columns.map((column) => columnOrder[column]) : columns;
+    const keys = inFile(plan.sides[side].keys);
+    const pieces = plan.rules.pieces[side].map(inFile);
+    const words: number[] = [];
+    words[J.PACKING_COLUMNS] = layout.columns;
+    words[J.PACKING_DELIMITER] = layout.delimiter as number;
+    words[J.PACKING_OUTPUT_DELIMITER] = plan.delimiter;
+    words[J.PACKING_KEY_RULES] = plan.keyRules;
+    words[J.PACKING_NULLS] = this.nulls;
+    words[J.PACKING_NULL_COUNT] = plan.nulls.length;
+    words[J.PACKING_KEY_PARTS] = keys.length;
+    words[J.PACKING_PIECES] = pieces.length;
+    const fields = pieces.flat();
+    const keyOverhead = KEY_BYTES + 1 + keys.length * J.NUMBER_OVERHEAD_BYTES;
+    const packing = {
+      address: this.reader.kernel.store(Int32Array.from(words.concat(keys, pieces.flatMap(rangesOf)))),
+      growth: KEY_GROWTH * mostUses(keys) + FIELD_GROWTH * mostUses(fields),
+      overhead: keyOffsetOf(pieces) + keyOverhead + J.ORIGIN_BYTES + fields.length * QUOTES_AND_DELIMITER,
+    };
+    this.byShape.set(shape, packing);
+    return packing;
+  }
+}

@@ -1,0 +1,86 @@
+// The two ways to join a part of a partition.
+
+import type { Segment } from "../../engine/program.ts";
+import { sizeOf } from "../../engine/runs.ts";
+import { KB } from "../../errors/sizes.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import { rowCounter } from "../account.ts";
+import type { JoinBuffers } from "./join-buffers.ts";
+import { indexBytes, type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
+import { hold, type Part, type PartHandler } from "./parts.ts";
+import type { Records } from "./record-buffer.ts";
+
+/** Probing records are read this many bytes at a time, which stay in the processor's cache. */
+const PROBE_BYTES = 1024 * KB;
+
+/** Holds the smaller side and streams the other. */
+export class HashJoin implements PartHandler {
+  protected readonly buffers: JoinBuffers;
+  protected readonly joiner: Joiner;
+
+  constructor(buffers: JoinBuffers, joiner: Joiner) {
+    this.buffers = buffers;
+    this.joiner = joiner;
+  }
+
+  async whole(part: Part): Promise<boolean> {
+    const build = this.buildSide(part);
+    const [records] = hold(this.buffers, [part[build]], TABLE_OVERHEAD) ?? [];
+    if (!records) return false;
+    await this.joinBlock(build, records, part[1 - build], true);
+    this.joiner.noteRepeats();
+    return true;
+  }
+
+  /** Holds one block of a side after another. All have the same key, so the first tells the other side's fate. */
+  async oneKey(part: Part): Promise<void> {
+    const { plan, held, workspace, kernel } = this.buffers;
+    const build = this.buildSide(part);
+    let probing = part[1 - build];
+    let isFirst = true;
+    const matched = (side: number): number => rowCounter(workspace.metrics.counters, side, "matched").getValue();
+    const before = [matched(LEFT), matched(RIGHT)];
+    for (const block of held.portions(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
+      await this.joinBlock(build, block, probing, isFirst);
+      this.joiner.noteRepeats(false);
+      isFirst = false;
+      // With no pairs to write, any one segment marks the later blocks.
+      const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
+      if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
+    }
+    if (isFirst) await this.joinBlock(build, held.fit(), probing, true);
+    const [probes, partners] = [1 - build, build].map((side) => matched(side) - before[side]);
+    if (this.joiner.writesPairs) this.joiner.noteKey(probes, partners);
+  }
+
+  protected buildSide([left, right]: Part): number {
+    return sizeOf(left) < sizeOf(right) ? LEFT : RIGHT;
+  }
+
+  private async joinBlock(build: number, block: Records, probing: Segment[], settlesProbe: boolean): Promise<void> {
+    const { buffers, joiner } = this;
+    joiner.build(build, block, buffers.held.indexFor(indexBytes(block.count), block));
+    const portionBytes = Math.min(PROBE_BYTES, buffers.plan.sizes.run);
+    for (const records of buffers.passing.portions(buffers.workspace, probing, portionBytes))
+      await joiner.probe(records, settlesProbe);
+    await joiner.settleTable();
+  }
+}
+
+/** Holds both sides and writes in key order. Of a key too large for that, it holds only the right rows. */
+export class SortJoin extends HashJoin {
+  override async whole(part: Part): Promise<boolean> {
+    const [left, right] = hold(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
+    if (!left) return false;
+    const tableBytes = indexBytes(right.count);
+    const index = this.buffers.held.indexFor(tableBytes + (left.count + right.count) * SORT_OVERHEAD, left, right);
+    this.joiner.build(RIGHT, right, index);
+    await this.joiner.joinInOrder(left, index + tableBytes);
+    this.joiner.noteRepeats();
+    return true;
+  }
+
+  protected override buildSide(): number {
+    return RIGHT;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Split, Stage, Task } from "../../engine/program.ts";
+import { SIDE_NAMES } from "../plan/request.ts";
+import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
+import type { JoinBuffers } from "./join-buffers.ts";
+import type { Partitioning } from "./partition-writer.ts";
+
+/** The map stage of a reduce-side join. A side's records go out on the channel of its name, which is their tag. */
+export class PartitionStage implements Stage {
+  private readonly buffers: JoinBuffers;
+  private readonly partitioning: Partitioning;
+
+  constructor(buffers: JoinBuffers, partitioning: Partitioning) {
+    this.buffers = buffers;
+    this.partitioning = partitioning;
+  }
+
+  async run(task: Task): Promise<void> {
+    const { plan, outputs, sides, packer, passing } = this.buffers;
+    const { input } = (task.split as Split).file;
+    outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
+    await sides.readSplit(task, !plan.checksKeys, (file) => {
+      packer.pack(file, passing);
+      if (passing.used >= plan.sizes.run) this.spill(input);
+      return task.pause();
+    });
+    if (passing.used > 0) this.spill(input);
+    await outputs.end();
+  }
+
+  private spill(side: number): void {
+    const { workspace, scatter, passing, joiner } = this.buffers;
+    const run = scatter.write(workspace.spill, passing.address, passing.end, joiner.keyOffset(side), this.partitioning);
+    workspace.send(SIDE_NAMES[side], run);
+    passing.used = 0;
+  }
+}

@@ -1,0 +1,91 @@
+import type { Run, SpillFile } from "../../engine/program.ts";
+import { finishRun } from "../../engine/runs.ts";
+import { PARTITION_GAP } from "../../kernel/join-layout.ts";
+import { type Kernel, Region } from "../../kernel/kernel.ts";
+import { ITEM_BYTES, ITEM_KEY, KEY_BYTES } from "../../kernel/layout.ts";
+import { sizedTexts } from "./packer.ts";
+
+/** A record takes at least 8 bytes, and the note of its partition 2. */
+const NOTES_PER_RECORD_BYTE = 1 / 4;
+
+/** Into this many partitions by hash; into the ranges that these keys end; or with each key alone between ranges. */
+export type Partitioning = number | string[] | { alone: string[] };
+
+export function partitionCount(partitioning: Partitioning): number {
+  if (typeof partitioning === "number") return partitioning;
+  return "alone" in partitioning ? 2 * partitioning.alone.length + 1 : partitioning.length + 1;
+}
+
+export function holdsOneKey(partition: number): boolean {
+  return partition % 2 === 1;
+}
+
+/** Writes records to a spill file as a run. */
+export class PartitionWriter {
+  private readonly out: Region;
+  private readonly notes: Region;
+  private readonly bounds: Region;
+  private readonly splitters: Region;
+  private stored?: string[];
+  private readonly kernel: Kernel;
+
+  constructor(kernel: Kernel, capacity: number) {
+    this.kernel = kernel;
+    this.out = new Region(kernel, capacity);
+    this.notes = new Region(kernel, Math.ceil(capacity * NOTES_PER_RECORD_BYTE));
+    this.bounds = new Region(kernel, 0);
+    this.splitters = new Region(kernel, 0);
+  }
+
+  write(spill: SpillFile, start: number, end: number, keyOffset: number, partitioning: Partitioning): Run {
+    const { kernel, out, notes, bounds } = this;
+    const partitions = partitionCount(partitioning);
+    const size = end - start + partitions * PARTITION_GAP;
+    out.ensure(size);
+    notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
+    bounds.ensure(2 * 4 * partitions);
+    kernel.view(bounds.address, 4 * partitions).fill(0);
+    if (typeof partitioning === "number" || partitions === 1)
+      kernel.loops.chooseByHash(start, end, keyOffset, partitions, notes.address, bounds.address);
+    else {
+      const keys = "alone" in partitioning ? partitioning.alone : partitioning;
+      const alone = keys !== partitioning;
+      kernel.loops.chooseByRange(
+        start,
+        end,
+        keyOffset,
+        this.store(keys),
+        keys.length,
+        alone,
+        notes.address,
+        bounds.address,
+      );
+    }
+    kernel.loops.scatter(start, end, partitions, notes.address, bounds.address, out.address);
+
+    const inFile = new Float64Array(2 * partitions);
+    const shift = spill.size - out.address;
+    for (let partition = 0, word = bounds.address / 4; partition < partitions; partition++, word++) {
+      inFile[2 * partition] = kernel.words[word] + shift;
+      inFile[2 * partition + 1] = kernel.words[word + partitions] + shift;
+    }
+    spill.append(kernel.view(out.address, size));
+    return finishRun(spill, inFile);
+  }
+
+  /** Puts an item for each key, and behind them the keys, where the kernel can search them. */
+  private store(keys: string[]): number {
+    const { kernel, splitters } = this;
+    if (keys === this.stored) return splitters.address;
+    const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
+    splitters.ensure(ITEM_BYTES * keys.length + texts.length);
+    let address = splitters.address + ITEM_BYTES * keys.length;
+    kernel.bytes.set(texts, address);
+    keys.forEach((key, at) => {
+      kernel.words[(splitters.address + at * ITEM_BYTES) / 4 + ITEM_KEY] = address;
+      address += KEY_BYTES + key.length;
+    });
+    this.stored = keys;
+    return splitters.address;
+  }
+}

@@ -1,0 +1,97 @@
+// Cuts a partition into parts that fit in memory, however large it is and however its keys are spread.
+
+import type { Run, Segment, Task } from "../../engine/program.ts";
+import { RunIndex, sizeOf } from "../../engine/runs.ts";
+import { clamp } from "../../errors/sizes.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import type { Pair } from "../plan/request.ts";
+import type { JoinBuffers } from "./join-buffers.ts";
+import type { Joiner } from "./joiner.ts";
+import { KeySample } from "./key-sample.ts";
+import { holdsOneKey, partitionCount } from "./partition-writer.ts";
+import type { Records } from "./record-buffer.ts";
+
+const SAMPLES_PER_PART = 8;
+/** A partition that is split again aims at parts this much smaller than a table. */
+const PARTS_PER_TABLE = 8;
+const MOST_SPLITTERS = 127;
+
+/** Both sides' records of some keys. */
+export type Part = Pair<Segment[]>;
+
+/** What is done with a part. */
+export interface PartHandler {
+  /** Handles the part in memory, or returns false if it does not fit. */
+  whole(part: Part): Promise<boolean>;
+  /** Handles a part that does not fit and cannot be split. */
+  oneKey(part: Part): Promise<void>;
+}
+
+/** Hands a part over, or else its ranges of keys in order. Each splitter leaves alone, so every split makes progress. */
+export async function divide(
+  buffers: JoinBuffers,
+  joiner: Joiner,
+  task: Task,
+  part: Part,
+  handler: PartHandler,
+  isOneKey = false,
+): Promise<void> {
+  const size = sizeOf(part[LEFT]) + sizeOf(part[RIGHT]);
+  if (size === 0 || (await handler.whole(part))) return;
+  if (isOneKey) return handler.oneKey(part);
+
+  const { plan, workspace, passing, kernel } = buffers;
+  const eachPortion = async (use: (side: number, records: Records) => void): Promise<void> => {
+    for (const side of [LEFT, RIGHT]) {
+      for (const records of passing.portions(workspace, part[side], plan.sizes.run)) {
+        use(side, records);
+        await task.pause();
+      }
+    }
+  };
+  const cuts = clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS);
+  const distance = size / ((cuts + 1) * SAMPLES_PER_PART);
+  const sample = new KeySample(kernel, plan.sizes.run);
+  await eachPortion((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), distance));
+  const alone = sample.splitters(cuts);
+
+  const spill = workspace.createSpill();
+  try {
+    const runs: Pair<Run[]> = [[], []];
+    await eachPortion((side, { start, end }) =>
+      runs[side].push(buffers.scatter.write(spill, start, end, joiner.keyOffset(side), { alone })),
+    );
+    const ranges = partitionCount({ alone });
+    const indexes = runs.map((list) => new RunIndex(workspace, list, ranges));
+    for (let range = 0; range < ranges; range++) {
+      await divide(
+        buffers,
+        joiner,
+        task,
+        indexes.map((index) => index.segments(range)) as Part,
+        handler,
+        holdsOneKey(range),
+      );
+    }
+  } finally {
+    spill.close();
+  }
+}
+
+/** Loads all of `sides` as the held records, one after the other, if they fit with `overhead` bytes for each. */
+export function hold(
+  { plan, held, workspace }: JoinBuffers,
+  sides: Segment[][],
+  overhead: number,
+): Records[] | undefined {
+  const size = sizeOf(sides.flat());
+  if (size > plan.sizes.table) return undefined;
+  held.used = 0;
+  held.reserve(size);
+  const loaded = sides.map((segments) => {
+    const offset = held.used;
+    held.append(workspace, segments);
+    return held.fit(offset);
+  });
+  return loaded.reduce((total, { count }) => total + count * overhead, size) <= plan.sizes.table ? loaded : undefined;
+}

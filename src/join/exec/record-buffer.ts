@@ -1,0 +1,106 @@
+import type { Segment, Workspace } from "../../engine/program.ts";
+import { sizeOf } from "../../engine/runs.ts";
+import { RECORD_SIZE_MASK, RESULT_LONGEST, RESULT_RECORDS } from "../../kernel/join-layout.ts";
+import { type Kernel, Region } from "../../kernel/kernel.ts";
+
+const NO_LIMIT = 0x7fffffff;
+const CACHE_LINE = 64;
+
+/** Whole records at the start of a buffer. */
+export interface Records {
+  start: number;
+  end: number;
+  count: number;
+  longest: number;
+}
+
+/** Where a record's key lies: after its size and the starts of all pieces but the first. */
+export function keyOffsetOf(pieces: readonly unknown[]): number {
+  return 4 * Math.max(1, pieces.length);
+}
+
+export function recordSizeAt(kernel: Kernel, record: number): number {
+  return kernel.bytes.readInt32LE(record) & RECORD_SIZE_MASK;
+}
+
+/** Records end to end in kernel memory. */
+export class RecordBuffer {
+  used = 0;
+  private readonly region: Region;
+  private readonly kernel: Kernel;
+
+  constructor(kernel: Kernel, capacity: number, fullCapacity?: number) {
+    this.kernel = kernel;
+    this.region = new Region(kernel, capacity, fullCapacity);
+  }
+
+  get address(): number {
+    return this.region.address;
+  }
+
+  get end(): number {
+    return this.region.address + this.used;
+  }
+
+  /** Makes room for `size` more bytes, which may move the buffer. */
+  reserve(size: number): void {
+    this.region.ensure(this.used + size, this.used);
+  }
+
+  /**
+   * The address of `size` bytes behind the records, for an index of `indexed`, which follow if the buffer moves.
+   * Sharing the buffer keeps the two within one budget, whichever of them is the larger in a partition.
+   */
+  indexFor(size: number, ...indexed: Records[]): number {
+    const before = this.address;
+    this.reserve(size + CACHE_LINE);
+    for (const records of indexed) {
+      records.start += this.address - before;
+      records.end += this.address - before;
+    }
+    return Math.ceil(this.end / CACHE_LINE) * CACHE_LINE;
+  }
+
+  /** The whole records from `offset` on that fit in `room`, if each takes `overhead` bytes beside its own. */
+  fit(offset = 0, room = NO_LIMIT, overhead = 0): Records {
+    const start = this.address + offset;
+    const end = this.kernel.loops.fitRecords(start, this.end, room, overhead);
+    const { words } = this.kernel;
+    return { start, end, count: words[RESULT_RECORDS], longest: words[RESULT_LONGEST] };
+  }
+
+  /** Appends from spill files until the buffer holds `size` bytes. Takes what it reads off the stack `unread`. */
+  private fill(files: Pick<Workspace, "readSpill">, unread: Segment[], size: number): void {
+    this.reserve(size - this.used);
+    while (this.used < size && unread.length > 0) {
+      const { file, start, end } = unread.pop() as Segment;
+      const count = Math.min(size - this.used, end - start);
+      files.readSpill(file, this.kernel.view(this.end, count), start);
+      this.used += count;
+      if (start + count < end) unread.push({ file, start: start + count, end });
+    }
+  }
+
+  append(files: Pick<Workspace, "readSpill">, segments: Segment[]): void {
+    this.fill(files, segments.toReversed(), this.used + sizeOf(segments));
+  }
+
+  /** Passes the records of `segments` through the buffer, in portions that fit as for `fit`. */
+  *portions(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
+    const unread = segments.toReversed();
+    this.used = 0;
+    for (let wanted = room; ; ) {
+      this.fill(files, unread, wanted);
+      const records = this.fit(0, room, overhead);
+      if (records.count < 2 && this.used >= wanted) wanted *= 2;
+      else if (records.count === 0) return;
+      else {
+        const size = records.end - records.start;
+        yield records;
+        this.kernel.bytes.copyWithin(this.address, this.address + size, this.end);
+        this.used -= size;
+        wanted = room;
+      }
+    }
+  }
+}

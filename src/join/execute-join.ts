@@ -1,0 +1,144 @@
+// Runs a join's jobs: the checks that come before any row is written, and then the join.
+
+import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
+import type { SharedOutput } from "../engine/runner.ts";
+import { DataError } from "../errors/errors.ts";
+import { collectGarbage } from "../fs/garbage.ts";
+import { assertUnchanged } from "../fs/source.ts";
+import { isOnYarn, runWork } from "../library/runners.ts";
+import { describeEnormous, describeTooMany } from "../report/findings-summary.ts";
+import { printNote } from "../report/print.ts";
+import { countsOf, hasMisses } from "./account.ts";
+import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
+import { multipliedIn } from "./diagnose/findings.ts";
+import { enormousBytes, mayBeEnormous } from "./diagnose/forecast.ts";
+import { KeyTable } from "./diagnose/key-table.ts";
+import { TABLE_FULL } from "./exec/broadcast.ts";
+import { createJoinProgram, scheduleOf } from "./exec/join-program.ts";
+import { KEY_REPEATS } from "./exec/key-check.ts";
+import { sumOf } from "./exec/observer.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, screeningPlan } from "./plan/plan.ts";
+import { withSplitters } from "./plan/splitters.ts";
+import type { PreparedJoin } from "./prepare-join.ts";
+import type { JoinResult } from "./result.ts";
+
+type Shared = Record<string, SharedOutput>;
+
+async function runPlan(
+  { budget, reader, request }: PreparedJoin,
+  bare: JoinPlan,
+  shared: Shared,
+): Promise<TaskMetrics> {
+  const headers = { ...bare.headers };
+  for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
+  const plan = await withSplitters({ ...bare, headers }, reader);
+  const work = {
+    ...scheduleOf(plan, budget.recordLimit),
+    name: "join",
+    program: createJoinProgram(plan),
+    spec: { program: "join" as const, data: plan },
+    output: { shared },
+    isProfiled: request.options.report !== undefined,
+    resources: {
+      threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes),
+      tempDir: budget.tempDir,
+      memory: budget.memory,
+    },
+  };
+  return runWork(work, request.options, request.options);
+}
+
+/** The next run needs the memory of the last one's kernel, which the current turn of the event loop still refers to. */
+async function freeLastRun(): Promise<void> {
+  await new Promise(setImmediate);
+  collectGarbage();
+}
+
+/** Without `shared` it is a dry run. A broadcast that proves too large moves to disk. */
+async function runWithFallback(join: PreparedJoin, plan: JoinPlan, shared?: Shared): Promise<JoinResult> {
+  const { request, sides, budget } = join;
+  let metrics: TaskMetrics;
+  try {
+    metrics = await runPlan(join, shared ? plan : countingPlan(request, sides, budget, plan), shared ?? {});
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException)?.code !== TABLE_FULL) throw error;
+    await freeLastRun();
+    return runWithFallback(
+      join,
+      makePlan(request, sides, budget, { strategy: "hash", build: plan.build, order: plan.order }),
+      shared,
+    );
+  }
+  const multiplied = multipliedIn(plan, metrics);
+  const size = shared ? {} : { outputBytes: sumOf(metrics, "outputBytes") };
+  return { plan, metrics, account: { ...countsOf(plan, metrics), ...size, ...(multiplied && { multiplied }) } };
+}
+
+/** A dry run, which refuses too many rows and warns of an enormous output. */
+async function dryRun(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
+  const { maxRows = Number.POSITIVE_INFINITY, options } = join.request;
+  const result = await runWithFallback(join, plan);
+  const { account } = result;
+  if (account.outputRows > maxRows)
+    throw new DataError(join.sides[0].files[0].ref.name, undefined, describeTooMany(account, maxRows));
+  if (!options.dryRun && (account.outputBytes as number) > enormousBytes(plan))
+    (options.onNote ?? printNote)(describeEnormous(account, plan));
+  return result;
+}
+
+/** Runs the join, after a dry run where one is asked for or seems wise. */
+async function runWithSizeCheck(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  shared: Shared,
+  keyTable: () => KeyTable,
+): Promise<JoinResult> {
+  const { options, maxRows } = join.request;
+  if (options.dryRun) return dryRun(join, plan);
+  if (maxRows === undefined && !(await mayBeEnormous(plan, keyTable))) return runWithFallback(join, plan, shared);
+  const counted = await dryRun(join, plan);
+  await freeLastRun();
+  return runWithFallback(join, { ...counted.plan, screens: [] }, shared);
+}
+
+/** Runs a join only if its keys are as `--validate` says, so that a failed check writes no row. */
+async function runValidated(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  run: (plan: JoinPlan) => Promise<JoinResult>,
+): Promise<JoinResult> {
+  const { request, sides, budget } = join;
+  const checkKeys = (): Promise<TaskMetrics> => runPlan(join, keyCheckPlan(request, sides, budget), {});
+  // Containers run only two stages.
+  const screening = !isOnYarn(request.options) && screeningPlan(request, plan);
+  if (!screening) {
+    await checkKeys();
+    await freeLastRun();
+    return run(plan);
+  }
+  try {
+    return await run(screening);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await freeLastRun().then(checkKeys);
+    throw error;
+  }
+}
+
+/** Unless it `explains`, nobody will ask why rows missed. */
+export async function executeJoin(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  shared: Shared,
+  explains: boolean,
+): Promise<JoinResult> {
+  const { request, sides } = join;
+  let table: KeyTable | undefined;
+  const keyTable = (): KeyTable => (table ??= new KeyTable(plan));
+  const run = (chosen: JoinPlan): Promise<JoinResult> => runWithSizeCheck(join, chosen, shared, keyTable);
+  const result = await (request.options.validate ? runValidated(join, plan, run) : run(plan));
+  const { account, metrics } = result;
+  if (explains && hasMisses(account))
+    Object.assign(account, await explainUnmatched(request, result.plan, account, metrics, keyTable()));
+  for (const { ref } of sides.flatMap((side) => side.files)) assertUnchanged(ref);
+  return result;
+}

@@ -1,0 +1,90 @@
+// The library's two ways to join.
+
+import type { Writable } from "node:stream";
+import { UsageError } from "../errors/errors.ts";
+import type { CsvRecord } from "../format/csv/csv-record.ts";
+import type { JoinAccount } from "../join/account.ts";
+import { joinBatches } from "../join/join-rows.ts";
+import type { JoinInput, JoinOptions } from "../join/options.ts";
+import { runJoin } from "../join/run-join.ts";
+
+/**
+ * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no
+ * listener ends the process. Returns what to call if the join fails.
+ */
+function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error) => never {
+  const streams = [...inputs, ...Object.values(options)].filter(
+    (value): value is Writable => value?.pipe && value.destroy && value !== process.stdout && value !== process.stderr,
+  );
+  for (const stream of streams) stream.on("error", () => {});
+  return (error) => {
+    for (const stream of streams) if (!stream.writableEnded) stream.destroy(error);
+    throw error;
+  };
+}
+
+/** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns the account of their rows. */
+export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
+  if (options?.output === undefined && !options?.dryRun) {
+    throw new UsageError(
+      'join() needs `output`: a file, a stream, or "-" for standard output; joinRows() gives rows instead',
+    );
+  }
+  const fail = adoptStreams([left, right], options);
+  return runJoin({ inputs: [left, right], options, baseBytes: 0 }).catch(fail);
+}
+
+/** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
+export class JoinRows implements AsyncIterableIterator<CsvRecord> {
+  /** Set once the last row has been read. */
+  account: JoinAccount | undefined;
+  private batches?: AsyncGenerator<CsvRecord[], void>;
+  private batch: CsvRecord[] = [];
+  private row = 0;
+  private refilling?: Promise<boolean>;
+  private readonly fail: (error: Error) => never;
+  private readonly inputs: [JoinInput, JoinInput];
+  private readonly options: JoinOptions;
+
+  /** @internal */
+  constructor(inputs: [JoinInput, JoinInput], options: JoinOptions) {
+    this.inputs = inputs;
+    this.options = options;
+    this.fail = adoptStreams(inputs, options);
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  // Not a generator, which would take several promises for every row.
+  next(): Promise<IteratorResult<CsvRecord, undefined>> {
+    if (this.row < this.batch.length) return Promise.resolve({ done: false, value: this.batch[this.row++] });
+    this.refilling ??= this.refill();
+    return this.refilling.then((hasMore) => (hasMore ? this.next() : { done: true, value: undefined }));
+  }
+
+  async return(): Promise<IteratorResult<CsvRecord, undefined>> {
+    this.batch = [];
+    await this.batches?.return();
+    return { done: true, value: undefined };
+  }
+
+  private async refill(): Promise<boolean> {
+    this.batches ??= joinBatches({ inputs: this.inputs, options: this.options, baseBytes: 0 }, (account) => {
+      this.account = account;
+    });
+    const { done, value } = await this.batches.next().catch(this.fail);
+    [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
+    return !done;
+  }
+}
+
+/** Joins two CSV inputs, and gives the rows to a `for await` loop. */
+export function joinRows(left: JoinInput, right: JoinInput, options: Omit<JoinOptions, "output">): JoinRows {
+  if ((options as JoinOptions)?.output !== undefined)
+    throw new UsageError("joinRows() takes no `output`; use join() to write one");
+  // Containers' files come back in pieces that end anywhere, not at the ends of rows.
+  if (options?.runner === "yarn") throw new UsageError("joinRows() runs on this machine only; on YARN use join()");
+  return new JoinRows([left, right], options ?? {});
+}

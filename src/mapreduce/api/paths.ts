@@ -1,0 +1,81 @@
+// Hadoop's helpers for saying where a job reads and writes.
+import { UsageError } from "../../errors/errors.ts";
+import { quote } from "../../errors/wording.ts";
+import type { InputFormat } from "../../format/input-formats.ts";
+import type { OutputFormat } from "../../format/output-formats.ts";
+import type { Class } from "../../writable/writable.ts";
+import type { Context } from "./context.ts";
+import { type Format, instanceOf } from "./definition.ts";
+import type { AnyJob, Job } from "./job.ts";
+import { Mapper } from "./mapper.ts";
+import { subclassOf } from "./subclass.ts";
+
+/** The name of a job's main output, with which its part files start. */
+export const MAIN_OUTPUT = "part";
+
+/** Paths come from a job's arguments, so a missing one is the likeliest mistake on the command line. */
+function checked(path: string, role: string): string {
+  if (typeof path === "string" && path) return path;
+  throw new UsageError(`the job's ${role} path is missing; give every argument that the job takes`);
+}
+
+function addInput(anyJob: AnyJob, path: string, own: object = {}): void {
+  const job = anyJob as Job;
+  job.define({ inputs: [...job.definition.inputs, { path: checked(path, "input"), ...own }] });
+}
+
+export class FileInputFormat {
+  /** Adds a file, a folder or a glob, to be read with the job's input format and mapper. */
+  static addInputPath(job: AnyJob, path: string): void {
+    addInput(job, path);
+  }
+}
+
+export class MultipleInputs {
+  /** Adds a file, a folder or a glob with a format and a mapper of its own. */
+  static addInputPath<K, V, JobVIn, JobKIn, KIn, VIn>(
+    job: Job<K, V, JobVIn, JobKIn>,
+    path: string,
+    format: Format<InputFormat<KIn, VIn>>,
+    mapper: Class<Mapper<NoInfer<KIn>, NoInfer<VIn>, NoInfer<K>, NoInfer<V>>>,
+  ): void {
+    addInput(job, path, { format: instanceOf(format), mapper: subclassOf(Mapper, mapper) });
+  }
+}
+
+export class FileOutputFormat {
+  /** Names the folder that the job creates. */
+  static setOutputPath(job: AnyJob, path: string): void {
+    (job as Job).define({ outputPath: checked(path, "output") });
+  }
+}
+
+/** Writes to a job's named outputs: files such as `NAME-r-00000` beside the part files. */
+export class MultipleOutputs {
+  private readonly context: Context<unknown, unknown>;
+
+  constructor(context: Context<unknown, unknown>) {
+    this.context = context;
+  }
+
+  /** Declares an output. The default format is text. */
+  static addNamedOutput(anyJob: AnyJob, name: string, format?: Format<OutputFormat>): void {
+    const job = anyJob as Job;
+    const { namedOutputs } = job.definition;
+    // Some file systems take names that differ only in case for the same.
+    const isTaken = [MAIN_OUTPUT, ...namedOutputs.keys()].some((taken) => taken.toLowerCase() === name.toLowerCase());
+    if (isTaken || !/^[A-Za-z0-9]+$/.test(name)) {
+      throw new UsageError(
+        `${quote(name)} cannot name an output: use letters and digits, each name once, and not "${MAIN_OUTPUT}"`,
+      );
+    }
+    job.define({ namedOutputs: new Map([...namedOutputs, [name, format && instanceOf(format)]]) });
+  }
+
+  write(name: string, key: unknown, value: unknown): void {
+    this.context.writeNamed(name, key, value);
+  }
+
+  /** Not needed: outputs are closed with their task. */
+  close(): void {}
+}

@@ -1,0 +1,51 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { systemError, UsageError } from "../../errors/errors.ts";
+import { importModule } from "../../fs/import-module.ts";
+import { OWNER_ONLY, uniqueSuffix } from "../../fs/local/temp-file.ts";
+import { Configuration, Setting } from "../api/configuration.ts";
+import { Job, type JobOrigin } from "../api/job.ts";
+import { failedAt } from "../tasks/task-context.ts";
+
+interface JobModule {
+  default?: { default?: unknown };
+}
+
+/** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
+function writeModule(code: string, folder: string): string {
+  const file = resolve(folder, `mrjoin-${uniqueSuffix()}.mjs`);
+  // Its first import removes it, since the job's own code may never return. One line keeps the source map true.
+  const removal = `import { rmSync } from "node:fs"; rmSync(${JSON.stringify(file)});`;
+  const text = `import "data:text/javascript,${encodeURIComponent(removal)}";${code.replace(/^#!.*/, "")}`;
+  try {
+    writeFileSync(file, text, { flag: "wx", mode: OWNER_ONLY });
+  } catch (cause) {
+    // A full disk leaves the start of it.
+    if (existsSync(file)) rmSync(file);
+    throw systemError(`create a temporary file in ${folder} (--temp-dir)`, cause);
+  }
+  return file;
+}
+
+/** Runs a bundled job module's default export, as every thread does, and returns its jobs. */
+export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "position">): Promise<Job[]> {
+  process.setSourceMapsEnabled(true);
+  const configuration = new Configuration(conf);
+  const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
+  let built: unknown;
+  try {
+    const module = await importModule<JobModule>(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
+    // TypeScript's CommonJS output keeps its default export one level down.
+    const build = module.default?.default ?? module.default;
+    if (typeof build === "function") built = await build([...args], configuration);
+  } catch (cause) {
+    throw cause instanceof UsageError ? cause : failedAt(`${path}: building the job`, cause);
+  }
+  const jobs = [built].flat();
+  if (jobs.length > 0 && jobs.every((job) => job instanceof Job)) return jobs as unknown as Job[];
+  throw new UsageError(
+    `${path} is not a job module; it must \`export default (args, conf) => job\`, or a list of jobs`,
+  );
+}

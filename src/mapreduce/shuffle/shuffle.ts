@@ -1,0 +1,61 @@
+import type { Workspace } from "../../engine/program.ts";
+import { finishRun } from "../../engine/runs.ts";
+import { JobError, UsageError } from "../../errors/errors.ts";
+import type { Class, Writable } from "../../writable/writable.ts";
+import type { JobDefinition } from "../api/definition.ts";
+import { type Codec, keyCodec, valueCodec } from "./codec.ts";
+import { KeyOrder } from "./key-order.ts";
+import type { SortBuffer } from "./sort-buffer.ts";
+
+/** The channel from mappers to reducers. */
+export const RECORDS = "records";
+
+function writableClass(type: Class<unknown> | undefined, role: "Key" | "Value"): Class<Writable> {
+  if (!type)
+    throw new UsageError(`a job with reducers must call setMapOutput${role}Class() or setOutput${role}Class()`);
+  const missing = ["write", "readFields"].find((method) => typeof type.prototype?.[method] !== "function");
+  if (missing)
+    throw new UsageError(`${type.name} cannot be shuffled: it is not a Writable, since it has no ${missing}()`);
+  try {
+    new type();
+  } catch (cause) {
+    const remedy = "give its constructor's parameters defaults, since readFields() fills an empty object";
+    throw new JobError(`new ${type.name}() failed: ${cause}; ${remedy}`, { cause });
+  }
+  return type as Class<Writable>;
+}
+
+/** What a job's records are, and how they are ordered and grouped. */
+export class Shuffle {
+  readonly keys: Codec<Writable>;
+  readonly values: Codec<Writable>;
+  readonly sort: KeyOrder;
+  /** `sort` itself, unless the job has a grouping comparator. */
+  readonly grouping: KeyOrder;
+  /** The job's own code could send one group to two calls of `reduce`. */
+  readonly needsAudit: boolean;
+
+  constructor(job: JobDefinition, partitions: number) {
+    this.keys = keyCodec(writableClass(job.mapOutputKey ?? job.outputKey, "Key"));
+    this.values = valueCodec(writableClass(job.mapOutputValue ?? job.outputValue, "Value"));
+    this.sort = new KeyOrder(this.keys, job.sortComparator);
+    this.grouping = job.groupingComparator ? new KeyOrder(this.keys, job.groupingComparator) : this.sort;
+    this.needsAudit = this.grouping !== this.sort || (partitions > 1 && (!this.sort.byBytes || !!job.partitioner));
+  }
+}
+
+/** Empties the buffer into a sorted run on `channel`. Returns how many records that holds. */
+export function spillTo(workspace: Workspace, channel: string, buffer: SortBuffer): number {
+  const { spill, reader } = workspace;
+  const { address, size, bounds, records } = buffer.drain(true);
+  const start = spill.size;
+  spill.append(reader.kernel.view(address, size));
+  workspace.send(
+    channel,
+    finishRun(
+      spill,
+      bounds.map((bound) => start + bound),
+    ),
+  );
+  return records;
+}

@@ -1,0 +1,143 @@
+import { TaskCounter } from "../../engine/metrics/counters.ts";
+import type { Workspace } from "../../engine/program.ts";
+import { JobError } from "../../errors/errors.ts";
+import type { Class, Writable } from "../../writable/writable.ts";
+import type { AnyReducer } from "../api/definition.ts";
+import { HashPartitioner, type Partitioner } from "../api/partitioner.ts";
+import { describe } from "../shuffle/codec.ts";
+import { EntryCursor } from "../shuffle/entry-cursor.ts";
+import { Groups } from "../shuffle/groups.ts";
+import { RECORDS, type Shuffle, spillTo } from "../shuffle/shuffle.ts";
+import { SortBuffer } from "../shuffle/sort-buffer.ts";
+import { failedAt, type NamedOutputs, type RecordJob, type RecordSink, TaskContext } from "./task-context.ts";
+
+function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
+  const found =
+    item instanceof Object ? `an object of class ${item.constructor.name}` : `the ${typeof item} ${describe(item)}`;
+  const remedy = `write one of class ${expected.name}, or name the right class with setMapOutput${role}Class()`;
+  return new JobError(`it wrote ${found} as a ${role.toLowerCase()}; ${remedy}`);
+}
+
+function synchronous(result: void | Promise<void>): void {
+  if (!(result instanceof Promise)) return;
+  result.catch(() => {});
+  throw new JobError("a combiner runs inside context.write(), so it cannot be async");
+}
+
+/** Takes what mappers write through the partitioner and the combiner into sorted runs. One serves a thread. */
+export class MapOutput implements RecordSink {
+  /** The current task's, for its combiner. */
+  named!: NamedOutputs;
+  /** Records that mappers wrote. */
+  records = 0;
+  /** Of the last of them. */
+  partition = 0;
+  private readonly buffer: SortBuffer;
+  private readonly partitioner: Partitioner<unknown, unknown>;
+  private readonly partitionsRecords: boolean;
+  private readonly job: RecordJob;
+  private readonly shuffle: Shuffle;
+  private readonly workspace: Workspace;
+
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.job = job;
+    this.shuffle = shuffle;
+    this.workspace = workspace;
+    const { definition, sortBytes, reducers, isTraced } = job;
+    this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
+    // The default partitioner sends equal stock keys the same way, so it need see each only once.
+    const byKeyAlone = reducers > 1 && !definition.partitioner && shuffle.keys.ordered && !isTraced;
+    this.partitionsRecords = reducers > 1 && !byKeyAlone;
+    const partitionOf = byKeyAlone
+      ? (key: Writable) => this.partitioner.getPartition(key, undefined, reducers)
+      : undefined;
+    this.buffer = new SortBuffer(
+      workspace.reader.kernel,
+      sortBytes,
+      shuffle.sort,
+      shuffle.values,
+      reducers,
+      partitionOf,
+    );
+  }
+
+  write(key: unknown, value: unknown): void {
+    this.partition = this.add(key as Writable, value as Writable);
+    this.records++;
+    if (this.buffer.fullness < 1) return;
+    this.combine();
+    // While the combiner keeps the buffer small, nothing needs the disk.
+    if (this.buffer.fullness >= 1 / 2) this.spill();
+  }
+
+  /** Ends a task's output. */
+  flush(): void {
+    if (this.buffer.records === 0) return;
+    this.combine();
+    this.spill();
+  }
+
+  /** Returns the partition. */
+  private add(key: Writable, value: Writable): number {
+    const { keys, values } = this.shuffle;
+    // A subclass would come back as its base class, so it is refused too, as in Hadoop.
+    if (key?.constructor !== keys.type) throw wrongClass("Key", key, keys.type);
+    if (value?.constructor !== values.type) throw wrongClass("Value", value, values.type);
+    const partition = this.partitionsRecords ? this.partitionOf(key, value) : 0;
+    this.buffer.add(key, value, partition);
+    return partition;
+  }
+
+  private partitionOf(key: Writable, value: Writable): number {
+    const { reducers } = this.job;
+    const partition = this.partitioner.getPartition(key, value, reducers);
+    if (partition >>> 0 === partition && partition < reducers) return partition >>> 0;
+    const hint = partition < 0 ? "; a hash can be negative, so use (hash & 0x7fffffff) % numPartitions" : "";
+    const problem = `${this.partitioner.constructor.name} gave partition ${partition} for the key ${describe(key)}`;
+    throw new JobError(`${problem}, which is not a whole number from 0 to ${reducers - 1}${hint}`);
+  }
+
+  /** Replaces the buffer's records with what the combiner makes of them, so that it may even change their keys. */
+  private combine(): void {
+    const { combiner: Combiner } = this.job.definition;
+    if (!Combiner) return;
+    const { keys, values } = this.shuffle;
+    const { kernel } = this.workspace.reader;
+    const { address, size } = this.buffer.drain(false);
+    const readSpill = (_file: number, into: Uint8Array, at: number): void => into.set(kernel.view(at, into.length));
+    const cursor = new EntryCursor({ file: 0, start: address, end: address + size }, { readSpill });
+    const entries = {
+      top: cursor.nextEntry() ? cursor : undefined,
+      next(): void {
+        if (!cursor.nextEntry()) this.top = undefined;
+      },
+    };
+    const groups = new Groups(entries, keys, values, () => false);
+    const sink = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
+    const context = new TaskContext(this.job, this.workspace.metrics, sink, this.named);
+    try {
+      const combiner: AnyReducer = new Combiner();
+      synchronous(combiner.setup(context));
+      context.keys = groups;
+      while (groups.next()) synchronous(combiner.reduce(groups.currentKey(), groups.values(), context));
+      context.keys = undefined;
+      synchronous(combiner.cleanup(context));
+    } catch (cause) {
+      throw failedAt(
+        `${context.keys ? `key ${describe(groups.currentKey())}: ` : ""}the combiner ${Combiner.name}`,
+        cause,
+      );
+    }
+    this.count(TaskCounter.COMBINE_INPUT_RECORDS, groups.records);
+    this.count(TaskCounter.COMBINE_OUTPUT_RECORDS, this.buffer.records);
+  }
+
+  private spill(): void {
+    this.count(TaskCounter.SPILLED_RECORDS, spillTo(this.workspace, RECORDS, this.buffer));
+    this.count(TaskCounter.SPILLS, 1);
+  }
+
+  private count(counter: TaskCounter, amount: number): void {
+    this.workspace.metrics.counters.findCounter(counter).increment(amount);
+  }
+}

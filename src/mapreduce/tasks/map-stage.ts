@@ -1,0 +1,102 @@
+import { TaskCounter } from "../../engine/metrics/counters.ts";
+import type { Split, Stage, Task, Workspace } from "../../engine/program.ts";
+import type { RecordReader } from "../../format/input-formats.ts";
+import type { InputFile } from "../../format/layout.ts";
+import type { RowBatch } from "../../format/row-batch.ts";
+import { lineAt } from "../../format/text/line-counter.ts";
+import type { AnyMapper } from "../api/definition.ts";
+import { MAIN_OUTPUT } from "../api/paths.ts";
+import type { Shuffle } from "../shuffle/shuffle.ts";
+import { MapOutput } from "./map-output.ts";
+import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { Tracer } from "./tracer.ts";
+
+/** Runs a user's mapper over splits. Without a shuffle, it writes the job's output. */
+export class MapStage implements Stage {
+  private readonly shuffled?: MapOutput;
+  /** The row of the current batch that is mapped next. */
+  private row = 0;
+  private current?: { file: InputFile; records: RecordReader<unknown, unknown> };
+  private readonly job: RecordJob;
+  private readonly workspace: Workspace;
+
+  constructor(job: RecordJob, shuffle: Shuffle | undefined, workspace: Workspace) {
+    this.job = job;
+    this.workspace = workspace;
+    this.shuffled = shuffle && new MapOutput(job, shuffle, workspace);
+  }
+
+  async run(task: Task): Promise<void> {
+    const { definition, conf } = this.job;
+    const { reader, metrics, position } = this.workspace;
+    const { file, start, end } = task.split as Split;
+    const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
+    // The same reader for all splits of a file keeps the code that V8 compiled for it valid.
+    if (this.current?.file !== file) this.current = { file, records: format.recordReader(file.layout) };
+    const { records } = this.current;
+    const named = new NamedOutputs(this.job, task);
+    if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
+    const output = this.shuffled ?? new PartWriter(task, MAIN_OUTPUT, definition.outputFormat, conf);
+    const isTraced = this.job.isTraced && start === file.layout.start;
+    const tracer = isTraced
+      ? new Tracer(metrics, task.number, { who: Mapper.name, file: file.ref.name }, output)
+      : undefined;
+    const context = new TaskContext(this.job, metrics, tracer ?? output, named);
+    context.split = { path: file.ref.name, start, length: end - start };
+    const who = `${file.ref.name}: ${Mapper.name}`;
+
+    const mapper = await step(`new ${Mapper.name}()`, () => new Mapper());
+    await step(`${who}.setup()`, () => mapper.setup(context));
+    const watched = tracer?.watch(mapper) ?? mapper;
+    await this.mapSplit(task, records, watched, context, Mapper.name);
+    position.setOffset(-1);
+    if (end < file.ref.size) tracer?.cut();
+    tracer?.begin("cleanup");
+    await step(`${who}.cleanup()`, () => mapper.cleanup(context));
+    await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.flush());
+    named.flush();
+
+    const skipped = reader.blankLines + (start === file.layout.start ? file.layout.skippedLines : 0);
+    if (skipped > 0) metrics.counters.findCounter(TaskCounter.SKIPPED_LINES).increment(skipped);
+    metrics.counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).increment(output.records);
+  }
+
+  /** Apart from `run`, which V8 would otherwise optimise whole, at great cost, for the sake of this loop. */
+  private async mapSplit(
+    task: Task,
+    records: RecordReader<unknown, unknown>,
+    mapper: Pick<AnyMapper, "map">,
+    context: TaskContext,
+    name: string,
+  ): Promise<void> {
+    const { reader, metrics } = this.workspace;
+    const inputRecords = metrics.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
+    while (await reader.next()) {
+      const batch = reader.copyBatch();
+      try {
+        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
+      } catch (cause) {
+        const line = await lineAt(reader.source, batch.offsetOf(this.row));
+        throw failedAt(`${reader.source.name}:${line}: ${name}.map()`, cause);
+      }
+      inputRecords.increment(batch.rows);
+      await task.pause();
+    }
+  }
+
+  /** Maps from `row` to the batch's end, or up to a row for which the mapper returns a promise. */
+  private mapRows(
+    batch: RowBatch,
+    records: RecordReader<unknown, unknown>,
+    mapper: Pick<AnyMapper, "map">,
+    context: TaskContext,
+  ): void | Promise<void> {
+    const { position } = this.workspace;
+    for (; this.row < batch.rows; this.row++) {
+      const { row } = this;
+      position.setOffset(batch.offsetOf(row));
+      const pending = mapper.map(records.key(batch, row), records.value(batch, row), context);
+      if (pending) return pending;
+    }
+  }
+}

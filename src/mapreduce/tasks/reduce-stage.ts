@@ -1,0 +1,88 @@
+import { TaskCounter } from "../../engine/metrics/counters.ts";
+import type { Stage, Task, Workspace } from "../../engine/program.ts";
+import { sizeOf } from "../../engine/runs.ts";
+import type { AnyReducer } from "../api/definition.ts";
+import { MAIN_OUTPUT } from "../api/paths.ts";
+import { describe } from "../shuffle/codec.ts";
+import { Groups, groupingOf } from "../shuffle/groups.ts";
+import { mergeSegments } from "../shuffle/merge.ts";
+import { RECORDS, type Shuffle } from "../shuffle/shuffle.ts";
+import { GroupLedger } from "./group-check.ts";
+import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { Tracer } from "./tracer.ts";
+import { WatchedGroups } from "./watched-groups.ts";
+
+const GROUPS_BETWEEN_PAUSES = 4096;
+
+/** Merges a partition's runs, and runs a user's reducer over its groups. */
+export class ReduceStage implements Stage {
+  private readonly ledger?: GroupLedger;
+  private readonly job: RecordJob;
+  private readonly shuffle: Shuffle;
+  private readonly workspace: Workspace;
+
+  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+    this.job = job;
+    this.shuffle = shuffle;
+    this.workspace = workspace;
+    if (shuffle.needsAudit) this.ledger = new GroupLedger(job, shuffle, workspace);
+  }
+
+  async run(task: Task): Promise<void> {
+    const { job, shuffle, workspace } = this;
+    const { reducer: Reducer, outputFormat } = job.definition;
+    const segments = task.segments(RECORDS);
+    const merge = mergeSegments(segments, shuffle.sort, job.mergeWidth, workspace);
+    const output = new PartWriter(task, MAIN_OUTPUT, outputFormat, job.conf);
+    const tracer = job.isTraced
+      ? new Tracer(workspace.metrics, task.number, { who: Reducer.name, partition: task.number }, output)
+      : undefined;
+    const parts = [merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping)] as const;
+    const groups =
+      tracer || job.isProfiled ? new WatchedGroups(workspace.metrics, tracer, ...parts) : new Groups(...parts);
+    const named = new NamedOutputs(job, task);
+    const context = new TaskContext(job, workspace.metrics, tracer ?? output, named);
+
+    const reducer = await step(`new ${Reducer.name}()`, () => new Reducer());
+    await step(`${Reducer.name}.setup()`, () => reducer.setup(context));
+    context.keys = groups;
+    while (context.keys) {
+      try {
+        await this.reduceGroups(groups, reducer, context, task.number);
+      } catch (cause) {
+        throw failedAt(`key ${describe(groups.current.read(shuffle.keys))}: ${Reducer.name}.reduce()`, cause);
+      }
+      await task.pause();
+    }
+    await step(`${Reducer.name}.cleanup()`, () => reducer.cleanup(context));
+    output.flush();
+    named.flush();
+    this.ledger?.flush();
+
+    const { counters } = workspace.metrics;
+    counters.findCounter(TaskCounter.REDUCE_SHUFFLE_BYTES).increment(sizeOf(segments));
+    counters.findCounter(TaskCounter.REDUCE_INPUT_GROUPS).increment(groups.count);
+    counters.findCounter(TaskCounter.REDUCE_INPUT_RECORDS).increment(groups.records);
+    counters.findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).increment(output.records);
+  }
+
+  /** Reduces some groups, up to one for which the reducer returns a promise. After the last it clears `context.keys`. */
+  private reduceGroups(
+    groups: Groups,
+    reducer: AnyReducer,
+    context: TaskContext,
+    partition: number,
+  ): void | Promise<void> {
+    for (let left = GROUPS_BETWEEN_PAUSES; left > 0; left--) {
+      if (!groups.next()) {
+        context.keys = undefined;
+        return;
+      }
+      this.workspace.position.setKey(groups.current.view, groups.current.size);
+      const key = groups.currentKey();
+      this.ledger?.note(key, partition);
+      const pending = reducer.reduce(key, groups.values(), context);
+      if (pending) return pending;
+    }
+  }
+}
