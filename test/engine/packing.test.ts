@@ -1,6 +1,6 @@
 // A short Text that the engine reads stays bytes until it is looked at. Nothing that a job does with it may tell.
 import { inspect } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { RowBatch } from "../../src/format/row-batch.ts";
 import { DataOutput } from "../../src/writable/data-output.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Configuration, loadJob } from "mrjoin";
 import { expect, test } from "vitest";
 import randomJob, { KEYS } from "../jobs/random.ts";

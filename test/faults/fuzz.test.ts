@@ -1,5 +1,5 @@
 // Random bytes for the scanner and the decoders. `FUZZ_SEED` and `FUZZ_RUNS` try others, and more.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DataError, DataInput, DataOutput, join } from "../../dist/index.js";
 import { Kernel } from "../../src/kernel/kernel.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const { FUZZ_SEED = 1, FUZZ_RUNS = 1 } = process.env;
 

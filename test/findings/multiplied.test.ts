@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { Writable } from "node:stream";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { join } from "../../dist/index.js";
 import { command, joined, lines, quoted, STRATEGIES, TINY } from "../join/support.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { CsvInputFormat } from "mrjoin";
 import { describe, expect, test } from "vitest";
 import { DATA, hasData } from "../support/files.ts";

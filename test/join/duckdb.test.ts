@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { join } from "../../dist/index.js";
 import { scratch } from "../support/files.ts";

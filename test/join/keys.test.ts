@@ -1,5 +1,5 @@
 // Which keys match and how they sort, against a plain model.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { joined, lines, quoted, rowsOf } from "./support.ts";
 

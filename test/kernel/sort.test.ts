@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { sizedTexts } from "../../src/join/exec/packer.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { bytesIn, Cuts, groupSmallFiles } from "../../src/format/splits.ts";
 import { RowReader } from "../../src/format/text/text-reader.ts";
