@@ -1,27 +1,23 @@
 /// <reference types="node" preserve="true" />
 
-import { runJobs } from "./library/run-jobs.ts";
 import { Job } from "./mapreduce/api/job.ts";
 
 export { type Counter, type Counters, TaskCounter } from "./engine/metrics/counters.ts";
 export type { Warning } from "./engine/metrics/task-metrics.ts";
 export type { Progress } from "./engine/runner.ts";
 export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "./errors/errors.ts";
+export { CsvInputFormat, type CsvInputOptions } from "./format/csv/csv-input-format.ts";
+export { CsvOutputFormat } from "./format/csv/csv-output-format.ts";
 export { CsvRecord } from "./format/csv/csv-record.ts";
-export {
-  CsvInputFormat,
-  type CsvInputOptions,
-  type InputFormat,
-  type InputOptions,
-  KeyValueTextInputFormat,
-  TextInputFormat,
-} from "./format/input-formats.ts";
-export { CsvOutputFormat, type OutputFormat, TextOutputFormat } from "./format/output-formats.ts";
+export type { InputFormat, InputOptions, OutputFormat } from "./format/record-formats.ts";
+export { KeyValueTextInputFormat, TextInputFormat } from "./format/text/text-input-format.ts";
+export { TextOutputFormat } from "./format/text/text-output-format.ts";
 export type { JoinAccount, SideAccount } from "./join/account.ts";
 export { UnmatchedError } from "./join/account.ts";
 export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/diagnose/findings.ts";
 export type { JoinInput, JoinOptions, JoinOutput } from "./join/options.ts";
 export { type JoinRows, join, joinRows } from "./library/join.ts";
+export { loadJob, loadJobs } from "./library/load-jobs.ts";
 export { Configuration } from "./mapreduce/api/configuration.ts";
 export type { Context, FileSplit, MapContext, ReduceContext } from "./mapreduce/api/context.ts";
 export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./mapreduce/api/job.ts";
@@ -30,7 +26,6 @@ export { HashPartitioner, Partitioner } from "./mapreduce/api/partitioner.ts";
 export { FileInputFormat, FileOutputFormat, MultipleInputs, MultipleOutputs } from "./mapreduce/api/paths.ts";
 export { Reducer } from "./mapreduce/api/reducer.ts";
 export { WritableComparator } from "./mapreduce/api/writable-comparator.ts";
-export { loadJob, loadJobs } from "./mapreduce/loading/load-job.ts";
 export { JobDriver } from "./mapreduce/testing/job-driver.ts";
 export { type DriverResult, MapDriver, ReduceDriver } from "./mapreduce/testing/task-drivers.ts";
 export { ArrayWritable } from "./writable/array-writable.ts";
@@ -50,4 +45,7 @@ export {
 export { Text } from "./writable/text.ts";
 export type { Writable, WritableComparable } from "./writable/writable.ts";
 
-Job.launch = async (job, options) => (await runJobs([job], options))[0];
+Job.launch = async (job, options) => {
+  const { runJobs } = await import("./library/run-jobs.ts");
+  return (await runJobs([job], options))[0];
+};

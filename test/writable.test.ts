@@ -49,7 +49,7 @@ test.for([
     copy.readFields(new DataInput(written(new Type(value))));
     expect(copy.get()).toEqual(value);
   });
-  fc.assert(property, SEEDED);
+  return fc.assert(property, SEEDED);
 });
 
 test.for([
@@ -72,7 +72,7 @@ test("texts compare as their UTF-8 bytes do", () => {
   const property = fc.property(texts, texts, (a, b) => {
     expect(Math.sign(Text.compare(a, b))).toBe(Buffer.compare(Buffer.from(a), Buffer.from(b)));
   });
-  fc.assert(property, SEEDED);
+  return fc.assert(property, SEEDED);
 });
 
 test("a float prints with the fewest digits that identify it", () => {

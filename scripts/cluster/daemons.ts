@@ -64,7 +64,7 @@ export class Daemons {
     // As an administrator would: any user can then stage a job and make a home folder.
     const hdfs = WebHdfs.at({ nameNodes: [this.nameNode], user: userInfo().username });
     for (const folder of ["/tmp", "/tmp/hadoop-yarn", "/tmp/hadoop-yarn/staging", "/user"])
-      await hdfs.mkdir(folder, "1777");
+      await hdfs.mkdir(folder, 0o1777);
   }
 
   /** Waits a moment, and throws if a daemon has died. */

@@ -1,8 +1,16 @@
-import type { Command, Option } from "commander";
-import { addRunnerOptions } from "./cluster-options.ts";
-import { join } from "./join-action.ts";
-import { KEYS, KINDS, OUTPUT, PLANNING, READING, READING_PER_SIDE, SIDED_FLAGS } from "./join-flags.ts";
-import { addLimitOptions, definitions, repeated } from "./limit-options.ts";
+import type { Command } from "commander";
+import { flag, type ValuesOf } from "../engine/options.ts";
+import type { RunControl } from "../engine/runner.ts";
+import { printable } from "../errors/wording.ts";
+import { JOIN_OPTION_GROUPS, type JoinOptions, ONE_SIDED_OPTIONS, type Pair } from "../join/options.ts";
+import { makePlan } from "../join/plan/plan.ts";
+import { type JoinCall, prepareJoin } from "../join/prepare-join.ts";
+import { runJoin } from "../join/run-join.ts";
+import { joinCall } from "../library/join-call.ts";
+import { describeAccount, describePlan } from "../report/join-summary.ts";
+import { print } from "../report/print.ts";
+import { withProgressLine } from "../report/progress-line.ts";
+import { addDefineOption, addOptions } from "./options.ts";
 
 const EXAMPLES = `Examples:
   mrjoin join orders.csv customers.csv --on customer_id -o joined.csv
@@ -11,6 +19,40 @@ const EXAMPLES = `Examples:
   mrjoin join cities.txt regions.csv --left-on Country,Region --right-on 1,2 \\
       --right-no-header --left-encoding latin1 -i --unmatched-left lost.csv
 `;
+
+const COMMAND_OPTIONS = {
+  quiet: flag("print no summary and no progress", "q"),
+  explain: flag("print the plan instead of running it"),
+};
+
+async function explainJoin(call: JoinCall): Promise<void> {
+  using join = await prepareJoin(call);
+  process.stdout.write(`${printable(describePlan(makePlan(join.request, join.sides, join.budget)))}\n`);
+}
+
+async function join(
+  inputs: Pair<string>,
+  { quiet, explain, ...given }: JoinOptions & ValuesOf<typeof COMMAND_OPTIONS>,
+): Promise<void> {
+  const options = { output: "-", ...given };
+  const callWith = async (control: RunControl): Promise<JoinCall> => ({
+    ...(await joinCall(inputs, { ...options, ...control })),
+    command: ["mrjoin", ...process.argv.slice(2)],
+    isQuiet: quiet,
+  });
+  if (explain) return explainJoin(await callWith({}));
+  // A line of progress would be drawn into rows that go to the same terminal.
+  const showsProgress = !quiet && (options.output !== "-" || !process.stdout.isTTY);
+  try {
+    const account = await withProgressLine(showsProgress, options, async (control) => runJoin(await callWith(control)));
+    if (!quiet) print(describeAccount(account));
+  } catch (error) {
+    // Whoever read the rows has seen enough. Any other output would be left incomplete, which is no success.
+    const { unmatchedLeft, unmatchedRight, badRows, stats, report, failOnUnmatched } = options;
+    const hasOthers = unmatchedLeft ?? unmatchedRight ?? badRows ?? stats ?? report ?? failOnUnmatched;
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE" || hasOthers) throw error;
+  }
+}
 
 export function addJoinCommand(program: Command, signal: AbortSignal): void {
   const command = program
@@ -22,22 +64,8 @@ export function addJoinCommand(program: Command, signal: AbortSignal): void {
     )
     .argument("<right>", "the same")
     .addHelpText("before", EXAMPLES);
-  // `--no-x` is an option of its own, `noX`, as in the library.
-  const plain = (flags: string, description?: string): Option =>
-    Object.assign(command.createOption(flags, description), { negate: false });
-  const addGroup = (heading: string, options: Record<string, string>): Command => {
-    command.optionsGroup(heading);
-    for (const [flags, description] of Object.entries(options)) command.addOption(plain(flags, description));
-    return command;
-  };
-  addGroup("Keys:", KEYS).option("--null <text>", "a key part that counts as empty (repeatable)", repeated);
-  addGroup("Kinds and checks:", KINDS);
-  addGroup("Output:", OUTPUT);
-  addGroup("Reading (the first five also as --left-... and --right-...):", { ...READING_PER_SIDE, ...READING });
-  for (const flags of SIDED_FLAGS) command.addOption(plain(flags).hideHelp());
-  addLimitOptions(command);
-  addGroup("Resources:", PLANNING);
-  addRunnerOptions(command)
-    .option("-D <name=value>", "set a Hadoop property (repeatable)", repeated)
-    .action((left, right, { D, ...options }) => join(left, right, { ...options, hadoop: definitions(D), signal }));
+  addDefineOption(command, "set a Hadoop property");
+  addOptions(command, { Options: COMMAND_OPTIONS });
+  addOptions(command, { ...JOIN_OPTION_GROUPS, "One side": ONE_SIDED_OPTIONS });
+  command.action((left, right, { D, ...options }) => join([left, right], { ...options, hadoop: D, signal }));
 }

@@ -1,3 +1,4 @@
+// The entry of the command.
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../errors/wording.ts";
@@ -6,9 +7,8 @@ import { exitAfter, USAGE_EXIT } from "./exit.ts";
 import { addFsCommand } from "./fs-command.ts";
 import { addJoinCommand } from "./join-command.ts";
 import { addRunCommand } from "./run-command.ts";
-import { runUsualJoin } from "./usual-join.ts";
 
-async function runAnyCommand(signal: AbortSignal): Promise<void> {
+async function runCommand(signal: AbortSignal): Promise<void> {
   const program = new Command("mrjoin")
     .description("MapReduce jobs, and joins of CSV files of any size.")
     .version(manifest.version)
@@ -23,8 +23,4 @@ async function runAnyCommand(signal: AbortSignal): Promise<void> {
   }
 }
 
-export function runCommand(): Promise<void> {
-  return exitAfter(async (signal) => {
-    if (!(await runUsualJoin(process.argv.slice(2), signal))) await runAnyCommand(signal);
-  });
-}
+void exitAfter(runCommand);

@@ -1,45 +1,54 @@
-// The limits that jobs and joins take from their options and from the machine.
+// Shares `--memory` out among the process itself and its threads. A job or a join then sizes its buffers from a share.
 import { availableParallelism, tmpdir, totalmem } from "node:os";
 import { UsageError } from "../errors/errors.ts";
-import { formatSize, MB, parseCount, parseSize } from "../errors/sizes.ts";
-import type { RecordLimit } from "../format/layout.ts";
+import { clamp, formatSize, MB, parseCount, parseSize } from "../errors/sizes.ts";
+import type { RecordLimit } from "../format/read-buffers.ts";
+import type { LimitOptions } from "./options.ts";
 
+/** The default for each task on a cluster, where this machine's size says nothing. */
+export const CONTAINER_MEMORY = "1G";
 const DEFAULT_MAX_RECORD = 64 * MB;
 /** Several copies of a record must fit in a kernel's 2 GB. */
 const LARGEST_MAX_RECORD = 128 * MB;
 
-export interface LimitOptions {
-  /** A size such as `256M`, or bytes. The default is a quarter of what the machine or its container allows. */
-  memory?: string | number;
-  /** The default is one for each core, as far as the memory goes. */
-  threads?: string | number;
-  /** Where spill files go. */
-  tempDir?: string;
-  /** The longest record that is read. The default is 64 MB. */
-  maxRecord?: string | number;
+/** What a kind of program needs, in bytes. */
+export interface MemoryNeeds {
+  /** What the process takes before any task runs. */
+  base: number;
+  /** The least that a thread can work with, the least that is worth a second thread, and the most that one can use. */
+  share: { least: number; worthAThread: number; most: number };
 }
 
-export class Limits {
+export class MemoryBudget {
   readonly memory: number;
+  /** The memory less the base. */
+  readonly spare: number;
+  /** A thread's part of that. It does not depend on `--threads`, so neither does any output. */
+  readonly share: number;
+  /** As many as were asked for and have a share. */
   readonly threads: number;
   readonly tempDir: string;
   private readonly maxRecord: number;
 
-  constructor({ memory, threads, tempDir, maxRecord }: LimitOptions, leastMemory: number) {
-    const allowed = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-    this.memory = memory === undefined ? Math.max(leastMemory, Math.floor(allowed / 4)) : parseSize(memory, "--memory");
-    if (this.memory < leastMemory) {
-      throw new UsageError(`--memory must be at least ${leastMemory / MB}M, not ${formatSize(this.memory)}`);
-    }
-    this.threads = threads === undefined ? availableParallelism() : parseCount(threads, "--threads", 1);
-    this.tempDir = tempDir ?? tmpdir();
-    this.maxRecord = parseSize(maxRecord ?? DEFAULT_MAX_RECORD, "--max-record");
+  /** With `isRemote`, the budget is each container's, which has one core. */
+  constructor(options: LimitOptions, { base, share }: MemoryNeeds, isRemote: boolean) {
+    const { memory = isRemote ? CONTAINER_MEMORY : undefined, threads = availableParallelism() } = options;
+    const least = base + share.least;
+    const machine = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+    this.memory = memory === undefined ? Math.max(least, Math.floor(machine / 4)) : parseSize(memory, "--memory");
+    if (this.memory < least)
+      throw new UsageError(`--memory must be at least ${least / MB}M, not ${formatSize(this.memory)}`);
+    this.spare = this.memory - base;
+    this.share = Math.min(this.spare, clamp(this.spare / 2, share.worthAThread, share.most));
+    this.threads = isRemote ? 1 : Math.min(parseCount(threads, "--threads", 1), Math.floor(this.spare / this.share));
+    this.tempDir = options.tempDir ?? tmpdir();
+    this.maxRecord = parseSize(options.maxRecord ?? DEFAULT_MAX_RECORD, "--max-record");
     if (this.maxRecord > LARGEST_MAX_RECORD)
       throw new UsageError(`--max-record can be at most ${LARGEST_MAX_RECORD / MB}M`);
   }
 
   /** The longest record, for a task that can afford one of `affordable` bytes. */
-  recordLimit(affordable: number): RecordLimit {
+  protected limitRecordsTo(affordable: number): RecordLimit {
     if (this.maxRecord <= affordable) return { bytes: this.maxRecord, option: "--max-record" };
     return { bytes: Math.floor(affordable), option: "--memory" };
   }

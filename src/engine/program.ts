@@ -1,9 +1,12 @@
 // The contract between runners and tasks. A user's job and the join are both programs.
-import type { InputFile, RecordLimit } from "../format/layout.ts";
-import type { RowReader } from "../format/text/text-reader.ts";
+
+import type { InputFile, RowReader } from "../format/file-format.ts";
+import type { ReadBuffers, RecordLimit } from "../format/read-buffers.ts";
+import type { Split } from "../format/splits.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 import type { TaskMetrics } from "./metrics/task-metrics.ts";
 
-/** Bytes that one task wrote to a spill file, cut by partition. task/runs.ts has the layout. */
+/** Bytes that one task wrote to a spill file, cut by partition. runs.ts has the layout. */
 export interface Run {
   file: number;
   /** Where the run's index starts. */
@@ -18,20 +21,20 @@ export interface Segment {
 }
 
 /** A file that one thread appends to and every thread reads. */
-export interface SpillFile {
+export interface SpillFile extends Disposable {
   readonly id: number;
   readonly size: number;
   append(bytes: Uint8Array): void;
-  close(): void;
 }
 
 /** What a runner gives each of its threads. */
 export interface Workspace {
-  readonly reader: RowReader;
+  readonly kernel: Kernel;
+  readonly readBuffers: ReadBuffers;
   readonly metrics: TaskMetrics;
   /** Lives until the job ends. */
   readonly spill: SpillFile;
-  /** One more spill file, for the caller to close. */
+  /** One more spill file, for the caller to dispose of. */
   createSpill(): SpillFile;
   readSpill(file: number, into: Uint8Array, position: number): void;
   /** Hands a run to the later stage that reads `channel`. */
@@ -47,25 +50,25 @@ export interface LastPosition {
   setKey(bytes: DataView, size: number): void;
 }
 
-/** What a trail says about a task that died. */
+/** What its last position says about a task that died. */
 export interface LastSeen {
   file?: InputFile;
   offset?: number;
   key?: Uint8Array;
 }
 
-/** The rows of one file that start in [start, end). Both are true row starts. */
-export interface Split {
-  file: InputFile;
-  start: number;
-  end: number;
+export interface TaskInput {
+  /** Both of its ends are where rows start. */
+  split: Split;
+  /** It is turned to the split. */
+  reader: RowReader;
 }
 
 export interface Task {
   /** The split's number in the first stage, and the partition's in a later one. */
   readonly number: number;
-  /** In the first stage. The workspace's reader is open on it. */
-  readonly split?: Split;
+  /** Only in the map stage. */
+  readonly input?: TaskInput;
   /** This partition's share of what was sent on `channel`, in the senders' order. Valid until the task ends. */
   segments(channel: string): Segment[];
   /**
@@ -98,43 +101,32 @@ export interface ProgramSpec {
   data: unknown;
 }
 
-export type ProgramLoader = (spec: ProgramSpec) => Promise<Program>;
+/** Loads the module that makes each kind of program. */
+export type ProgramTable = Record<
+  ProgramSpec["program"],
+  () => Promise<{ createProgram(data: never): Program | Promise<Program> }>
+>;
 
-/** A stage after the first: a task for each partition of its channels. */
-export interface ReduceStage {
+export interface StagePlan {
   name: string;
-  partitions: number;
+  /** One for each split in the map stage, and one for each partition of its channels in a later one. */
+  tasks: number;
   channels: string[];
-  /** Too little work to be worth a container: on YARN the client runs it, as it does any third stage. */
-  isLight?: boolean;
+  /** On a cluster, tasks share a few containers unless each needs its own, or is so light that the client runs it. */
+  placement?: "container-each" | "client";
 }
 
-/** The part of a job that every thread needs. It is JSON, or as good as. */
+/** The part of a run that every thread needs. It can be sent as JSON. */
 export interface Schedule {
   files: InputFile[];
   splitBytes: number;
   recordLimit: RecordLimit;
-  /** The kernel memory that a thread will allocate, unless records are very long. */
+  /** The kernel memory that a thread starts with. */
   kernelBytes: number;
-  /** What it starts with, if less. */
-  initialKernelBytes?: number;
-  /** The stages after the one named "map". */
-  stages: ReduceStage[];
-  /** Threads note their tasks, spill and memory in their tallies. See profile.ts. */
+  /** The stages after the map stage. */
+  stages: StagePlan[];
+  /** Threads note their tasks, spill and memory in their metrics. See metrics/profile.ts. */
   isProfiled?: boolean;
-}
-
-/** The schedule alone, without whatever else the object holds, so that it can be sent. */
-export function scheduleIn({
-  files,
-  splitBytes,
-  recordLimit,
-  kernelBytes,
-  initialKernelBytes,
-  stages,
-  isProfiled,
-}: Schedule): Schedule {
-  return { files, splitBytes, recordLimit, kernelBytes, initialKernelBytes, stages, isProfiled };
 }
 
 export const MAP_STAGE = "map";

@@ -42,6 +42,7 @@ const REMEDIES: Record<string, string> = {
   ENOSPC: "the disk is full; free some space or choose another place",
   EDQUOT: "the disk quota is used up; free some space or choose another place",
   EFBIG: "it would be larger than the file system or ulimit -f allows",
+  EAGAIN: "the system allows no more threads or memory; check ulimit -u and ulimit -v",
   EPIPE: "the reader closed the pipe",
   EMFILE: "too many open files; raise the limit (ulimit -n) or lower --threads",
 };
@@ -67,4 +68,11 @@ export function attempt<T>(action: string, call: () => T): T {
   } catch (cause) {
     throw systemError(action, cause);
   }
+}
+
+/** The same for a promise: `await call().catch(cannot("write out"))`. */
+export function cannot(action: string): (cause: unknown) => never {
+  return (cause) => {
+    throw systemError(action, cause);
+  };
 }

@@ -10,6 +10,11 @@ export function looseName(name: string): string {
   return name.trim().toLowerCase().normalize();
 }
 
+/** Whether a column is given by a number, which is its position from 1 unless a column has that name. */
+export function isPosition(column: string): boolean {
+  return /^\s*\d+\s*$/.test(column);
+}
+
 /** Finds a table's columns by name: exactly, or else ignoring case and outer spaces. */
 export class ColumnFinder {
   private readonly exact = new Map<string, number[]>();
@@ -43,6 +48,12 @@ export class ColumnFinder {
     throw new UsageError(
       `${this.table}: ${quote(name)} fits columns ${positions.join(" and ")}; give the position of one`,
     );
+  }
+
+  /** The same for a name or a position from 1. A name wins. */
+  findByNameOrPosition(column: string, advice = ""): number {
+    const position = isPosition(column) && this.matches(column).length === 0 ? Number(column) : 0;
+    return position >= 1 && position <= this.names.length ? position - 1 : this.find(column, advice);
   }
 
   private unknown(name: string, advice: string): UsageError {

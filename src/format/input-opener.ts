@@ -1,24 +1,33 @@
-import { createReadStream, fstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import type { Readable } from "node:stream";
 import { untilAborted } from "../errors/abort.ts";
-import { attempt } from "../errors/errors.ts";
-import { clamp, MB } from "../errors/sizes.ts";
-import { listFiles } from "../fs/glob.ts";
-import type { ClusterOptions } from "../fs/hdfs/cluster-address.ts";
-import { HdfsPath } from "../fs/hdfs/hdfs-path.ts";
-import { isHdfs } from "../fs/hdfs/hdfs-url.ts";
-import { streamOf } from "../fs/hdfs/transfer.ts";
-import { CAN_POLL_PIPES, pollPipe } from "../fs/local/named-pipe.ts";
-import { assertUnchanged, type FileRef, refTo } from "../fs/source.ts";
+import { cannot, DataError } from "../errors/errors.ts";
+import { clamp, KB, MB } from "../errors/sizes.ts";
+import { assertUnchanged, chunksOf, type FileRef, openFile } from "../fs/file-ref.ts";
+import type { ClusterOptions } from "../fs/file-system.ts";
+import { type FoundInput, findInputs } from "../fs/find-inputs.ts";
+import { freedAfterUse } from "../fs/free-buffers.ts";
+import { inParallel } from "../fs/in-parallel.ts";
+import { TempFile } from "../fs/local/temp-file.ts";
+import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { type CopyLimits, isGzip, StreamCopier } from "./stream-copier.ts";
-import { type ByteStream, nativeEncoding } from "./text/encoding.ts";
+import { decompress, isCompressed } from "./compression.ts";
+import type { RecordLimit } from "./read-buffers.ts";
+import { asBytes, type ByteStream, nativeEncoding, toUtf8 } from "./text/encoding.ts";
+import { tooLongFault } from "./text/faults.ts";
+import { lineAt } from "./text/line-counter.ts";
 
 /** Copying one file waits for Node's four threads most of the time, so several are copied where there is memory. */
 const MOST_AT_ONCE = 4;
 const MEMORY_PER_COPY = 128 * MB;
+/** A stream is read in chunks of this part of the memory, within bounds. */
+const CHUNK_PART = 1 / 2048;
+const SMALLEST_CHUNK = 64 * KB;
+const LARGEST_CHUNK = 512 * KB;
+/** Most text inflates to less than this many times its size. */
+const INFLATION = 4;
 
-/** A file that threads can read at any position, in an encoding that the scanner knows. */
-export interface OpenedFile {
+/** A file that tasks can read at any position, in an encoding that the kernel knows. */
+export interface SeekableFile {
   ref: FileRef;
   encoding: NativeEncoding;
 }
@@ -29,101 +38,118 @@ export interface OpenOptions {
   native: NativeEncoding[];
 }
 
-function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined {
-  return native.find((known) => known === nativeEncoding(encoding));
-}
-
-/** Setting up a stream takes longer than reading a small file. The wait lets signals be heard among thousands. */
-async function inOneChunk(path: string): Promise<ByteStream> {
-  await new Promise(setImmediate);
-  return [attempt(`read ${path}`, () => readFileSync(path))];
+export interface OpenerSettings extends ClusterOptions {
+  tempDir: string;
+  memory: number;
+  recordLimit: RecordLimit;
+  /** Containers read a cluster's files in place. This machine's threads would each fetch the same bytes, twice. */
+  tasksAreRemote: boolean;
+  signal?: AbortSignal;
 }
 
 /**
  * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, gzip, most encodings) is
- * copied to a temporary file, so that it too has a known size and is split among threads.
+ * copied to a temporary file, so that it too has a known size and is split among threads. Copies last until disposal.
  */
-export class InputOpener {
+export class InputOpener implements Disposable {
   /** The files and pipes that were named. */
-  readonly opened: { name: string; stats?: Stats }[] = [];
-  private readonly copier: StreamCopier;
-  private readonly limits: CopyLimits;
-  private readonly signal?: AbortSignal;
-  private readonly cluster?: ClusterOptions & { runner?: string };
+  readonly found: FoundInput[] = [];
+  private readonly settings: OpenerSettings;
+  private readonly chunkBytes: number;
+  private readonly copies = new DisposableStack();
+  /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
+  private readonly idle: TempFile[] = [];
+  private readonly streams = new Set<ByteStream>();
 
-  constructor(limits: CopyLimits, signal?: AbortSignal, cluster?: ClusterOptions & { runner?: string }) {
-    this.limits = limits;
-    this.signal = signal;
-    this.cluster = cluster;
-    this.copier = new StreamCopier(limits);
+  constructor(settings: OpenerSettings) {
+    this.settings = settings;
+    this.chunkBytes = clamp(Math.floor(settings.memory * CHUNK_PART), SMALLEST_CHUNK, LARGEST_CHUNK);
   }
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
-  async open(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
-    if (pattern === "-") {
-      this.opened.push({ name: "standard input", stats: fstatSync(0) });
-      return [await this.openStream("standard input", process.stdin, options)];
-    }
-    const opening = isHdfs(pattern)
-      ? this.openInHdfs(pattern, options)
-      : this.openEach(listFiles(pattern), (name) => this.openFile(name, options));
-    return untilAborted(opening, this.signal);
+  open(pattern: string, options: OpenOptions): Promise<SeekableFile[]> {
+    const { memory, signal } = this.settings;
+    const atOnce = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
+    const openAll = (inputs: FoundInput[]): Promise<SeekableFile[]> =>
+      inParallel(inputs, (input) => this.openOne(input, options), atOnce);
+    return untilAborted(findInputs(pattern, this.settings).then(openAll), signal);
   }
 
-  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<OpenedFile> {
-    return untilAborted(this.convert(name, stream, options), this.signal);
+  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile> {
+    return untilAborted(this.copy(name, this.track(stream), options), this.settings.signal);
   }
 
-  close(): void {
-    this.copier.close();
+  /** Fails if an input has changed since it was found. */
+  async assertUnchanged(): Promise<void> {
+    await inParallel(this.found, async (input) => "ref" in input && assertUnchanged(input.ref));
   }
 
-  /** Opens a few at a time. Of several failures it throws the first input's, and `close` stops the others. */
-  private async openEach<T>(inputs: T[], open: (input: T) => Promise<OpenedFile>): Promise<OpenedFile[]> {
-    const atOnce = clamp(Math.floor(this.limits.memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
-    const files: OpenedFile[] = [];
-    const opening: Promise<OpenedFile>[] = [];
-    for (const input of inputs) {
-      // The other side of a join may fail meanwhile.
-      if (this.copier.isClosed) break;
-      const file = open(input);
-      file.catch(() => {});
-      if (opening.push(file) === atOnce) files.push(await (opening.shift() as Promise<OpenedFile>));
-    }
-    for (const file of opening) files.push(await file);
-    return files;
+  [Symbol.dispose](): void {
+    this.copies.dispose();
+    this.destroyStreams();
   }
 
-  private async openFile(name: string, options: OpenOptions): Promise<OpenedFile> {
-    const stats = attempt(`read ${name}`, () => statSync(name));
-    this.opened.push({ name, stats });
+  /** A stream that is still being waited for would keep the process alive. */
+  private destroyStreams(): void {
+    for (const stream of this.streams) (stream as Partial<Readable>).on?.("error", () => {}).destroy?.();
+  }
+
+  private track<Stream extends ByteStream>(stream: Stream): Stream {
+    this.streams.add(stream);
+    // The other side of a join may have failed meanwhile.
+    if (this.copies.disposed) this.destroyStreams();
+    return stream;
+  }
+
+  private async openOne(input: FoundInput, options: OpenOptions): Promise<SeekableFile> {
+    const { name } = input;
+    this.found.push(input);
+    if ("stream" in input) return this.copy(name, freedAfterUse(this.track(input.stream())), options);
+    const { ref, place } = input;
     const encoding = inPlace(options);
-    if (stats.isFIFO() && CAN_POLL_PIPES) return this.convert(name, pollPipe(name), options);
-    // A file that is made as it is read, as those in /proc are, claims to be empty.
-    const ref = stats.isFile() && stats.size > 0 ? refTo(name, stats) : undefined;
-    if (ref && encoding && !isGzip(name)) return { ref, encoding };
-    const { chunkBytes } = this.copier;
-    const isSmall = ref && ref.size <= chunkBytes;
-    const stream = isSmall ? await inOneChunk(name) : createReadStream(name, { highWaterMark: chunkBytes });
-    const copy = await this.convert(name, stream, options, ref?.size);
-    if (ref) assertUnchanged(ref);
-    return copy;
+    if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote))
+      return { ref, encoding };
+    return this.copy(name, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
   }
 
-  /** Only containers read HDFS in place. This machine's threads would each fetch the same bytes, and twice. */
-  private async openInHdfs(pattern: string, options: OpenOptions): Promise<OpenedFile[]> {
-    const encoding = this.cluster?.runner === "yarn" && inPlace(options);
-    return this.openEach(await new HdfsPath(pattern, this.cluster).dataFiles(), async (ref) => {
-      const { name } = ref;
-      this.opened.push({ name });
-      if (encoding && !isGzip(name)) return { ref, encoding };
-      return this.convert(name, streamOf(ref), options, ref.size);
-    });
+  /** `size` is the stream's, if that is known. */
+  private async copy(
+    name: string,
+    stream: ByteStream,
+    options: OpenOptions,
+    size = LARGEST_CHUNK,
+  ): Promise<SeekableFile> {
+    if (this.copies.disposed) throw new Error("the inputs are closed");
+    // Node allocates whole chunks, so a small file gets small ones.
+    const bytes = isCompressed(name) ? decompress(name, stream, clamp(INFLATION * size, KB, this.chunkBytes)) : stream;
+    const encoding = inPlace(options);
+    const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
+    const ref = await this.append(name, encoding ? bytes : toUtf8(bytes, options.encoding), file).catch(
+      cannot(`read ${name}`),
+    );
+    this.idle.push(file);
+    return { ref, encoding: encoding ?? "utf8" };
   }
 
-  private async convert(name: string, stream: ByteStream, options: OpenOptions, size?: number): Promise<OpenedFile> {
-    const native = inPlace(options);
-    const ref = await this.copier.copy(name, stream, native ? undefined : options.encoding, size);
-    return { ref, encoding: native ?? "utf8" };
+  private async append(name: string, chunks: ByteStream, file: TempFile): Promise<FileRef> {
+    const { recordLimit } = this.settings;
+    const ref = { name, size: 0, fd: file.id, start: file.size };
+    let lineStart = 0;
+    for await (const bytes of asBytes(chunks)) {
+      if (this.copies.disposed) break;
+      const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
+      if (lastBreak >= 0) lineStart = ref.size + lastBreak + 1;
+      file.append(bytes);
+      ref.size += bytes.length;
+      // An endless line would otherwise fill the disk before any row is read.
+      if (ref.size - lineStart > recordLimit.bytes) {
+        throw new DataError(name, await lineAt(await openFile(ref), lineStart), tooLongFault(recordLimit));
+      }
+    }
+    return ref;
   }
+}
+
+function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined {
+  return native.find((known) => known === nativeEncoding(encoding));
 }

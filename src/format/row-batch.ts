@@ -1,15 +1,10 @@
 import { ADDRESS_MASK, ROW_ENDS } from "../kernel/layout.ts";
-import { PACKED_BYTES } from "../writable/packing.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { Text } from "../writable/text.ts";
 import { TextSlicer } from "../writable/text-slicer.ts";
 
 /** Rows copied out of kernel memory with their index. A field becomes a string only when it is asked for. */
 export class RowBatch {
   private readonly slicer: TextSlicer;
-  private readonly view: DataView;
-  /** The last place from which a text can be packed, or -1 if the bytes are not UTF-8. */
-  private readonly lastPackable: number;
   private readonly stride: number;
   private readonly address: number;
   private readonly offset: number;
@@ -32,8 +27,6 @@ export class RowBatch {
     this.rows = rows;
     this.columns = columns;
     this.slicer = new TextSlicer(bytes, encoding);
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.lastPackable = encoding === "utf8" ? bytes.length - PACKED_BYTES : -1;
     this.stride = ROW_ENDS + columns;
     this.address = place.address;
     this.offset = place.offset;
@@ -63,10 +56,8 @@ export class RowBatch {
   }
 
   /** A part of the batch as it is written. */
-  textOf(start: number, end: number): Text {
-    const text = new Text();
-    if (start > this.lastPackable || !text.pack(this.view, start, end - start)) text.set(this.slicer.slice(start, end));
-    return text;
+  slice(start: number, end: number): string {
+    return this.slicer.slice(start, end);
   }
 
   /** Where `wanted` first stands from `start` on, or `end`. A loop is quicker than a call for the usual short way. */

@@ -1,27 +1,26 @@
-import type { InputFile } from "./layout.ts";
+import type { ByteRange, FileSplits, InputFile } from "./file-format.ts";
+import { INPUT_FORMATS } from "./formats.ts";
 
-/** A range of a file, cut by size alone. The rows that start in it are one map task's. */
-export interface Cut {
+/** The rows that start in this range of the file are one map task's. */
+export interface Split extends ByteRange {
   file: InputFile;
-  start: number;
-  end: number;
 }
 
-export function wholeCut(file: InputFile): Cut {
+export function wholeFile(file: InputFile): Split {
   return { file, start: file.layout.start, end: file.ref.size };
 }
 
-/** The ranges that a cut's task reads. */
-export function withFollowers(cut: Cut): Cut[] {
-  return [cut, ...(cut.file.followers ?? []).map(wholeCut)];
+/** The ranges that a split's task reads. */
+export function withFollowers(split: Split): Split[] {
+  return [split, ...(split.file.followers ?? []).map(wholeFile)];
 }
 
-export function bytesIn(ranges: Cut[]): number {
+export function bytesIn(ranges: readonly ByteRange[]): number {
   return ranges.reduce((bytes, { start, end }) => bytes + end - start, 0);
 }
 
 /**
- * Makes neighbours of one input follow the first of them, as far as they fit in one cut together. Every task's run
+ * Makes neighbours of one input follow the first of them, as far as they fit in one split together. Every task's run
  * is read once for each partition, so with a task for each small file, time would grow with the input's square.
  */
 export function groupSmallFiles(files: readonly InputFile[], splitBytes: number): InputFile[] {
@@ -39,39 +38,28 @@ export function groupSmallFiles(files: readonly InputFile[], splitBytes: number)
   return leaders;
 }
 
-/** Cuts files into ranges of equal size, numbered through all files. An empty file gets one too. */
-export class Cuts {
-  readonly count: number;
-  /** The number of each file's first cut. */
-  private readonly firsts: number[] = [];
-  private readonly files: readonly InputFile[];
-  private readonly splitBytes: number;
+/** The splits of several files, numbered through all of them. */
+export class SplitList {
+  count = 0;
+  /** For each file: its splits, and the number of the first. */
+  private readonly entries: { file: InputFile; splits: FileSplits; first: number }[] = [];
 
-  constructor(files: readonly InputFile[], splitBytes: number) {
-    this.files = files;
-    this.splitBytes = splitBytes;
-    let count = 0;
+  constructor({ files, splitBytes }: { files: readonly InputFile[]; splitBytes: number }) {
     for (const file of files) {
-      this.firsts.push(count);
-      count += this.cutsOf(file);
+      const splits = INPUT_FORMATS[file.layout.format].splitsOf(file, splitBytes);
+      this.entries.push({ file, splits, first: this.count });
+      this.count += splits.count;
     }
-    this.count = count;
   }
 
-  at(number: number): Cut {
-    let [low, high] = [0, this.files.length - 1];
+  at(number: number): Split {
+    let [low, high] = [0, this.entries.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if (this.firsts[middle] <= number) low = middle;
+      if (this.entries[middle].first <= number) low = middle;
       else high = middle - 1;
     }
-    const file = this.files[low];
-    const size = Math.ceil((file.ref.size - file.layout.start) / this.cutsOf(file));
-    const start = Math.min(file.ref.size, file.layout.start + (number - this.firsts[low]) * size);
-    return { file, start, end: Math.min(file.ref.size, start + size) };
-  }
-
-  private cutsOf({ ref, layout }: InputFile): number {
-    return Math.max(1, Math.ceil((ref.size - layout.start) / this.splitBytes));
+    const { file, splits, first } = this.entries[low];
+    return { file, ...splits.at(number - first) };
   }
 }

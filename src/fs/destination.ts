@@ -1,46 +1,58 @@
-// Where a join's outputs go, and how each kind of place is committed.
-import { closeSync, fstatSync, openSync, type Stats, statSync } from "node:fs";
+// The places that all tasks of a run write to together: files, folders, pipes, devices and streams.
+import { closeSync, fstatSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
-import type { SharedOutput } from "../engine/runner.ts";
 import { attempt, systemError, UsageError } from "../errors/errors.ts";
-import type { JoinOutput } from "../join/options.ts";
-import { MAIN_OUTPUT } from "../mapreduce/api/paths.ts";
-import { isHdfs } from "./hdfs/hdfs-url.ts";
-import { writePipe } from "./local/named-pipe.ts";
-import { writeFully } from "./local/temp-file.ts";
-import { OutputFile } from "./output-file.ts";
-import { isInside, OutputFolder, partName, realPath } from "./output-folder.ts";
+import type { ClusterOptions, Path } from "./file-system.ts";
+import { resolvePath } from "./file-systems.ts";
+import type { FoundInput } from "./find-inputs.ts";
+import { writeFully } from "./local/descriptor.ts";
+import { statusOf } from "./local/local-file-system.ts";
+import { isPipe, writePipe } from "./local/named-pipe.ts";
+import { type CommitOptions, MAIN_OUTPUT, OutputFile, OutputFolder, partName } from "./output-committer.ts";
 
 const STDOUT = 1;
-/** Windows numbers files with more bits than a JavaScript number holds, so two may seem to share an `ino`. */
-const IDENTITY = ["dev", "ino", ...(process.platform === "win32" ? (["birthtimeMs"] as const) : [])] as const;
 
-export interface Destination {
-  readonly output: SharedOutput;
-  commit(): void | Promise<void>;
-  /** Undoes what it can. Does nothing after a commit. */
-  discard(): void | Promise<void>;
+/** A file, a folder if it ends in a slash, `-` for standard output, or a stream. */
+export type OutputPlace = string | Writable;
+
+export interface StreamOutput {
+  /** The next write waits for the promise. */
+  write(bytes: Uint8Array): Promise<void>;
+  /** Whether the bytes may be changed once the promise has resolved. Otherwise the stream may keep them. */
+  isDoneAfterWrite?: boolean;
 }
 
-export function isFolderPath(place: JoinOutput): boolean {
+/** A folder on a cluster, which can take containers' part files as they are. */
+export interface PartFolder {
+  /** Every part file starts with it, so tasks must not write it. */
+  header: string;
+  adopt(folder: Path): Promise<void>;
+}
+
+/** What tasks write their bytes to, in the order of their numbers. */
+export type SharedOutput = { name: string; parts?: PartFolder } & ({ fd: number; seekable: boolean } | StreamOutput);
+
+/** Disposing of a destination undoes what it can, unless it has been committed. */
+export interface Destination extends AsyncDisposable {
+  readonly output: SharedOutput;
+  commit(): Promise<void>;
+}
+
+export function isFolderPath(place: OutputPlace): boolean {
   return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
 }
 
-/** Writes all that an output is to hold. */
-export async function writeWhole(output: SharedOutput, text: string): Promise<void> {
-  if ("fd" in output) writeFully(output.name, output.fd, Buffer.from(text), null);
-  else await output.write(Buffer.from(text));
-}
-
-function statOf(path: string): Stats | undefined {
-  return attempt(`write ${path}`, () => statSync(path, { throwIfNoEntry: false }));
+/** Appends to an output that no task is writing to. */
+export async function appendTo(output: SharedOutput, bytes: Uint8Array): Promise<void> {
+  if ("fd" in output) writeFully(output.name, output.fd, bytes, null);
+  else await output.write(bytes);
 }
 
 function ignore(): void {}
 
 /** As with `pipeline`, the stream is ended after success and destroyed after failure, unless it is the process's own. */
-function streamDestination(name: string, stream: Writable, borrows: boolean): Destination {
+function streamDestination(name: string, stream: Writable, isDoneAfterWrite: boolean): Destination {
   const isShared = stream === process.stdout || stream === process.stderr;
   let isEnded = isShared;
   const call = (start: (done: (error?: Error | null) => void) => void): Promise<void> =>
@@ -57,12 +69,13 @@ function streamDestination(name: string, stream: Writable, borrows: boolean): De
   // Errors come through the callbacks. They would also end the process, even with the listener that a thread's pipe adds.
   stream.off("error", ignore).on("error", ignore);
   return {
-    output: { name, borrows, write: (bytes) => call((done) => stream.write(bytes, done)) },
+    output: { name, isDoneAfterWrite, write: (bytes) => call((done) => stream.write(bytes, done)) },
     async commit() {
       if (!isEnded) await call((done) => stream.end(done));
       isEnded = true;
     },
-    discard: () => void (isEnded || stream.destroy(new Error("the join failed before its output was complete"))),
+    [Symbol.asyncDispose]: async () =>
+      void (isEnded || stream.destroy(new Error("the join failed before its output was complete"))),
   };
 }
 
@@ -71,69 +84,96 @@ function pipeDestination(path: string): Destination {
   const destination = streamDestination(path, stream, true);
   return {
     ...destination,
-    discard() {
+    [Symbol.asyncDispose]() {
       release();
-      destination.discard();
+      return destination[Symbol.asyncDispose]();
     },
   };
 }
 
-function folderDestination(path: string, overwrite: boolean): Destination {
-  const folder = new OutputFolder(path, overwrite);
-  let part: OutputFile;
-  try {
-    part = new OutputFile(join(folder.staging, partName(MAIN_OUTPUT, false, 0)));
-  } catch (error) {
-    folder.discard();
-    throw error;
+/** A device, or a file that is already open. What is written to it cannot be taken back. */
+function openFileDestination(name: string, fd: number): Destination {
+  const close = async (): Promise<void> => void (fd === STDOUT || closeSync(fd));
+  return { output: { name, fd, seekable: false }, async commit() {}, [Symbol.asyncDispose]: close };
+}
+
+/** A folder with one part file. On a cluster, containers add their own, which never pass through this machine. */
+async function folderDestination(target: Path, options: CommitOptions, header: string): Promise<Destination> {
+  await using opening = new AsyncDisposableStack();
+  const name = String(target);
+  const folder = opening.use(await OutputFolder.open(target, options));
+  const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0));
+  const fd = opening.adopt(
+    attempt(`write ${name}`, () => openSync(part, "wx")),
+    closeSync,
+  );
+  function adopt(parts: Path): Promise<void> {
+    // A stage on this machine may have added rows. The containers' parts are then map tasks', so no name clashes.
+    if (statSync(part).size === Buffer.byteLength(header)) rmSync(part);
+    return folder.adopt(parts);
   }
+  const { isLocal } = target.fs;
+  if (!isLocal) writeFully(name, fd, Buffer.from(header), null);
+  const opened = opening.move();
   return {
-    output: { name: path, fd: part.fd, seekable: true },
-    commit: () => [part, folder].forEach((output) => void output.commit()),
-    discard: () => [part, folder].forEach((output) => void output.discard()),
+    output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : { header, adopt } },
+    commit: () => folder.commit(),
+    [Symbol.asyncDispose]: () => opened.disposeAsync(),
   };
 }
 
-export function openDestination(place: JoinOutput, overwrite: boolean): Destination {
+/** `header` is what each part file starts with, if the place is a folder. */
+export async function openDestination(
+  place: OutputPlace,
+  options: CommitOptions & ClusterOptions,
+  header = "",
+): Promise<Destination> {
   if (typeof place !== "string") return streamDestination("the output stream", place, false);
   if (place === "-" || place === "/dev/stdout") {
     const name = "standard output";
-    if (fstatSync(STDOUT).isFile()) return { output: { name, fd: STDOUT, seekable: false }, commit() {}, discard() {} };
+    if (fstatSync(STDOUT).isFile()) return openFileDestination(name, STDOUT);
     // Whoever has replaced `write`, as tests do, may keep what it is given.
     return streamDestination(name, process.stdout, !Object.hasOwn(process.stdout, "write"));
   }
-  if (isFolderPath(place)) return folderDestination(place, overwrite);
-  const existing = statOf(place);
-  if (existing?.isDirectory())
+  const target = await resolvePath(place, options);
+  if (isFolderPath(place)) return folderDestination(target, options, header);
+  const existing = await target.stat();
+  if (existing?.type === "folder") {
     throw new UsageError(`${place} is a folder; name a file, or end the name with / for part files`);
-  if (existing?.isFIFO()) return pipeDestination(place);
-  // A name such as /dev/stderr stands for a file that is already open, so it is added to, never replaced.
-  if (existing && (!existing.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(place))) {
-    const fd = attempt(`write ${place}`, () => openSync(place, "a"));
-    return { output: { name: place, fd, seekable: false }, commit() {}, discard: () => closeSync(fd) };
   }
-  const file = new OutputFile(place);
+  if (existing && isPipe(existing)) return pipeDestination(target.path);
+  // A name such as /dev/stderr stands for a file that is already open, so it is added to, never replaced.
+  if (existing && (existing.type === "special" || /^\/(dev\/(std|fd\/)|proc\/)/.test(String(target)))) {
+    const fd = attempt(`write ${place}`, () => openSync(target.path, "a"));
+    return openFileDestination(place, fd);
+  }
+  const file = await OutputFile.open(target, options);
   return {
     output: { name: place, fd: file.fd, seekable: true },
     commit: () => file.commit(),
-    discard: () => file.discard(),
+    [Symbol.asyncDispose]: () => file[Symbol.asyncDispose](),
   };
 }
 
 /** Refuses outputs that would replace an input, or one another. Links and other spellings count as the same file. */
-export function assertDistinct(outputs: JoinOutput[], inputs: { name: string; stats?: Stats }[]): void {
+export async function assertDistinct(
+  places: OutputPlace[],
+  inputs: FoundInput[],
+  options: ClusterOptions,
+): Promise<void> {
   const seen = new Set<unknown>();
-  for (const place of outputs) {
-    const stats = place === "-" ? fstatSync(STDOUT) : typeof place === "string" ? statOf(place) : undefined;
-    const identity = typeof place === "string" && place !== "-" ? realPath(place) : place;
+  for (const place of places) {
     const name = place === "-" ? "standard output" : typeof place === "string" ? place : "a stream";
-    if (seen.has(identity) && !(stats?.isCharacterDevice() && place !== "-"))
-      throw new UsageError(`two outputs go to ${name}; give each its own place`);
+    const target = name === place ? await resolvePath(place, options) : undefined;
+    const status = place === "-" ? statusOf(name, fstatSync(STDOUT)) : await target?.stat();
+    const identity = target ? String(target.at(target.fs.realPath(target.path))) : place;
+    const isDevice = target && status?.type === "special" && !isPipe(status);
+    if (seen.has(identity) && !isDevice) throw new UsageError(`two outputs go to ${name}; give each its own place`);
     seen.add(identity);
     const clash = inputs.find((input) =>
-      isFolderPath(place) || isHdfs(name)
-        ? isInside(name, input.name)
-        : stats?.isFile() && IDENTITY.every((field) => stats[field] === input.stats?.[field]),
+      target && (isFolderPath(place) || !status?.id)
+        ? status && input.place && target.contains(input.place)
+        : status?.type === "file" && status.id === input.id,
     );
     if (clash) throw new UsageError(`the output ${name} would replace the input ${clash.name}; write to another place`);
   }

@@ -1,115 +1,90 @@
 // What `mrjoin fs` does. Nothing is replaced unless asked, and a file appears whole or not at all.
-import { createReadStream, createWriteStream, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, posix, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { attempt, UsageError } from "../errors/errors.ts";
-import type { HdfsPath } from "./hdfs/hdfs-path.ts";
-import { download, localPathIn, putFile, streamOf } from "./hdfs/transfer.ts";
-import type { HdfsStatus, WebHdfs } from "./hdfs/webhdfs.ts";
-import { makeTempFolder } from "./local/temp-file.ts";
-import { siblingOf } from "./output-folder.ts";
+import { addAbortSignal, type Readable } from "node:stream";
+import { cannot, UsageError } from "../errors/errors.ts";
+import { createAtomically } from "./copy.ts";
+import { chunksOf, type FileRef, refTo } from "./file-ref.ts";
+import type { FileStatus, Path } from "./file-system.ts";
+import { listDataFiles, matchGlob } from "./glob.ts";
+import { readSpecialFile } from "./local/named-pipe.ts";
+import { TempFile } from "./local/temp-file.ts";
 
-interface CopyOptions {
+export interface CopyOptions {
   force?: boolean;
-  signal?: AbortSignal;
-}
-
-function existsError(name: string): UsageError {
-  return new UsageError(`${name} already exists; replace it with -f`);
-}
-
-function needsFolderError(name: string): UsageError {
-  return new UsageError(`several files need a folder to go to; write ${name}/ to have it made`);
+  /** The target is a folder, even if none is there yet. */
+  intoFolder?: boolean;
+  signal: AbortSignal;
 }
 
 /** A folder's entries, or the files themselves. */
-export async function list(pattern: HdfsPath): Promise<HdfsStatus[]> {
-  const entries: HdfsStatus[] = [];
-  for (const match of await pattern.matches()) entries.push(...(await pattern.hdfs.list(match.path)));
-  return entries;
+export async function list(pattern: Path): Promise<FileStatus[]> {
+  const entries: FileStatus[][] = [];
+  for (const match of await matchGlob(pattern)) {
+    entries.push(match.type === "folder" ? await pattern.fs.list(match.path) : [match]);
+  }
+  return entries.flat();
 }
 
-/** Copies local files and folders, or standard input for `-`. A target that ends in a slash is a folder. */
-export async function put(sources: string[], target: HdfsPath, options: CopyOptions): Promise<void> {
-  const intoFolder = /(^\.|\/)$/.test(target.text) || (await target.hdfs.status(target.path))?.type === "DIRECTORY";
-  if (!intoFolder && sources.length > 1) throw needsFolderError(target.text);
+/** Copies files and folders from one file system to another, or standard input for `-`. */
+export async function copy(patterns: (Path | "-")[], target: Path, options: CopyOptions): Promise<void> {
+  const sources: ([Path, FileStatus] | "-")[] = [];
+  for (const pattern of patterns) {
+    if (pattern === "-") sources.push(pattern);
+    else for (const match of await matchGlob(pattern)) sources.push([pattern.at(match.path), match]);
+  }
+  const intoFolder = options.intoFolder || (await target.stat())?.type === "folder";
+  if (!intoFolder && sources.length > 1) {
+    throw new UsageError(`several files need a folder to go to; write ${target}/ to have it made`);
+  }
   if (intoFolder && sources.includes("-"))
     throw new UsageError("standard input needs a file name to go to, not a folder");
   for (const source of sources) {
-    await putTree(
-      source,
-      target,
-      intoFolder ? posix.join(target.path, basename(resolve(source))) : target.path,
-      options,
-    );
+    if (source === "-") await copyFile(() => process.stdin, target, options);
+    else await copyTree(...source, intoFolder ? target.child(source[0].baseName) : target, options);
   }
 }
 
-async function putTree(local: string, target: HdfsPath, path: string, options: CopyOptions): Promise<void> {
-  const { hdfs } = target;
-  const stats = local === "-" ? undefined : attempt(`read ${local}`, () => statSync(local));
-  if (stats?.isDirectory()) {
-    await hdfs.mkdir(path);
-    for (const name of attempt(`read ${local}`, () => readdirSync(local)))
-      await putTree(join(local, name), target, posix.join(path, name), options);
-    return;
-  }
-  if (!options.force && (await hdfs.status(path))) throw existsError(target.nameOf(path));
-  if (stats?.isFile()) return putFile(hdfs, local, path, options);
-  // An upload may have to start again, which a pipe cannot.
-  const folder = makeTempFolder(tmpdir());
-  try {
-    const copy = join(folder, "copy");
-    await pipeline(stats ? createReadStream(local) : process.stdin, createWriteStream(copy), {
-      signal: options.signal,
-    });
-    await putFile(hdfs, copy, path, options);
-  } finally {
-    rmSync(folder, { recursive: true });
+async function copyTree(source: Path, status: FileStatus, target: Path, options: CopyOptions): Promise<void> {
+  if (status.type === "special") return copyFile(() => readSpecialFile(status), target, options);
+  if (status.type === "file") return copyFile(refTo(source, status), target, options);
+  await target.fs.mkdir(target.path).catch(cannot(`create ${target}`));
+  for (const entry of await source.fs.list(source.path)) {
+    const child = source.at(entry.path);
+    await copyTree(child, entry, target.child(child.baseName), options);
   }
 }
 
-/** Copies files and folders to this machine. A target that ends in a slash is a folder. */
-export async function get(patterns: HdfsPath[], target: string, options: CopyOptions): Promise<void> {
-  const sources: [HdfsPath, HdfsStatus][] = [];
-  for (const pattern of patterns) for (const match of await pattern.matches()) sources.push([pattern, match]);
-  const intoFolder = /[\\/]$/.test(target) || statSync(target, { throwIfNoEntry: false })?.isDirectory();
-  if (!intoFolder && sources.length > 1) throw needsFolderError(target);
-  for (const [{ hdfs }, source] of sources)
-    await getTree(hdfs, source, intoFolder ? localPathIn(target, source) : target, options);
-}
-
-async function getTree(hdfs: WebHdfs, source: HdfsStatus, local: string, options: CopyOptions): Promise<void> {
-  const isFolder = source.type === "DIRECTORY";
-  attempt(`create ${local}`, () => mkdirSync(isFolder ? local : dirname(local), { recursive: true }));
-  if (isFolder) {
-    for (const entry of await hdfs.list(source.path)) await getTree(hdfs, entry, localPathIn(local, entry), options);
-    return;
+async function copyFile(source: FileRef | (() => Readable), target: Path, options: CopyOptions): Promise<void> {
+  const { fs, path } = target;
+  const { force = false, signal } = options;
+  const existing = await target.stat();
+  if (existing && existing.type !== "special" && !force)
+    throw new UsageError(`${target} already exists; replace it with -f`);
+  if (typeof source === "function") {
+    // An upload may have to start again, which a pipe cannot.
+    using saved = new TempFile(tmpdir());
+    for await (const chunk of addAbortSignal(signal, source())) saved.append(chunk);
+    return await copyFile({ name: "the input", size: saved.size, fd: saved.id, start: 0 }, target, options);
   }
-  const existing = statSync(local, { throwIfNoEntry: false });
+  const content = (): AsyncIterable<Buffer> => chunksOf(source, { signal });
   // A device or a pipe is written to, never replaced.
-  if (existing && !existing.isFile()) return download(hdfs, source, local, options.signal);
-  if (existing && !options.force) throw existsError(local);
-  const draft = siblingOf(local);
-  try {
-    await download(hdfs, source, draft, options.signal);
-    attempt(`write ${local}`, () => renameSync(draft, local));
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  if (existing?.type === "special") return fs.create(path, content).catch(cannot(`write ${target}`));
+  await fs.mkdir(fs.paths.dirname(path)).catch(cannot(`create ${target}`));
+  await createAtomically(target, content, force);
 }
 
 /** The bytes of the files; of a folder, those of its data files. */
-export async function* concatenate(patterns: HdfsPath[]): AsyncGenerator<Buffer> {
-  for (const pattern of patterns) for (const file of await pattern.dataFiles()) yield* streamOf(file);
+export async function* concatenate(patterns: Path[]): AsyncGenerator<Buffer> {
+  for (const pattern of patterns)
+    for (const file of await listDataFiles(pattern)) yield* chunksOf(refTo(pattern, file));
 }
 
-export async function remove(pattern: HdfsPath, { recursive = false }): Promise<void> {
-  for (const { path, type } of await pattern.matches()) {
+export async function remove(pattern: Path, { recursive = false }): Promise<void> {
+  for (const { path, type } of await matchGlob(pattern)) {
     if (path === "/") throw new UsageError("the root of HDFS cannot be removed");
-    if (type === "DIRECTORY" && !recursive)
-      throw new UsageError(`${pattern.nameOf(path)} is a folder; remove it and all in it with -r`);
-    await pattern.hdfs.remove(path, { recursive });
+    if (type === "folder" && !recursive) {
+      throw new UsageError(`${pattern.at(path)} is a folder; remove it and all in it with -r`);
+    }
+    await pattern.fs.remove(path);
   }
 }

@@ -7,6 +7,7 @@ import { plural } from "../errors/wording.ts";
 import type { Findings } from "./diagnose/findings.ts";
 import { sumOf } from "./exec/observer.ts";
 import type { Kind, Strategy } from "./options.ts";
+import type { JoinPlan } from "./plan/plan.ts";
 
 export const ACCOUNT = "Join";
 export const OUTPUT_ROWS = "output rows";
@@ -35,6 +36,13 @@ export interface RowCounts {
 export interface JoinAccount extends RowCounts, Findings {
   /** In a dry run, the size that the output would have. */
   outputBytes?: number;
+}
+
+export interface JoinResult {
+  /** As it was run. */
+  plan: JoinPlan;
+  metrics: TaskMetrics;
+  account: JoinAccount;
 }
 
 /** `failOnUnmatched` found left rows without a partner. */

@@ -1,57 +1,43 @@
 // Runs a join's jobs: the checks that come before any row is written, and then the join.
 
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
-import type { SharedOutput } from "../engine/runner.ts";
+import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
-import { collectGarbage } from "../fs/garbage.ts";
-import { assertUnchanged } from "../fs/source.ts";
-import { isOnYarn, runWork } from "../library/runners.ts";
-import { describeEnormous, describeTooMany } from "../report/findings-summary.ts";
-import { printNote } from "../report/print.ts";
-import { countsOf, hasMisses } from "./account.ts";
+import type { SharedOutput } from "../fs/destination.ts";
+import { countsOf, hasMisses, type JoinResult } from "./account.ts";
 import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
 import { multipliedIn } from "./diagnose/findings.ts";
 import { enormousBytes, mayBeEnormous } from "./diagnose/forecast.ts";
 import { KeyTable } from "./diagnose/key-table.ts";
+import { describeEnormous, describeTooMany } from "./diagnose/phrases.ts";
 import { TABLE_FULL } from "./exec/broadcast.ts";
-import { createJoinProgram, scheduleOf } from "./exec/join-program.ts";
+import { createProgram, scheduleOf } from "./exec/join-program.ts";
 import { KEY_REPEATS } from "./exec/key-check.ts";
 import { sumOf } from "./exec/observer.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, screeningPlan } from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
-import type { JoinResult } from "./result.ts";
 
 type Shared = Record<string, SharedOutput>;
 
 async function runPlan(
-  { budget, reader, request }: PreparedJoin,
+  { budget, readBuffers, request, runner }: PreparedJoin,
   bare: JoinPlan,
   shared: Shared,
 ): Promise<TaskMetrics> {
   const headers = { ...bare.headers };
   for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
-  const plan = await withSplitters({ ...bare, headers }, reader);
-  const work = {
-    ...scheduleOf(plan, budget.recordLimit),
+  const plan = await withSplitters({ ...bare, headers }, readBuffers);
+  const { tempDir, memory, recordLimit } = budget;
+  const work: Work = {
     name: "join",
-    program: createJoinProgram(plan),
-    spec: { program: "join" as const, data: plan },
+    program: createProgram(plan),
+    spec: { program: "join", data: plan },
+    schedule: { ...scheduleOf(plan, recordLimit), isProfiled: request.options.report !== undefined },
     output: { shared },
-    isProfiled: request.options.report !== undefined,
-    resources: {
-      threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes),
-      tempDir: budget.tempDir,
-      memory: budget.memory,
-    },
+    resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };
-  return runWork(work, request.options, request.options);
-}
-
-/** The next run needs the memory of the last one's kernel, which the current turn of the event loop still refers to. */
-async function freeLastRun(): Promise<void> {
-  await new Promise(setImmediate);
-  collectGarbage();
+  return runner.run(work, request.options);
 }
 
 /** Without `shared` it is a dry run. A broadcast that proves too large moves to disk. */
@@ -62,7 +48,6 @@ async function runWithFallback(join: PreparedJoin, plan: JoinPlan, shared?: Shar
     metrics = await runPlan(join, shared ? plan : countingPlan(request, sides, budget, plan), shared ?? {});
   } catch (error) {
     if ((error as NodeJS.ErrnoException)?.code !== TABLE_FULL) throw error;
-    await freeLastRun();
     return runWithFallback(
       join,
       makePlan(request, sides, budget, { strategy: "hash", build: plan.build, order: plan.order }),
@@ -82,7 +67,7 @@ async function dryRun(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
   if (account.outputRows > maxRows)
     throw new DataError(join.sides[0].files[0].ref.name, undefined, describeTooMany(account, maxRows));
   if (!options.dryRun && (account.outputBytes as number) > enormousBytes(plan))
-    (options.onNote ?? printNote)(describeEnormous(account, plan));
+    join.warn(describeEnormous(account, plan));
   return result;
 }
 
@@ -97,7 +82,6 @@ async function runWithSizeCheck(
   if (options.dryRun) return dryRun(join, plan);
   if (maxRows === undefined && !(await mayBeEnormous(plan, keyTable))) return runWithFallback(join, plan, shared);
   const counted = await dryRun(join, plan);
-  await freeLastRun();
   return runWithFallback(join, { ...counted.plan, screens: [] }, shared);
 }
 
@@ -110,28 +94,27 @@ async function runValidated(
   const { request, sides, budget } = join;
   const checkKeys = (): Promise<TaskMetrics> => runPlan(join, keyCheckPlan(request, sides, budget), {});
   // Containers run only two stages.
-  const screening = !isOnYarn(request.options) && screeningPlan(request, plan);
+  const screening = !join.runner.isRemote && screeningPlan(request, plan);
   if (!screening) {
     await checkKeys();
-    await freeLastRun();
     return run(plan);
   }
   try {
     return await run(screening);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await freeLastRun().then(checkKeys);
+    if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await checkKeys();
     throw error;
   }
 }
 
-/** Unless it `explains`, nobody will ask why rows missed. */
+/** Runs the join. With `explains`, adds hints for unmatched rows. */
 export async function executeJoin(
   join: PreparedJoin,
   plan: JoinPlan,
   shared: Shared,
   explains: boolean,
 ): Promise<JoinResult> {
-  const { request, sides } = join;
+  const { request } = join;
   let table: KeyTable | undefined;
   const keyTable = (): KeyTable => (table ??= new KeyTable(plan));
   const run = (chosen: JoinPlan): Promise<JoinResult> => runWithSizeCheck(join, chosen, shared, keyTable);
@@ -139,6 +122,6 @@ export async function executeJoin(
   const { account, metrics } = result;
   if (explains && hasMisses(account))
     Object.assign(account, await explainUnmatched(request, result.plan, account, metrics, keyTable()));
-  for (const { ref } of sides.flatMap((side) => side.files)) assertUnchanged(ref);
+  await join.opener.assertUnchanged();
   return result;
 }

@@ -1,10 +1,9 @@
+import { csvInMemory } from "../format/csv/csv-in-memory.ts";
 import { CsvHeader, CsvRecord } from "../format/csv/csv-record.ts";
-import { JOB_REMEDIES } from "../format/input-formats.ts";
-import type { Layout } from "../format/layout.ts";
-import { RowReader } from "../format/text/text-reader.ts";
-import { openSource } from "../fs/source.ts";
+import { openReader } from "../format/formats.ts";
+import { ReadBuffers } from "../format/read-buffers.ts";
+import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { MAIN_OUTPUT } from "../mapreduce/api/paths.ts";
 import type { JoinAccount } from "./account.ts";
 import type { JoinPlan } from "./plan/plan.ts";
 import type { JoinCall } from "./prepare-join.ts";
@@ -20,10 +19,7 @@ interface Portion {
 }
 
 /** Runs a join, and yields its rows in batches. The join waits while they are not asked for. */
-export async function* joinBatches(
-  call: JoinCall,
-  onAccount: (account: JoinAccount) => void,
-): AsyncGenerator<CsvRecord[], void> {
+export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], JoinAccount> {
   const stop = new AbortController();
   const signal = call.options.signal ? AbortSignal.any([call.options.signal, stop.signal]) : stop.signal;
   let plan!: JoinPlan;
@@ -35,14 +31,18 @@ export async function* joinBatches(
   let waiting = nextPortion();
   const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
     plan = made;
-    return { name: "the rows", borrows: true, write: (bytes) => new Promise((taken) => offer({ bytes, taken })) };
+    return {
+      name: "the rows",
+      isDoneAfterWrite: true,
+      write: (bytes) => new Promise((taken) => offer({ bytes, taken })),
+    };
   });
-  const ended = running.then(onAccount).finally(() => {
+  const ended = running.finally(() => {
     hasEnded = true;
     offer();
   });
   ended.catch(() => {});
-  const reader = new RowReader(new Kernel(), NO_LIMIT);
+  const buffers = new ReadBuffers(new Kernel(), NO_LIMIT);
   try {
     let header: CsvHeader | undefined;
     for (let portion = await waiting; portion; portion = await waiting) {
@@ -50,7 +50,10 @@ export async function* joinBatches(
       header ??= new CsvHeader(plan.columns);
       const { bytes, taken } = portion;
       waiting = nextPortion();
-      reader.open(openSource({ name: "the rows", size: bytes.length, bytes }), layoutOf(plan), start, bytes.length);
+      using reader = await openReader(
+        csvInMemory("the rows", bytes.subarray(start), plan.columns.length, plan.delimiter),
+        buffers,
+      );
       while (await reader.next()) {
         signal.throwIfAborted();
         const batch = reader.copyBatch();
@@ -60,14 +63,9 @@ export async function* joinBatches(
       }
       taken();
     }
-    await ended;
+    return await ended;
   } finally {
     stop.abort();
     await ended.catch(() => {});
   }
-}
-
-function layoutOf({ delimiter, columns }: JoinPlan): Layout {
-  const reading = { encoding: "utf8", quotes: true, padRows: false, keepsBlank: true } as const;
-  return { ...reading, delimiter, columns: columns.length, start: 0, skippedLines: 0, remedies: JOB_REMEDIES };
 }

@@ -1,83 +1,141 @@
-import type { Writable } from "node:stream";
-import type { LimitOptions } from "../engine/memory-budget.ts";
-import type { RunControl, RunnerOptions } from "../engine/runner.ts";
+// The one table of the join's options. The library takes them by these names, and the command as flags.
+
+import {
+  flag,
+  LIMIT_OPTIONS,
+  type OptionTable,
+  oneOf,
+  RUNNER_OPTIONS,
+  type RunnerOptions,
+  type ValuesOf,
+  valued,
+} from "../engine/options.ts";
+import type { RunControl } from "../engine/runner.ts";
+import type { OutputPlace } from "../fs/destination.ts";
 
 /** A file, a folder, a glob, `-` for standard input, or a stream of bytes. */
 export type JoinInput = string | AsyncIterable<Uint8Array | string>;
 /** A file, a folder if it ends in a slash, `-` for standard output, or a stream. */
-export type JoinOutput = string | Writable;
+export type JoinOutput = OutputPlace;
 /** A CSV line of names or positions from 1, or a list of them. */
 export type Columns = string | number | readonly (string | number)[];
 
-export const KINDS = ["inner", "left", "right", "full", "semi", "anti", "cross"] as const;
-export type Kind = (typeof KINDS)[number];
-export const STRATEGIES = ["broadcast", "hash", "sort"] as const;
-export type Strategy = (typeof STRATEGIES)[number];
-export const ORDERS = ["left", "key"] as const;
-export type Order = (typeof ORDERS)[number];
-export const VALIDATIONS = ["1:1", "m:1", "1:m"] as const;
+export const SIDE_NAMES = ["left", "right"] as const;
+export type SideName = (typeof SIDE_NAMES)[number];
+export type Pair<T> = [left: T, right: T];
 
-/** How a side is read. Each can be given for both sides, or with `left` or `right` before it for one. */
-interface ReadOptions {
-  delimiter?: string;
-  encoding?: string;
-  header?: boolean;
-  noHeader?: boolean;
-  skip?: number | string;
-}
+const KEY_OPTIONS = {
+  on: valued<Columns>("columns", "the key columns of both sides: names, or positions from 1"),
+  leftOn: valued<Columns>("columns", "the key columns of the left side"),
+  rightOn: valued<Columns>("columns", "the key columns of the right side"),
+  ignoreCase: flag("match keys in any letter case", "i"),
+  numeric: flag("match numbers by value, so that 007, 7 and 7.0 are equal"),
+  exact: flag("compare keys byte for byte, without trimming"),
+  matchEmpty: flag("let empty keys match each other"),
+  null: valued<string | readonly string[]>("text", "treat this text in a key as empty", { isRepeatable: true }),
+};
 
-type Sided<Side extends string> = { [Name in keyof ReadOptions as `${Side}${Capitalize<Name>}`]: ReadOptions[Name] };
+const KIND_OPTIONS = {
+  inner: flag("write a row for each pair of matching rows (the default)"),
+  left: flag("also write left rows that have no match"),
+  right: flag("also write right rows that have no match"),
+  full: flag("also write rows of either side that have no match"),
+  semi: flag("write only the left rows that have a match, once each"),
+  anti: flag("write only the left rows that have no match"),
+  cross: flag("pair every left row with every right row"),
+};
+
+const CHECK_OPTIONS = {
+  validate: oneOf(["1:1", "m:1", "1:m"], "fail if a key repeats on a side marked 1"),
+  unmatchedLeft: valued<JoinOutput>("file", "write the left rows that have no match to this file"),
+  unmatchedRight: valued<JoinOutput>("file", "write the right rows that have no match to this file"),
+  failOnUnmatched: flag("exit with status 1 if a left row has no match"),
+  maxRows: valued<number | string>("count", "fail, before writing, if the output would have more rows"),
+  dryRun: flag("print the summary and the output's size, and write no rows"),
+};
+
+const OUTPUT_OPTIONS = {
+  output: valued<JoinOutput>("file", "a file, or FOLDER/ for part files (default: standard output)", { short: "o" }),
+  overwrite: flag("replace an earlier output folder"),
+  select: valued<Columns>("columns", "write only these columns, in this order"),
+  indicator: valued("name", "add a column that says whether a row came from both, left or right"),
+  suffix: valued("text", "add this to a right column's name if the left has it too (default: _right)"),
+  order: oneOf(["left", "key"], "keep the order of the left rows, or sort by key"),
+  outputDelimiter: valued("char", "the delimiter of the output (default: the left side's)"),
+  crlf: flag("end lines with CR LF"),
+  bom: flag("start with a byte order mark, for Excel"),
+  stats: valued<JoinOutput>("file", "write the summary as JSON"),
+  report: valued<JoinOutput>("file.html", "write a page that shows what the join did"),
+};
+
+const SIDE_OPTIONS = {
+  delimiter: valued("char", "the delimiter (default: comma, semicolon, tab or bar, found per file)", { short: "d" }),
+  encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
+  header: flag("the first row names the columns"),
+  noHeader: flag("the first row is data"),
+  skip: valued<number | string>("lines", "skip this many lines at the top of each file"),
+};
+
+const READ_OPTIONS = {
+  noQuotes: flag("read quotes as plain text"),
+  padRows: flag("fill short rows with empty fields"),
+  badRows: valued<JoinOutput>("file", "write rows of the wrong width to this file, and go on"),
+};
+
+const RESOURCE_OPTIONS = {
+  ...LIMIT_OPTIONS,
+  strategy: oneOf(["broadcast", "hash", "sort"], "how to join (default: chosen by the inputs' sizes and the memory)"),
+};
+
+/** The options under their headings in the help. */
+export const JOIN_OPTION_GROUPS = {
+  Keys: KEY_OPTIONS,
+  "Kinds of join": KIND_OPTIONS,
+  Checks: CHECK_OPTIONS,
+  Output: OUTPUT_OPTIONS,
+  "Reading (also for one side, as in --left-skip and --right-no-header)": SIDE_OPTIONS,
+  "Reading both sides": READ_OPTIONS,
+  Resources: RESOURCE_OPTIONS,
+  Cluster: RUNNER_OPTIONS,
+};
+
+/** The forms of SIDE_OPTIONS for one side, such as `leftSkip`. */
+export const ONE_SIDED_OPTIONS: OptionTable = Object.fromEntries(
+  SIDE_NAMES.flatMap((side) =>
+    Object.entries(SIDE_OPTIONS).map(([name, { value }]) => [
+      side + name[0].toUpperCase() + name.slice(1),
+      { value, help: "" },
+    ]),
+  ),
+);
+
+type SideOptions = ValuesOf<typeof SIDE_OPTIONS>;
+type OneSidedOptions = { [Name in keyof SideOptions as `${SideName}${Capitalize<Name>}`]: SideOptions[Name] };
 
 /** The options of `mrjoin join`, in camel case. docs/join.md describes each. */
 export interface JoinOptions
-  extends ReadOptions,
-    Sided<"left">,
-    Sided<"right">,
-    Partial<Record<Kind, boolean>>,
-    LimitOptions,
+  extends ValuesOf<typeof KEY_OPTIONS & typeof KIND_OPTIONS & typeof CHECK_OPTIONS & typeof OUTPUT_OPTIONS>,
+    ValuesOf<typeof SIDE_OPTIONS & typeof READ_OPTIONS & typeof RESOURCE_OPTIONS>,
+    OneSidedOptions,
     RunnerOptions,
     RunControl {
-  on?: Columns;
-  leftOn?: Columns;
-  rightOn?: Columns;
-  exact?: boolean;
-  ignoreCase?: boolean;
-  numeric?: boolean;
-  matchEmpty?: boolean;
-  null?: string | readonly string[];
-
-  validate?: (typeof VALIDATIONS)[number];
-  unmatchedLeft?: JoinOutput;
-  unmatchedRight?: JoinOutput;
-  failOnUnmatched?: boolean;
-
-  output?: JoinOutput;
-  /** Replaces an earlier output folder. A file is always replaced. */
-  overwrite?: boolean;
-  outputDelimiter?: string;
-  crlf?: boolean;
-  bom?: boolean;
-  suffix?: string;
-  select?: Columns;
-  indicator?: string;
-  order?: Order;
-  /** A file for the account as JSON. */
-  stats?: JoinOutput;
-  /** A file for a page that shows what the join did. */
-  report?: JoinOutput;
-  /** Gives the account and the output's size, and writes no rows anywhere. */
-  dryRun?: boolean;
-  /** Fails, before any row is written, if the output would have more. */
-  maxRows?: number | string;
-
-  noQuotes?: boolean;
-  padRows?: boolean;
-  badRows?: JoinOutput;
-
-  strategy?: Strategy;
   /** @internal Replaces the planned sizes, so that tests reach every path with a few rows. */
   sizes?: Partial<Sizes>;
 }
+
+/** The options that have no flag of their name. */
+export const LIBRARY_ONLY_OPTIONS: string[] = [
+  "hadoop",
+  "signal",
+  "onProgress",
+  "onNote",
+  "sizes",
+] satisfies (keyof JoinOptions)[];
+
+export type Kind = keyof typeof KIND_OPTIONS;
+export const KINDS = Object.keys(KIND_OPTIONS) as Kind[];
+export type Strategy = NonNullable<JoinOptions["strategy"]>;
+export type Order = NonNullable<JoinOptions["order"]>;
 
 /** The buffers of a task. Together they keep within its share of the memory. */
 export interface Sizes {

@@ -4,9 +4,8 @@ import type { Writable } from "node:stream";
 import { UsageError } from "../errors/errors.ts";
 import type { CsvRecord } from "../format/csv/csv-record.ts";
 import type { JoinAccount } from "../join/account.ts";
-import { joinBatches } from "../join/join-rows.ts";
 import type { JoinInput, JoinOptions } from "../join/options.ts";
-import { runJoin } from "../join/run-join.ts";
+import { joinCall } from "./join-call.ts";
 
 /**
  * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no
@@ -31,7 +30,9 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
     );
   }
   const fail = adoptStreams([left, right], options);
-  return runJoin({ inputs: [left, right], options, baseBytes: 0 }).catch(fail);
+  return Promise.all([import("../join/run-join.ts"), joinCall([left, right], options)])
+    .then(([{ runJoin }, call]) => runJoin(call))
+    .catch(fail);
 }
 
 /** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
@@ -70,10 +71,13 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
     return { done: true, value: undefined };
   }
 
+  private async *start(): AsyncGenerator<CsvRecord[], void> {
+    const { joinBatches } = await import("../join/join-rows.ts");
+    this.account = yield* joinBatches(await joinCall(this.inputs, this.options));
+  }
+
   private async refill(): Promise<boolean> {
-    this.batches ??= joinBatches({ inputs: this.inputs, options: this.options, baseBytes: 0 }, (account) => {
-      this.account = account;
-    });
+    this.batches ??= this.start();
     const { done, value } = await this.batches.next().catch(this.fail);
     [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
     return !done;

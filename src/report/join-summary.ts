@@ -1,8 +1,8 @@
 import { formatSize } from "../errors/sizes.ts";
 import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount, SideAccount } from "../join/account.ts";
+import { SIDE_NAMES } from "../join/options.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
-import { SIDE_NAMES } from "../join/plan/request.ts";
 import type { SideFile } from "../join/plan/side.ts";
 import { describeFindings } from "./findings-summary.ts";
 
@@ -53,7 +53,8 @@ export function describePlan(plan: JoinPlan): string {
     const facts = [
       describeFiles(files),
       formatSize(bytes),
-      `${plural(names.length, "column")} cut at ${quote(String.fromCharCode(delimiter))}`,
+      plural(names.length, "column") +
+        (delimiter === undefined ? "" : ` cut at ${quote(String.fromCharCode(delimiter))}`),
       hasHeader ? "header" : "no header",
       ...(keys.length > 0 ? [`key ${keys.map((key) => quote(names[key])).join(" + ")}`] : []),
     ];

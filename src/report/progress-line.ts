@@ -1,5 +1,4 @@
 import type { Progress, RunControl } from "../engine/runner.ts";
-import { importModule } from "../fs/import-module.ts";
 import { printNote } from "./print.ts";
 
 const BAR_WIDTH = 30;
@@ -24,7 +23,7 @@ export async function withProgressLine<T>(
   let loading: Promise<void> | undefined;
   let line: { (text: string): void; clear(): void; done(): void } | undefined;
   const timer = setTimeout(() => {
-    loading = importModule<typeof import("log-update")>("log-update").then(({ createLogUpdate }) => {
+    loading = import("log-update").then(({ createLogUpdate }) => {
       // Hiding the cursor would install signal handlers in the caller's process.
       line = createLogUpdate(process.stderr, { showCursor: true });
     });

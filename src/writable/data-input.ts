@@ -17,8 +17,6 @@ export class DataInput {
   end: number;
   /** @internal Set by an owner that reads many texts before the bytes change. */
   slicer: TextSlicer | undefined = undefined;
-  /** @internal Set by an owner whose bytes the engine wrote, and go on for PACKED_BYTES past any selection. */
-  packsTexts = false;
 
   constructor(bytes: Uint8Array) {
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -1,16 +1,20 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import {
   Configuration,
   DataError,
+  FileInputFormat,
   Job,
+  JobDriver,
   JobError,
   loadJob,
   loadJobs,
   Mapper,
   Reducer,
   TaskCounter,
+  Text,
   UsageError,
 } from "mrjoin";
 import { expect, test } from "vitest";
@@ -99,22 +103,29 @@ test("a job built inline runs, says that it has one thread, and lets the script 
   expect(linesOf(readFolder(folder, "out"))).toEqual(["0\tab", "3\tc"]);
 });
 
-test("a job's threads optimise their own code, and the caller's later threads get V8's default", async () => {
-  const inBackground = 'new Function("return %IsConcurrentRecompilationSupported()")()';
-  const job = `import * as m from "mrjoin";
-    export default () => {
-      const job = new m.Job().setNumReduceTasks(0);
-      job.setMapperClass(class extends m.Mapper { map(_key, line, context) { context.write(line, new m.Text(String(${inBackground}))); } });
-      m.FileInputFormat.addInputPath(job, "in");
-      m.FileOutputFormat.setOutputPath(job, "out");
-      return job;
-    };`;
-  const script = `import { Worker } from "node:worker_threads";
-    import { Configuration, loadJob } from ${JSON.stringify(pathToFileURL(join(ROOT, "dist/index.js")))};
-    await (await loadJob("job.mjs", [], new Configuration({ "mrjoin.threads": 1 }))).waitForCompletion();
-    new Worker('console.log(String(${inBackground}))', { eval: true });`;
-  const folder = scratch({ in: "task", "job.mjs": job, "script.mjs": script });
-  const result = await execute(folder, [process.execPath, "--allow-natives-syntax", "script.mjs"]);
-  expect(result).toMatchObject({ code: 0, stdout: "true\n" });
-  expect(linesOf(readFolder(folder, "out"))).toEqual(["task\tfalse"]);
+test("the library leaves its host's V8 flags, source maps and heap alone", async () => {
+  const script = `import module from "node:module";
+    import v8 from "node:v8";
+    const state = () => JSON.stringify([v8.cachedDataVersionTag(), module.getSourceMapsSupport()]);
+    const before = state();
+    v8.setFlagsFromString = globalThis.gc = (what) => console.log("calls V8:", what);
+    module.syncBuiltinESMExports();
+    const { join, loadJob } = await import(${JSON.stringify(pathToFileURL(join(ROOT, "dist/index.js")))});
+    await join("in", "in", { on: "k", validate: "1:1", maxRows: 1, output: "out.csv" });
+    await (await loadJob(${JSON.stringify(WORD_COUNT)}, ["in", "out"])).waitForCompletion();
+    console.log(state() === before);`;
+  const folder = scratch({ in: "k\n1\n", "script.mjs": script });
+  expect(await execute(folder, [process.execPath, "script.mjs"])).toMatchObject({ code: 0, stdout: "true\n" });
+});
+
+test("a Text that a mapper is given is deeply equal to a new one, whatever was read before", async () => {
+  class EqualityMapper extends Mapper {
+    map(_offset, line, context) {
+      context.write(isDeepStrictEqual(line, new Text("a")), null);
+    }
+  }
+  const job = new Job().setMapperClass(EqualityMapper).setNumReduceTasks(0);
+  FileInputFormat.addInputPath(job, "in");
+  const { output } = await new JobDriver(job).withInput("in", "a\n".repeat(2000)).run();
+  expect(output).toEqual(Array(2000).fill("true"));
 });

@@ -70,7 +70,7 @@ test("a thread that fails while it owes a write holds up no earlier task", async
     state,
     new SharedPosition(),
   );
-  const { failure } = await thread.runStage({ name: "reduce", tasks: TASKS, runs: {} });
+  const { failure } = await thread.runStage({ name: "reduce", tasks: TASKS, channels: [], runs: [] });
   expect(failure.task).toBe(3);
   state.claim(0, TASKS);
   expect(await Promise.race([state.turnOf(2), setTimeout(1000, "still waiting", { ref: false })])).toBeUndefined();

@@ -57,7 +57,7 @@ function joinValues(seen) {
 }
 
 function agreesWithModel(build, numRuns, inputs = lines, limits = settings) {
-  const property = fc.asyncProperty(inputs, plans, limits, async (input, drawn, settings) => {
+  const property = fc.property(inputs, plans, limits, async (input, drawn, settings) => {
     const plan = { ...drawn, taken: drawn.combined ? null : drawn.taken };
     const folder = scratch({ in: input.map((line) => JSON.stringify(line)).join("\n") });
     const conf = new Configuration({ ...settings, plan: JSON.stringify(plan) });

@@ -3,7 +3,7 @@
 import { Readable } from "node:stream";
 import * as fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
-import { WINDOW_BYTES } from "../../src/format/text/text-reader.ts";
+import { WINDOW_BYTES } from "../../src/format/read-buffers.ts";
 import { DoubleWritable, join, NullWritable, Text } from "../../src/index.ts";
 import { KINDS } from "../../src/join/options.ts";
 import { Kernel, Region } from "../../src/kernel/kernel.ts";

@@ -49,7 +49,7 @@ test("the scanner stays within its buffers, and what lies around its text makes 
   const property = fc.property(noise, settings, fc.constantFrom(44, K.QUOTE, K.LF, K.SPACE), (bytes, rest, filler) => {
     expect(scan(bytes, filler, ...rest)).toEqual(scan(bytes, 0, ...rest));
   });
-  check(2000, property);
+  return check(2000, property);
 });
 
 test("a join of noise gives the same rows or is refused, however it is cut and run", async () => {
@@ -69,7 +69,7 @@ test("a join of noise gives the same rows or is refused, however it is cut and r
   const flag = fc.boolean();
   const rules = fc.record({ ignoreCase: flag, numeric: flag, matchEmpty: flag, noQuotes: flag });
   const side = fc.oneof(joinedUp(piece), noise);
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.tuple(side, side),
     rules,
     fc.constantFrom("hash", "sort"),
@@ -100,7 +100,7 @@ test("short texts are decoded and encoded as Node does it", () => {
       ]).toEqual([text, text, text]);
     },
   );
-  check(2000, property);
+  return check(2000, property);
 });
 
 test("a DataInput reads nothing past its end, and a vint reads back as itself", () => {
@@ -132,5 +132,5 @@ test("a DataInput reads nothing past its end, and a vint reads back as itself", 
       expect(new DataInput(output.getData()).readVInt()).toBe(number);
     },
   );
-  check(2000, property);
+  return check(2000, property);
 });

@@ -57,7 +57,7 @@ test.runIf(process.platform === "linux")("a join with room for only some of its 
 
 test.runIf(process.platform === "linux")("a join with no room for a second thread names the limit", async () => {
   const folder = site({ large: INPUT.repeat(40) });
-  expectRefusal(folder, await inShell(folder, 'ulimit -v 1200000; exec "$@"', PROGRAMS.join("large")), /ulimit -v/);
+  expectRefusal(folder, await inShell(folder, 'ulimit -v 1700000; exec "$@"', PROGRAMS.join("large")), /ulimit -v/);
 });
 
 describe.for(KINDS)("a %s", (kind) => {

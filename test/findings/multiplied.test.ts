@@ -36,7 +36,7 @@ test.for(STRATEGIES)("by %s, a dry run foretells the run, and both name the keys
     threads: fc.constantFrom(1, 1, 1, 2),
     sizes: fc.constantFrom(TINY, { split: 300 }),
   });
-  const property = fc.asyncProperty(rows, rows, options, async (left, right, { kind, ...rest }) => {
+  const property = fc.property(rows, rows, options, async (left, right, { kind, ...rest }) => {
     const files = [left, right].map((side) => quoted([["k", "v"], ...side]));
     const settings = { on: "k", [kind]: true, strategy, ...rest };
     const { text, ...account } = await joined(...files, settings);

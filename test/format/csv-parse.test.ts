@@ -38,7 +38,7 @@ test.for([",", ";", "\t"])(
   "agrees with csv-parse on random tables with %j, wherever splits fall",
   async (delimiter) => {
     const format = new CsvInputFormat({ delimiter, header: false });
-    const property = fc.asyncProperty(tables(delimiter), fc.integer({ min: 1, max: 40 }), async (text, splits) => {
+    const property = fc.property(tables(delimiter), fc.integer({ min: 1, max: 40 }), async (text, splits) => {
       const { rows } = await read(text, format, splitEvery(Math.ceil((text.length + 1) / splits)));
       expect(rows).toEqual(oracle(text, delimiter));
     });

@@ -143,7 +143,7 @@ const WAYS = KINDS.flatMap((kind) => STRATEGIES.flatMap((strategy) => ORDERS.map
 
 test.for(WAYS)("a %s join by %s, in the order %s, agrees with DuckDB", (way) =>
   fc.assert(
-    fc.asyncProperty(fc.noBias(scenario), (drawn) => check(...way, drawn)),
+    fc.property(fc.noBias(scenario), (drawn) => check(...way, drawn)),
     { numRuns: Number(JOIN_RUNS), seed: Number(JOIN_SEED) * WAYS.length + WAYS.indexOf(way), endOnFailure: true },
   ),
 );

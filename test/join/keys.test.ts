@@ -63,7 +63,7 @@ const keyLists = fc.tuple(fc.constantFrom(...SPELLINGS), fc.integer({ min: 1, ma
 
 test("keys match as in the model, quoted or not, and are written unchanged", () =>
   fc.assert(
-    fc.asyncProperty(keyLists, rules, async (keys, rules) => {
+    fc.property(keyLists, rules, async (keys, rules) => {
       const on = ["a", "b"].slice(0, keys[0].length);
       const right = quoted([[...on, "m"], ...keys.map((key, at) => [...key, String(at)])]);
       const left = right
@@ -80,7 +80,7 @@ test("keys match as in the model, quoted or not, and are written unchanged", () 
 
 test("--numeric with --order key sorts by value, after text", async () => {
   const spelling = fc.stringMatching(/^[+-]?[019]{1,20}(\.[019]{0,20})?(e[+-]?[0-9])?$/);
-  const numbers = fc.sample(spelling, { numRuns: 2000, seed: 1 });
+  const numbers = await fc.sample(spelling, { numRuns: 2000, seed: 1 });
   const value = (text) => decimal(text).digits * 10n ** BigInt(decimal(text).power + 40);
   const left = ["k", ...numbers, "😀", "abc", ""].join("\n");
   const { text } = await joined(left, "k\n", { on: "k", anti: true, numeric: true, order: "key" });

@@ -5,7 +5,6 @@ import { PassThrough, Readable, Writable } from "node:stream";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { DataError, EnvironmentError, join, joinRows, UnmatchedError, UsageError } from "../../dist/index.js";
-import { collectGarbage } from "../../src/fs/garbage.ts";
 import { execute } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 import { collector, joined, lines, TINY } from "./support.ts";
@@ -214,7 +213,7 @@ describe("joinRows()", () => {
       onNote() {},
     });
     const held = () => {
-      collectGarbage();
+      globalThis.gc();
       return process.memoryUsage().arrayBuffers;
     };
     await rows.next();

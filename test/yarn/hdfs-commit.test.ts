@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { HdfsOutputFolder } from "../../src/fs/hdfs/hdfs-output-folder.ts";
-import { HdfsPath } from "../../src/fs/hdfs/hdfs-path.ts";
+import { resolvePath } from "../../src/fs/file-systems.ts";
+import { OutputFolder } from "../../src/fs/output-committer.ts";
 import { scratch } from "../support/files.ts";
 
 /** A NameNode of empty folders, which `folders` labels by their paths. It refuses a rename if `refuses` says so. */
@@ -37,9 +37,12 @@ async function nameNode(folders, refuses) {
 async function replace(refuses) {
   const folders = new Map([["/out", "earlier"]]);
   const namenode = await nameNode(folders, (label) => refuses(label, folders));
-  const output = await HdfsOutputFolder.open(new HdfsPath("hdfs:///out", { namenode }), true, scratch({}));
+  const output = await OutputFolder.open(await resolvePath("hdfs:///out", { namenode }), {
+    overwrite: true,
+    tempDir: scratch({}),
+  });
   const error = await output.commit().catch(({ message }) => message);
-  await output.discard();
+  await output[Symbol.asyncDispose]();
   return [error, Object.fromEntries(folders)];
 }
 

@@ -1,10 +1,13 @@
 // Finds a CSV file's delimiter, its header and where its rows start.
+
 import { DataError, UsageError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
-import { readSome, type Source } from "../../fs/source.ts";
-import type { Layout } from "../layout.ts";
-import type { RowReader } from "../text/text-reader.ts";
+import { type OpenFile, readSome } from "../../fs/file-ref.ts";
+import { LF } from "../../kernel/layout.ts";
+import type { ReadOptions } from "../file-format.ts";
+import type { TextLayout } from "../text/text-layout.ts";
+import type { TextReader } from "../text/text-reader.ts";
 import { assertNoTitle, findHeader, MAX_TITLE_LINES, type SampleRow } from "./titles.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -14,15 +17,10 @@ const SAMPLE_BYTES = 256 * KB;
 /** Excel's way to name the delimiter. Saved again, the line gains quotes or trailing delimiters. */
 const SEP_LINE = /^"?sep=(.)"?[,;\t|]*$/i;
 
-export interface CsvOptions {
-  delimiter?: string;
-  quotes: boolean;
-  padRows: boolean;
-  /** Physical lines to pass over first. */
-  skip?: number;
+export interface CsvOptions extends Pick<ReadOptions, "delimiter" | "skip" | "quotes" | "padRows"> {
   /** "if-named" takes a line for the header only if it holds all of `named`. */
   header: boolean | "if-named";
-  /** Names that the header is known to hold. They tell it from titles, and one delimiter from another. */
+  /** Names that the header is known to hold. They tell it from the lines above it, and one delimiter from another. */
   named: readonly string[];
 }
 
@@ -35,7 +33,7 @@ interface Reading {
   /** The commonest width, and the share of rows from the header on that have it. */
   width: number;
   agreement: number;
-  blankLines: number;
+  skippedLines: number;
   fault?: unknown;
 }
 
@@ -47,14 +45,13 @@ export function parseDelimiter(text: string, option: string): number {
 }
 
 async function read(
-  reader: RowReader,
-  source: Source,
-  base: Layout,
+  reader: TextReader,
+  base: TextLayout,
   delimiter: string,
   named: readonly string[],
 ): Promise<Reading> {
   // With no columns expected, every row is ragged and so arrives alone, whatever its width.
-  reader.open(source, { ...base, delimiter: delimiter.charCodeAt(0), columns: 0 }, base.start, source.size);
+  reader.seek(base.start, reader.file.size, { ...base, delimiter: delimiter.charCodeAt(0), columns: 0 });
   const rows: SampleRow[] = [];
   let fault: unknown;
   try {
@@ -63,9 +60,9 @@ async function read(
       (rows.at(-1)?.end ?? 0) - (rows[0]?.end ?? 0) < SAMPLE_BYTES &&
       (await reader.next(true))
     ) {
-      const { raggedFields: width, batchStart: start, position: end, blankLines } = reader;
+      const { raggedFields: width, batchStart: start, position: end, skippedLines } = reader;
       const fields = width && rows.length <= MAX_TITLE_LINES ? reader.copyBatch().fields(0) : [];
-      if (width) rows.push({ width, start, end, linesAbove: rows.length + blankLines, fields });
+      if (width) rows.push({ width, start, end, linesAbove: rows.length + skippedLines, fields });
     }
   } catch (error) {
     if (!(error instanceof DataError)) throw error;
@@ -80,11 +77,11 @@ async function read(
     (best, next) => (share(next) > share(best) || (share(next) === share(best) && next > best) ? next : best),
     0,
   );
-  return { delimiter, rows, header, width, agreement: share(width), blankLines: reader.blankLines, fault };
+  return { delimiter, rows, header, width, agreement: share(width), skippedLines: reader.skippedLines, fault };
 }
 
 /** The reading that the names, or else the shape of the rows, speak for. */
-function choose(readings: Reading[], source: Source, base: Layout): Reading {
+function choose(readings: Reading[], file: OpenFile, base: TextLayout): Reading {
   const named = readings.filter(({ header }) => header >= 0);
   const namedTables = named.filter(({ rows, header }) => rows[header].width > 1);
   if (named.length > 0 && namedTables.length === 0) return named[0];
@@ -96,24 +93,19 @@ function choose(readings: Reading[], source: Source, base: Layout): Reading {
   if (fitting.length > 1 && best === 1) {
     const both = fitting.map(({ delimiter }) => quote(delimiter)).join(" and ");
     throw new UsageError(
-      `${source.name}: ${both} each fit as the delimiter; name the right one with ${base.remedies.delimiter}`,
+      `${file.name}: ${both} each fit as the delimiter; name the right one with ${base.remedies.delimiter}`,
     );
   }
   return fitting[0] ?? readings[0];
 }
 
 /** Passes over `skip` lines and a `sep=` line, and returns the delimiter that the latter names. */
-async function skipPreamble(
-  reader: RowReader,
-  source: Source,
-  layout: Layout,
-  skip: number,
-): Promise<string | undefined> {
+async function skipPreamble(reader: TextReader, layout: TextLayout, skip: number): Promise<string | undefined> {
   // Read as Latin-1, lines that are only passed over need not be valid.
-  const lines: Layout = { ...layout, encoding: "latin1" };
+  const lines: TextLayout = { ...layout, encoding: "latin1" };
   let named: string | undefined;
-  for (let line = 0; line <= skip && layout.start < source.size; line++) {
-    reader.open(source, lines, layout.start, layout.start + 1);
+  for (let line = 0; line <= skip && layout.start < reader.file.size; line++) {
+    reader.seek(layout.start, layout.start + 1, lines);
     while ((await reader.next()) && reader.rows === 0);
     const sep = SEP_LINE.exec(reader.copyBatch().field(0, 0))?.[1];
     named ??= sep;
@@ -125,35 +117,37 @@ async function skipPreamble(
 }
 
 /** The layout of a CSV file, given its layout as plain text. */
-export async function csvLayout(reader: RowReader, source: Source, text: Layout, options: CsvOptions): Promise<Layout> {
-  const base = { ...text };
-  const sep = await skipPreamble(reader, source, base, options.skip ?? 0);
-  base.quotes = options.quotes;
+export async function csvLayout(reader: TextReader, text: TextLayout, options: CsvOptions): Promise<TextLayout> {
+  const { file } = reader;
+  const base = { ...text, format: "csv" };
+  const sep = await skipPreamble(reader, base, options.skip ?? 0);
+  base.quotes = base.hasAmbiguousBreaks = options.quotes ?? true;
   const given = options.delimiter ?? sep;
   const candidates =
     given === undefined ? DELIMITERS : [String.fromCharCode(parseDelimiter(given, base.remedies.delimiter))];
   const named = options.header === false ? [] : options.named;
   const readings: Reading[] = [];
   // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
-  const whole = source.size <= SAMPLE_BYTES ? await readSome(source, 0, source.size) : undefined;
+  const whole = file.size <= SAMPLE_BYTES ? await readSome(file, 0, file.size) : undefined;
   const present = candidates.filter((candidate, at) => at === 0 || !whole || whole.includes(candidate));
-  for (const candidate of present) readings.push(await read(reader, source, base, candidate, named));
-  const { delimiter, rows, header, blankLines, fault } = choose(readings, source, base);
-  const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows };
+  for (const candidate of present) readings.push(await read(reader, base, candidate, named));
+  const { delimiter, rows, header, skippedLines, fault } = choose(readings, file, base);
+  const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows ?? false };
 
   // The fault may hide the header. One below it is left to the tasks, which report the file's first.
   if (fault && (rows.length === 0 || (header < 0 && named.length > 0 && options.header === true))) throw fault;
   if (rows.length === 0) {
-    if (options.header !== true)
-      return { ...layout, columns: 0, start: source.size, skippedLines: base.skippedLines + blankLines };
+    if (options.header !== true) return { ...layout, columns: 0, start: file.size, skippedLines };
     throw new DataError(
-      source.name,
+      file.name,
       undefined,
-      `is empty, without even a header; if that is expected, use ${base.remedies.header}`,
+      `is empty, without even a header; if that is expected, use ${base.remedies.noHeader}`,
     );
   }
-  if (header < 0 && options.skip === undefined) await assertNoTitle(source, rows, layout, options.header === true);
+  if (header < 0 && options.skip === undefined) await assertNoTitle(file, rows, layout, options.header === true);
   if (header < 0 && options.header !== true) return { ...layout, columns: rows[0].width };
   const { fields, end, linesAbove } = rows[Math.max(0, header)];
-  return { ...layout, columns: fields.length, names: fields, start: end, skippedLines: base.skippedLines + linesAbove };
+  // A header that ends with CR may be the first half of another file's CRLF.
+  const isReusable = (await readSome(file, end - 1, 1))[0] === LF;
+  return { ...layout, columns: fields.length, names: fields, start: end, skippedLines: linesAbove, isReusable };
 }

@@ -1,10 +1,11 @@
 // Tells a file's header, or its first row, from the titles that people put above it.
+
 import { DataError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import type { Source } from "../../fs/source.ts";
+import type { OpenFile } from "../../fs/file-ref.ts";
 import { ColumnFinder } from "../columns.ts";
-import type { Layout } from "../layout.ts";
 import { lineAt } from "../text/line-counter.ts";
+import type { TextLayout } from "../text/text-layout.ts";
 
 export const MAX_TITLE_LINES = 20;
 /** Or a date or a time. */
@@ -71,9 +72,9 @@ function startsWithTitles(sample: SampleRow[], hasHeader: boolean, padRows: bool
 
 /** Refuses a first line that looks like a title, where no names show which line is the header. */
 export async function assertNoTitle(
-  source: Source,
+  file: OpenFile,
   rows: SampleRow[],
-  layout: Layout,
+  layout: TextLayout,
   hasHeader: boolean,
 ): Promise<void> {
   const [first, second] = rows;
@@ -84,8 +85,8 @@ export async function assertNoTitle(
   const [role, place] = hasHeader ? ["a header", "the header"] : ["a row", "the first row"];
   const problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place}`;
   throw new DataError(
-    source.name,
-    await lineAt(source, first.start),
+    file.name,
+    await lineAt(file, first.start),
     `${problem} with ${layout.remedies.skip} (0 if there are none)`,
   );
 }

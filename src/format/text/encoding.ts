@@ -1,5 +1,4 @@
 import { StringDecoder } from "node:string_decoder";
-import iconv from "iconv-lite";
 import { UsageError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
@@ -15,8 +14,8 @@ const LONE_HALF = /\p{Surrogate}/u;
 /** V8 gives a string over 128 KB fresh pages, which take as long to get as the text takes to decode. */
 const DECODED_BYTES = 120 * KB;
 
-/** Bytes that can be read once, such as a Node stream, or all of them in one chunk. */
-export type ByteStream = AsyncIterable<Uint8Array | string> | [Uint8Array];
+/** Bytes or text that can be read once, such as a Node stream. A chunk is valid until the next is asked for. */
+export type ByteStream = AsyncIterable<Uint8Array | string>;
 
 interface Decoder {
   write(bytes: Uint8Array): string;
@@ -69,9 +68,10 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
 }
 
 /** A decoder that puts INVALID_TEXT where the first bad byte is. */
-function decoderOf(encoding: string): Decoder {
+async function decoderOf(encoding: string): Promise<Decoder> {
   // Latin-1 has no bad bytes, and the library takes long to load.
   if (nativeEncoding(encoding) === "latin1") return new StringDecoder("latin1");
+  const { default: iconv } = await import("iconv-lite");
   if (!iconv.encodingExists(encoding as unknown as string & {})) {
     throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
   }
@@ -91,7 +91,7 @@ function decoderOf(encoding: string): Decoder {
 
 /** Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. */
 export async function* toUtf8(chunks: ByteStream, encoding: string): AsyncIterable<Uint8Array | string> {
-  const decoder = decoderOf(encoding);
+  const decoder = await decoderOf(encoding);
   let isMarkedUtf8: boolean | undefined;
   for await (const chunk of chunks) {
     // The mark declares this file's encoding, whatever was named for the files around it.
@@ -102,4 +102,16 @@ export async function* toUtf8(chunks: ByteStream, encoding: string): AsyncIterab
         yield decoder.write(chunk.subarray(at, at + DECODED_BYTES));
   }
   yield decoder.end() ?? "";
+}
+
+export function encodingFault(remedy: string, likely: string): string {
+  return `these bytes are not text in the encoding being read (UTF-8 unless one is named); try ${remedy.replace("ENCODING", likely)}`;
+}
+
+/** An offset in the first line of `bytes` that is not UTF-8. */
+export function invalidUtf8Offset(bytes: Buffer): number {
+  // Decoding replaces what is invalid, so the text comes back unchanged up to there.
+  const decoded = Buffer.from(bytes.toString());
+  const offset = bytes.findIndex((byte, at) => byte !== decoded[at]);
+  return offset < 0 ? bytes.length - 1 : offset;
 }

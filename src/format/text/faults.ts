@@ -1,15 +1,17 @@
 // The words for what can be wrong with a row.
+
 import { formatSize } from "../../errors/sizes.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
 import { MAX_COLUMNS, STOP_TEXT_AFTER_QUOTE, STOP_TOO_WIDE, STOP_UNCLOSED_QUOTE } from "../../kernel/layout.ts";
-import type { Layout, RecordLimit } from "../layout.ts";
+import type { RecordLimit } from "../read-buffers.ts";
+import type { TextLayout } from "./text-layout.ts";
 
-export function describeRagged(fields: number, { columns, names }: Layout): string {
+export function describeRagged(fields: number, { columns, names }: TextLayout): string {
   return `${plural(fields, "field")} where the ${names ? "header" : "first row"} has ${withCommas(columns)}`;
 }
 
 /** `nearTop` says that the line which set the number of columns may have been a title. */
-export function raggedFault(fields: number, layout: Layout, nearTop: boolean): string {
+export function raggedFault(fields: number, layout: TextLayout, nearTop: boolean): string {
   const { columns, remedies } = layout;
   const advice = [fields < columns ? remedies.shortRow : remedies.longRow];
   if (fields > columns && nearTop) advice.push(`if titles come first, use ${remedies.skip}`);
@@ -22,7 +24,7 @@ export function tooLongFault(limit: RecordLimit): string {
 }
 
 /** The fault that made the scanner stop. `inQuotes` says that it stopped inside a quoted field. */
-export function scanFault(stop: number, inQuotes: boolean, { remedies }: Layout, limit: RecordLimit): string {
+export function scanFault(stop: number, inQuotes: boolean, { remedies }: TextLayout, limit: RecordLimit): string {
   const orPlain = `if quotes are plain text in this file, use ${remedies.quotes}`;
   if (stop === STOP_UNCLOSED_QUOTE) return `a quote opens here and never closes; close it, or ${orPlain}`;
   if (stop === STOP_TEXT_AFTER_QUOTE) {
@@ -33,16 +35,4 @@ export function scanFault(stop: number, inQuotes: boolean, { remedies }: Layout,
   }
   if (!inQuotes) return tooLongFault(limit);
   return `a quote opens here and does not close within ${formatSize(limit.bytes)}; close it, raise ${limit.option}, or ${orPlain}`;
-}
-
-export function encodingFault(remedy: string, likely: string): string {
-  return `these bytes are not text in the encoding being read (UTF-8 unless one is named); try ${remedy.replace("ENCODING", likely)}`;
-}
-
-/** An offset in the first line of `bytes` that is not UTF-8. */
-export function invalidUtf8Offset(bytes: Buffer): number {
-  // Decoding replaces what is invalid, so the text comes back unchanged up to there.
-  const decoded = Buffer.from(bytes.toString());
-  const offset = bytes.findIndex((byte, at) => byte !== decoded[at]);
-  return offset < 0 ? bytes.length - 1 : offset;
 }

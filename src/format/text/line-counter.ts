@@ -1,38 +1,26 @@
 import { KB } from "../../errors/sizes.ts";
-import { readSome, type Source } from "../../fs/source.ts";
+import { type FileRef, type OpenFile, readSome } from "../../fs/file-ref.ts";
 import { CR, LF } from "../../kernel/layout.ts";
 
 const BLOCK = 256 * KB;
 
-/**
- * Turns offsets into physical line numbers. Only messages need them, so no hot loop counts lines: the file is
- * read again up to the offset. Offsets in rising order cost one pass in all.
- */
-export class LineCounter {
-  private offset = 0;
-  private line = 1;
-  readonly source: Source;
+/** How far each file's lines have been counted, so that rising offsets cost one pass in all. */
+const counted = new WeakMap<FileRef, { offset: number; line: number }>();
 
-  constructor(source: Source) {
-    this.source = source;
-  }
-
-  async lineAt(offset: number): Promise<number> {
-    if (offset < this.offset) [this.offset, this.line] = [0, 1];
-    while (this.offset < offset) {
-      const size = Math.min(BLOCK, offset - this.offset);
-      // One byte more tells a CR from the first half of a CRLF.
-      const block = await readSome(this.source, this.offset, size + 1);
-      for (let at = block.indexOf(LF); at >= 0 && at < size; at = block.indexOf(LF, at + 1)) this.line++;
-      for (let at = block.indexOf(CR); at >= 0 && at < size; at = block.indexOf(CR, at + 1)) {
-        if (block[at + 1] !== LF) this.line++;
-      }
-      this.offset += size;
+/** The physical line of an offset. Only messages need lines, so no hot loop counts them: the file is read again. */
+export async function lineAt(file: OpenFile, wanted: number): Promise<number> {
+  const last = counted.get(file.ref);
+  let { offset, line } = last && last.offset <= wanted ? last : { offset: 0, line: 1 };
+  while (offset < wanted) {
+    const size = Math.min(BLOCK, wanted - offset);
+    // One byte more tells a CR from the first half of a CRLF.
+    const block = await readSome(file, offset, size + 1);
+    for (let at = block.indexOf(LF); at >= 0 && at < size; at = block.indexOf(LF, at + 1)) line++;
+    for (let at = block.indexOf(CR); at >= 0 && at < size; at = block.indexOf(CR, at + 1)) {
+      if (block[at + 1] !== LF) line++;
     }
-    return this.line;
+    offset += size;
   }
-}
-
-export function lineAt(source: Source, offset: number): Promise<number> {
-  return new LineCounter(source).lineAt(offset);
+  counted.set(file.ref, { offset, line });
+  return line;
 }

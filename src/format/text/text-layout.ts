@@ -1,26 +1,26 @@
 import { DataError } from "../../errors/errors.ts";
-import { readSome, type Source } from "../../fs/source.ts";
-import type { NativeEncoding } from "../../writable/short-text.ts";
-import type { Layout, Remedies } from "../layout.ts";
-import { UTF8_MARK } from "./encoding.ts";
-import { encodingFault } from "./faults.ts";
+import { type OpenFile, readSome } from "../../fs/file-ref.ts";
+import type { Layout, ReadOptions, Remedies } from "../file-format.ts";
+import { encodingFault, UTF8_MARK } from "./encoding.ts";
 
 /** With a byte order mark, or ASCII without one, which would pass for UTF-8 with NULs in it. */
 const UTF16_START = /^(\xff\xfe|\xfe\xff|([^\0]\0){3}|(\0[^\0]){3})/;
 
-/** The layout of a file read as plain lines. */
-export async function textLayout(source: Source, encoding: NativeEncoding, remedies: Remedies): Promise<Layout> {
-  const head = (await readSome(source, 0, 6)).toString("latin1");
-  if (UTF16_START.test(head)) throw new DataError(source.name, 1, encodingFault(remedies.encoding, "utf-16"));
+/** How a text file is cut into rows and fields. Without a delimiter, every line is a row of one field. */
+export interface TextLayout extends Layout {
+  quotes: boolean;
+  padRows: boolean;
+  /** Lines with nothing but delimiters and spaces are rows, as they are in the join's own output. */
+  keepsBlank?: boolean;
+  remedies: Remedies;
+}
+
+/** The layout of a file that is read as plain lines. */
+export async function textLayout(file: OpenFile, { encoding, remedies }: ReadOptions): Promise<TextLayout> {
+  const head = (await readSome(file, 0, 6)).toString("latin1");
+  if (UTF16_START.test(head)) throw new DataError(file.name, 1, encodingFault(remedies.encoding, "utf-16"));
   // The mark declares this file's encoding, whatever was named for the files around it.
   const start = head.startsWith(UTF8_MARK.toString("latin1")) ? UTF8_MARK.length : 0;
-  return {
-    encoding: start ? "utf8" : encoding,
-    quotes: false,
-    columns: 1,
-    padRows: false,
-    start,
-    skippedLines: 0,
-    remedies,
-  };
+  const lines = { format: "text", columns: 1, quotes: false, padRows: false, skippedLines: 0 };
+  return { ...lines, encoding: start ? "utf8" : encoding, start, remedies };
 }

@@ -1,18 +1,12 @@
 import { userInfo } from "node:os";
 import { UsageError } from "../../errors/errors.ts";
+import type { ClusterOptions } from "../file-system.ts";
 import { listSetting, readSiteFiles, type Settings, setting } from "./configuration.ts";
-import type { HdfsAccess } from "./hdfs-ref.ts";
 
-/** Which cluster to use. Each option falls back on an environment variable, then on the files in HADOOP_CONF_DIR. */
-export interface ClusterOptions {
-  /** The master's host, or its file system as in `hdfs://HOST:9000`. */
-  cluster?: string;
-  /** The NameNode's web address, such as `http://HOST:9870`. Commas separate the members of a pair. */
-  namenode?: string;
-  /** The ResourceManager's web address, such as `http://HOST:8088`. Commas separate the members of a pair. */
-  resourcemanager?: string;
-  /** Who to act as. By default, your login name. */
-  user?: string;
+/** The web addresses at which an HDFS may answer, and the user who asks. */
+export interface HdfsAccess {
+  nameNodes: string[];
+  user: string;
 }
 
 const CLUSTER_VARIABLES = {
@@ -121,4 +115,10 @@ function sameHost(a: string, b: string): boolean {
 
 function webAddresses(list: string): string[] {
   return list.split(",").map((address) => parseAddress(address.trim()).href.replace(/\/$/, ""));
+}
+
+/** As in Hadoop, the path is plain text: `%20` is three characters, and `?` and `#` are nothing special. */
+export function splitHdfsUrl(url: string): { authority: string; path: string } | undefined {
+  const [isUrl, authority = "", path = "/"] = /^hdfs:(?:\/\/([^/]*))?(\/.*)?$/is.exec(url) ?? [];
+  return isUrl ? { authority, path } : undefined;
 }

@@ -3,12 +3,23 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { EnvironmentError } from "../../errors/errors.ts";
-import type { HdfsAccess, HdfsRef } from "./hdfs-ref.ts";
+import {
+  type ClusterOptions,
+  type Content,
+  type FileStatus,
+  type FileSystem,
+  type FileSystemSpec,
+  Path,
+  type Source,
+} from "../file-system.ts";
+import { ClusterAddress, type HdfsAccess, splitHdfsUrl } from "./cluster-address.ts";
+import { HdfsSource } from "./hdfs-source.ts";
 import { failedWith, HttpError, isUnreachable, type Request, readText, send, socketFault } from "./http.ts";
 import { fetchJson, type Query, WebService } from "./web-service.ts";
 
-export interface HdfsStatus {
-  path: string;
+/** A file's status as WebHDFS gives it. */
+interface RestStatus {
+  pathSuffix: string;
   type: "FILE" | "DIRECTORY" | "SYMLINK";
   length: number;
   modificationTime: number;
@@ -16,19 +27,27 @@ export interface HdfsStatus {
   permission: string;
 }
 
-/** Bytes, or a way to read them from their start, so that a failed upload can be repeated. */
-export type Content = string | Uint8Array | (() => Readable);
-
 const clients = new Map<string, WebHdfs>();
 
-type ListedStatus = Omit<HdfsStatus, "path"> & { pathSuffix: string };
+/** Takes a URL, an absolute path, or a path from the user's home folder. */
+export function parseUrl(url: string, options: ClusterOptions): Path {
+  const { authority, path } = splitHdfsUrl(url) ?? { authority: "", path: url };
+  const address = new ClusterAddress(options, authority);
+  return new Path(WebHdfs.at(address.hdfsAccess()), posix.resolve("/user", address.user, path), `hdfs://${authority}`);
+}
 
-/** HDFS over its REST interface. Paths are absolute and plain text. Every call outlasts passing faults. */
-export class WebHdfs {
+export function fromSpec(spec: FileSystemSpec): WebHdfs {
+  return WebHdfs.at(spec as WebHdfs["spec"]);
+}
+
+/** HDFS over its REST interface. Paths are absolute and plain text. Every call is retried after a transient fault. */
+export class WebHdfs implements FileSystem {
+  readonly spec: FileSystemSpec & HdfsAccess;
+  readonly isLocal = false;
+  readonly paths = posix;
   readonly nameNode: WebService;
   /** DataNodes that this machine cannot reach by their own name, and reached on the NameNode's host instead. */
   readonly rerouted = new Set<string>();
-  readonly access: HdfsAccess;
 
   /** One client serves all who use the same NameNodes, so that they are searched once. */
   static at({ nameNodes, user }: HdfsAccess): WebHdfs {
@@ -38,9 +57,8 @@ export class WebHdfs {
     return client;
   }
 
-  private constructor(access: HdfsAccess) {
-    this.access = access;
-    const { nameNodes, user } = access;
+  private constructor({ nameNodes, user }: HdfsAccess) {
+    this.spec = { scheme: "hdfs", nameNodes, user };
     this.nameNode = new WebService({
       name: "NameNode",
       candidates: nameNodes,
@@ -55,30 +73,50 @@ export class WebHdfs {
     return (await this.nameNode.origin()) === (await other.nameNode.origin());
   }
 
-  async status(path: string): Promise<HdfsStatus | undefined> {
+  pathTo(path: string): Path {
+    return new Path(this, path, "hdfs://");
+  }
+
+  realPath(path: string): string {
+    return path;
+  }
+
+  async stat(path: string): Promise<FileStatus | undefined> {
     try {
-      const reply = await this.nameNode.json<{ FileStatus: ListedStatus }>(restPath(path), { op: "GETFILESTATUS" });
-      return { ...reply.FileStatus, path };
+      const reply = await this.nameNode.json<{ FileStatus: RestStatus }>(restPath(path), { op: "GETFILESTATUS" });
+      return statusOf(path, reply.FileStatus);
     } catch (error) {
       if (failedWith(error, "FileNotFoundException")) return undefined;
       throw error;
     }
   }
 
-  /** A folder's entries in name order, or a file by itself. */
-  async list(path: string): Promise<HdfsStatus[]> {
-    type Listing = { FileStatuses: { FileStatus: ListedStatus[] } };
-    const reply = await this.nameNode.json<Listing>(restPath(path), { op: "LISTSTATUS" });
-    return reply.FileStatuses.FileStatus.map((status) => ({ ...status, path: posix.join(path, status.pathSuffix) }));
+  async list(folder: string): Promise<FileStatus[]> {
+    type Listing = { FileStatuses: { FileStatus: RestStatus[] } };
+    const reply = await this.nameNode.json<Listing>(restPath(folder), { op: "LISTSTATUS" });
+    return reply.FileStatuses.FileStatus.map((status) => statusOf(posix.join(folder, status.pathSuffix), status));
   }
 
-  /** Makes the missing parents too, with the same permission. */
-  async mkdir(path: string, permission = "755"): Promise<void> {
-    await this.nameNode.json(restPath(path), { op: "MKDIRS", permission }, { method: "PUT" });
+  open({ path, size }: Pick<FileStatus, "path" | "size">): Source {
+    return new HdfsSource(size, (start, end) => this.read(path, start, end));
   }
 
-  async chmod(path: string, permission: string): Promise<void> {
-    await this.nameNode.json(restPath(path), { op: "SETPERMISSION", permission }, { method: "PUT" });
+  async mkdir(path: string, mode = 0o755): Promise<void> {
+    await this.nameNode.json(restPath(path), { op: "MKDIRS", permission: mode.toString(8) }, { method: "PUT" });
+  }
+
+  async moveFolderFrom({ fs, path }: Path, to: string): Promise<boolean> {
+    if (!(fs instanceof WebHdfs && (await fs.isSameAs(this)))) return false;
+    const permission = ((await this.stat(to)) as FileStatus).mode.toString(8);
+    try {
+      await this.nameNode.json(restPath(path), { op: "SETPERMISSION", permission }, { method: "PUT" });
+      await this.rename(path, to, { overwrite: true });
+      return true;
+    } catch (error) {
+      // No rename crosses the border of an encryption zone.
+      if (failedWith(error, "IOException")) return false;
+      throw error;
+    }
   }
 
   /** The nodes that hold the byte at `offset`. It is only a hint, so a gateway that cannot tell gives none. */
@@ -89,8 +127,8 @@ export class WebHdfs {
     return reply?.LocatedBlocks.locatedBlocks[0]?.locations.map(({ hostName }) => hostName) ?? [];
   }
 
-  async remove(path: string, { recursive }: { recursive: boolean }): Promise<void> {
-    await this.nameNode.json(restPath(path), { op: "DELETE", recursive }, { method: "DELETE" });
+  async remove(path: string): Promise<void> {
+    await this.nameNode.json(restPath(path), { op: "DELETE", recursive: true }, { method: "DELETE" });
   }
 
   /** Atomic. Unlike HDFS's plain rename, it never moves `from` into a folder that is at `to`. */
@@ -98,14 +136,15 @@ export class WebHdfs {
     const query = { op: "RENAME", destination: to, renameoptions: overwrite ? "OVERWRITE" : "NONE" };
     return this.nameNode.attempt(async (origin, isRetry) => {
       // The fault may have cost only the answer.
-      if (isRetry && !(await this.status(from)) && (await this.status(to))) return;
+      if (isRetry && !(await this.stat(from)) && (await this.stat(to))) return;
       await fetchJson(this.nameNode.url(origin, restPath(from), query), { method: "PUT" });
     });
   }
 
-  /** Creates or replaces a file, and its missing parents. */
-  write(path: string, content: Content): Promise<void> {
-    const open = typeof content === "function" ? content : () => Readable.from([content]);
+  /** Makes the missing parents too. */
+  create(path: string, content: Content): Promise<void> {
+    const open = (): Readable =>
+      Readable.from(typeof content === "function" ? content() : [content], { highWaterMark: 1 });
     return this.nameNode.attempt(async (origin) => {
       const query = { op: "CREATE", overwrite: true, permission: "644" };
       const { reply, url } = await this.viaDataNode(origin, path, query, "PUT", open);
@@ -114,7 +153,7 @@ export class WebHdfs {
   }
 
   /** The bytes from `start` up to `end`, which must not lie beyond the file's. A broken transfer is resumed. */
-  async *read(path: string, start: number, end: number): AsyncGenerator<Buffer> {
+  private async *read(path: string, start: number, end: number): AsyncGenerator<Buffer> {
     let position = start;
     let transfer: AsyncIterator<Buffer> | undefined;
     try {
@@ -131,14 +170,10 @@ export class WebHdfs {
     }
   }
 
-  refTo({ path, length, modificationTime }: HdfsStatus, name = `hdfs://${path}`): HdfsRef {
-    return { name, size: length, hdfs: { ...this.access, path, modificationTime } };
-  }
-
   /** All of a small file, if it exists. */
   async readText(path: string): Promise<string | undefined> {
-    const file = await this.status(path);
-    return file && text(this.read(path, 0, file.length));
+    const file = await this.stat(path);
+    return file && text(this.read(path, 0, file.size));
   }
 
   /** Yields at least up to `end`, or throws. */
@@ -182,6 +217,18 @@ export class WebHdfs {
       return answer;
     }
   }
+}
+
+function statusOf(path: string, { type, length, modificationTime, owner, permission }: RestStatus): FileStatus {
+  const mode = Number.parseInt(permission, 8);
+  return {
+    path,
+    type: type === "DIRECTORY" ? "folder" : "file",
+    size: length,
+    modified: modificationTime,
+    mode,
+    owner,
+  };
 }
 
 function restPath(path: string): string {

@@ -1,6 +1,7 @@
-import { closeSync, mkdtempSync, openSync, unlinkSync, writeSync } from "node:fs";
+import { closeSync, type DisposableTempDir, mkdtempDisposableSync, openSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../errors/errors.ts";
+import { writeFully } from "./descriptor.ts";
 
 export const OWNER_ONLY = 0o600;
 
@@ -9,21 +10,13 @@ export function uniqueSuffix(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
 }
 
-/** Writes all of `bytes` at `position`, or at the file's own position if that is null. */
-export function writeFully(name: string, fd: number, bytes: Uint8Array, position: number | null): void {
-  for (let done = 0; done < bytes.length; ) {
-    const at = position === null ? null : position + done;
-    done += attempt(`write ${name}`, () => writeSync(fd, bytes, done, bytes.length - done, at));
-  }
+/** A folder that only its owner can enter. Disposing of it removes it with all that it holds. */
+export function makeTempFolder(parent: string): DisposableTempDir {
+  return attempt(`create a folder in ${parent} (--temp-dir)`, () => mkdtempDisposableSync(join(parent, "mrjoin-")));
 }
 
-/** A folder that only its owner can enter, for the caller to remove. */
-export function makeTempFolder(parent: string): string {
-  return attempt(`create a folder in ${parent} (--temp-dir)`, () => mkdtempSync(join(parent, "mrjoin-")));
-}
-
-/** A file without a name: nobody else can open it, and it goes with the process however that ends. */
-export class TempFile {
+/** A file without a name: nobody else can open it, and it is removed however the process ends. */
+export class TempFile implements Disposable {
   /** Its descriptor. */
   readonly id: number;
   size = 0;
@@ -41,7 +34,7 @@ export class TempFile {
     this.size += bytes.length;
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     closeSync(this.id);
   }
 }

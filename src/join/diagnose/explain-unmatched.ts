@@ -1,9 +1,11 @@
 // Why rows missed: the keys that they have most often, and the causes that a trial bears out.
+
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import type { RowCounts } from "../account.ts";
+import { SIDE_NAMES } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
-import { type Request, SIDE_NAMES } from "../plan/request.ts";
+import type { Request } from "../plan/request.ts";
 import type { Findings, Hint } from "./findings.ts";
 import { headerHints } from "./header-hints.ts";
 import type { KeyTable } from "./key-table.ts";

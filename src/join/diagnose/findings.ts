@@ -1,9 +1,9 @@
 // What a join found out beside its counts: why rows missed, and what multiplied.
+
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { MULTIPLIED, sumOf } from "../exec/observer.ts";
-import type { JoinOptions } from "../options.ts";
+import type { JoinOptions, SideName } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
-import type { SideName } from "../plan/request.ts";
 import { keyParts } from "./key-text.ts";
 
 export interface RowFigure {

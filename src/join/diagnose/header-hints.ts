@@ -2,7 +2,8 @@
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
 import { looseName } from "../../format/columns.ts";
-import { type Request, SIDE_NAMES } from "../plan/request.ts";
+import { SIDE_NAMES } from "../options.ts";
+import type { Request } from "../plan/request.ts";
 import { readSample } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
 import { describeKey, describeRows } from "./phrases.ts";
@@ -22,8 +23,8 @@ async function headerAsRow(trials: Trials): Promise<Hint[]> {
   const [own, other] = [plan.sides[misses.side], plan.sides[1 - misses.side]];
   const [file] = own.files;
   const top: string[][] = [];
-  await readSample(table.reader, file, file.layout.start, TOP_BYTES, () => {
-    const batch = table.reader.copyBatch();
+  await readSample(table.readBuffers, file, file.layout.start, TOP_BYTES, (reader) => {
+    const batch = reader.copyBatch();
     for (let row = 0; row < batch.rows; row++) top.push(batch.fields(row));
   });
   if (top.length === 0) return [];

@@ -2,8 +2,9 @@
 
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { KB, MB } from "../../errors/sizes.ts";
+import { csvInMemory } from "../../format/csv/csv-in-memory.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
-import { RowReader } from "../../format/text/text-reader.ts";
+import { ReadBuffers } from "../../format/read-buffers.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { Kernel, Region } from "../../kernel/kernel.ts";
 import { indexBytes, slotsFor } from "../exec/joiner.ts";
@@ -12,7 +13,6 @@ import { Packer } from "../exec/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
-import type { SideFile } from "../plan/side.ts";
 
 const LARGEST_BUFFER = 2 * MB;
 /** A sample stops at a longer row, or at a quote that it only seemed to open, which keeps its memory small. */
@@ -29,7 +29,7 @@ export interface Coverage {
 }
 
 export class KeyTable {
-  readonly reader: RowReader;
+  readonly readBuffers: ReadBuffers;
   private readonly kernel: Kernel;
   private readonly held: RecordBuffer;
   private readonly passing: RecordBuffer;
@@ -45,8 +45,7 @@ export class KeyTable {
     // Memory that must grow is slow, and so is asking for much.
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + OBSERVER_BYTES);
-    this.reader = new RowReader(this.kernel, RECORD_LIMIT);
-    this.reader.findsLines = false;
+    this.readBuffers = new ReadBuffers(this.kernel, RECORD_LIMIT);
     this.held = new RecordBuffer(this.kernel, bytes);
     this.passing = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);
@@ -127,15 +126,15 @@ export class KeyTable {
 
   private packer(sides: { keys: number[] }[]): Packer {
     const { keyRules, nulls } = this.rules;
-    return new Packer({ keyRules, nulls, sides, delimiter: COMMA, rules: { pieces: [[], []] } }, this.reader);
+    return new Packer({ keyRules, nulls, sides, delimiter: COMMA, rules: { pieces: [[], []] } }, this.kernel);
   }
 
   private async packSide(side: number, budget: number, into: RecordBuffer, afterBatch: () => void): Promise<Coverage> {
     const packer = this.packer(this.plan.sides);
     let rows = 0;
-    const part = await sampleSide(this.reader, this.plan.sides[side], budget, (file) => {
-      rows += this.reader.rows;
-      packer.pack(file, into);
+    const part = await sampleSide(this.readBuffers, this.plan.sides[side], budget, (file, reader) => {
+      rows += reader.rows;
+      packer.pack(file, reader, into);
       afterBatch();
     });
     return { part, rows };
@@ -145,10 +144,8 @@ export class KeyTable {
   private async packKeys(keys: string[][], into: RecordBuffer): Promise<void> {
     if (keys.length === 0) return;
     const bytes = Buffer.from(keys.map((key) => `${csvLine(key, ",")}\n`).join(""));
-    const reading = { delimiter: COMMA, quotes: true, keepsBlank: true, columns: keys[0].length, start: 0 };
-    const layout = { ...this.plan.sides[J.LEFT].files[0].layout, ...reading };
-    const file: SideFile = { ref: { name: "keys", size: bytes.length, bytes }, layout, input: 0, origin: 0 };
+    const file = { ...csvInMemory("keys", bytes, keys[0].length), origin: 0 };
     const packer = this.packer([{ keys: [...keys[0].keys()] }]);
-    await readSample(this.reader, file, 0, bytes.length, () => packer.pack(file, into));
+    await readSample(this.readBuffers, file, 0, bytes.length, (reader) => packer.pack(file, reader, into));
   }
 }

@@ -2,7 +2,7 @@
 import { KB } from "../../errors/sizes.ts";
 import { quote, shellWord } from "../../errors/wording.ts";
 import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
+import { SIDE_NAMES } from "../options.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
 import { gained } from "./match-hints.ts";
@@ -33,10 +33,10 @@ function columnsOf({ keys }: UnmatchedSample): string[][] {
 }
 
 /** A sample of a side's key columns, as they are written. */
-async function writtenColumns({ plan, table: { reader } }: Trials, side: number): Promise<string[][]> {
+async function writtenColumns({ plan, table }: Trials, side: number): Promise<string[][]> {
   const { keys } = plan.sides[side];
   const columns = keys.map((): string[] => []);
-  await sampleSide(reader, plan.sides[side], SAMPLE_BYTES, ({ columnOrder }) => {
+  await sampleSide(table.readBuffers, plan.sides[side], SAMPLE_BYTES, ({ columnOrder }, reader) => {
     const batch = reader.copyBatch();
     keys.forEach((column, part) => {
       for (let row = 0; row < batch.rows; row++)

@@ -1,9 +1,9 @@
 // The causes that an option would mend: spelling, and the order of key columns.
+
 import { shellWord } from "../../errors/wording.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
 import * as J from "../../kernel/join-layout.ts";
-import type { JoinOptions } from "../options.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
+import { type JoinOptions, SIDE_NAMES } from "../options.ts";
 import { figure, type Hint, type RowFigure } from "./findings.ts";
 import { columnName, describeRows } from "./phrases.ts";
 import type { Trials } from "./trials.ts";

@@ -1,4 +1,6 @@
 // The error for a join that names no key columns.
+
+import { flagOf } from "../../engine/options.ts";
 import { MrjoinError, UsageError } from "../../errors/errors.ts";
 import { shellWord } from "../../errors/wording.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
@@ -8,7 +10,7 @@ import { proposeKeys } from "./propose-keys.ts";
 
 function wordsOf(options: JoinOptions): string[] {
   return Object.entries(options).flatMap(([name, value]) => {
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    const flag = flagOf(name);
     return value === true ? [flag] : [flag, csvLine(value, ",")];
   });
 }

@@ -1,6 +1,12 @@
+import { formatSize } from "../../errors/sizes.ts";
 import { plural, quote, withCommas } from "../../errors/wording.ts";
+import type { JoinAccount } from "../account.ts";
+import type { JoinPlan } from "../plan/plan.ts";
 import type { Side } from "../plan/side.ts";
 import type { Multiplied, RowFigure } from "./findings.ts";
+
+/** A summary names this many keys at most. */
+export const NAMED_KEYS = 3;
 
 export function describeKey(key: string[]): string {
   return key.map(quote).join("+");
@@ -19,4 +25,29 @@ export function columnName({ hasHeader, names }: Pick<Side, "hasHeader" | "names
   const name = names[column];
   const isOwn = hasHeader && name.trim() !== "" && names.indexOf(name) === names.lastIndexOf(name);
   return isOwn ? name : String(column + 1);
+}
+
+export function describeRepeats({ keys, rows }: Multiplied): string {
+  return `${plural(keys, "key")} ${keys === 1 ? "repeats on both sides and makes" : "repeat on both sides and make"} ${plural(rows, "row")}`;
+}
+
+export function describeMultiplied(multiplied: Multiplied): string {
+  const top = multiplied.top.slice(0, NAMED_KEYS).map(describeProduct).join(", ");
+  return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? ", most of all" : ":"} ${top}`;
+}
+
+function whatMultiplied({ multiplied }: JoinAccount): string {
+  return multiplied ? `\n${describeMultiplied(multiplied)}` : "";
+}
+
+export function describeTooMany(account: JoinAccount, maxRows: number): string {
+  const problem = `the join would write ${plural(account.outputRows, "row")}, more than --max-rows ${withCommas(maxRows)}`;
+  return `${problem}; nothing was written${whatMultiplied(account)}`;
+}
+
+export function describeEnormous(account: JoinAccount, { sides }: JoinPlan): string {
+  const bytes = account.outputBytes as number;
+  const times = withCommas(Math.floor(bytes / (sides[0].bytes + sides[1].bytes)));
+  const size = `${plural(account.outputRows, "row")}, ${formatSize(bytes)}, ${times} times its input`;
+  return `warning: the join is about to write ${size}; --max-rows N stops such a join${whatMultiplied(account)}`;
 }

@@ -1,10 +1,10 @@
 // Guesses the key columns of a join that names none, from shared names and overlapping values.
 import { KB } from "../../errors/sizes.ts";
 import { looseName } from "../../format/columns.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
-import type { JoinOptions } from "../options.ts";
-import { type Pair, type Request, SIDE_NAMES } from "../plan/request.ts";
+import { type JoinOptions, type Pair, SIDE_NAMES } from "../options.ts";
+import type { Request } from "../plan/request.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Side } from "../plan/side.ts";
 import { columnName } from "./phrases.ts";
@@ -29,11 +29,11 @@ interface Table {
 /** A left and a right column. */
 type Part = Pair<number>;
 
-async function sampleOf(reader: RowReader, side: Side): Promise<Table> {
+async function sampleOf(buffers: ReadBuffers, side: Side): Promise<Table> {
   const columns = side.names.slice(0, MOST_COLUMNS).map((): string[] => []);
   // Read as Latin-1, a file in the wrong encoding still gives its codes.
   const files = side.files.map((file) => ({ ...file, layout: { ...file.layout, encoding: "latin1" as const } }));
-  await sampleSide(reader, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }) => {
+  await sampleSide(buffers, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }, reader) => {
     const batch = reader.copyBatch();
     columns.forEach((values, column) => {
       for (let row = 0; row < batch.rows; row++) values.push(batch.field(row, columnOrder?.[column] ?? column).trim());
@@ -135,11 +135,11 @@ class KeySearch {
 
 /** The options that name the likeliest key, unless the sides have nothing in common. */
 export async function proposeKeys(
-  reader: RowReader,
+  buffers: ReadBuffers,
   request: Request,
   sides: Pair<Side>,
 ): Promise<JoinOptions | undefined> {
-  const search = new KeySearch(sides, [await sampleOf(reader, sides[LEFT]), await sampleOf(reader, sides[RIGHT])]);
+  const search = new KeySearch(sides, [await sampleOf(buffers, sides[LEFT]), await sampleOf(buffers, sides[RIGHT])]);
   const key = search.best();
   if (!key) return undefined;
   const headers: JoinOptions = {};

@@ -3,7 +3,8 @@
 import type { Segment, Stage, Task } from "../../engine/program.ts";
 import { writeRun } from "../../engine/runs.ts";
 import { EnvironmentError } from "../../errors/errors.ts";
-import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
+import type { RowReader } from "../../format/file-format.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { rowCounter } from "../account.ts";
 import { BAD_ROWS_OUTPUT, silentRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
@@ -44,12 +45,12 @@ export class Broadcast {
 
   private async build(): Promise<void> {
     if (this.marks) return;
-    const { plan, held, packer, joiner, kernel, sides, workspace } = this.buffers;
+    const { plan, held, packer, joiner, kernel, sides } = this.buffers;
     let count = 0;
     for (const file of plan.sides[plan.build].files) {
-      const read = await sides.readWhole(file, false, () => {
-        packer.pack(file, held);
-        count += workspace.reader.rows;
+      const read = await sides.readWhole(file, false, (_, reader) => {
+        packer.pack(file, reader, held);
+        count += reader.rows;
         if (held.used + count * (TABLE_OVERHEAD + 1) <= plan.sizes.table) return;
         throw Object.assign(new EnvironmentError("the side to broadcast does not fit in memory"), { code: TABLE_FULL });
       });
@@ -65,10 +66,10 @@ export class Broadcast {
     const matched = rowCounter(workspace.metrics.counters, 1 - plan.build, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
     joiner.observer.begin(task.number);
-    await sides.readSplit(task, true, async (file) => {
-      const half = matched.getValue() + workspace.reader.rows / 2;
-      if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file);
-      packer.pack(file, passing);
+    await sides.readSplit(task, true, async (file, reader) => {
+      const half = matched.getValue() + reader.rows / 2;
+      if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file, reader);
+      packer.pack(file, reader, passing);
       await joiner.probe({ start: passing.address, end: passing.end, longest: passing.used });
       passing.used = 0;
       this.mostMiss = matched.getValue() < half;
@@ -77,11 +78,11 @@ export class Broadcast {
   }
 
   /** Looking keys up twice costs less than packing rows that are only counted. */
-  private dropUnmatched(file: SideFile): void {
-    const { plan, passing, joiner, workspace } = this.buffers;
-    this.keyPacker ??= new Packer({ ...plan, rules: silentRules([[], []]) }, workspace.reader);
-    this.keyPacker.pack(file, passing);
-    joiner.dropUnmatched(workspace.reader, passing);
+  private dropUnmatched(file: SideFile, reader: RowReader): void {
+    const { plan, passing, joiner, kernel } = this.buffers;
+    this.keyPacker ??= new Packer({ ...plan, rules: silentRules([[], []]) }, kernel);
+    this.keyPacker.pack(file, reader, passing);
+    joiner.dropUnmatched(reader, passing);
     passing.used = 0;
   }
 

@@ -35,12 +35,6 @@ export function initialBufferBytes(plan: JoinPlan): number {
   return 2 * usualTable(plan) + 3 * run + (1 + SINK_HEADROOM) * sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
 }
 
-/** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */
-export function mostBufferBytes(plan: JoinPlan): number {
-  const { table, run, sink } = plan.sizes;
-  return initialBufferBytes(plan) + 2 * (table + run + sink) + 4 * LARGEST_HEADROOM;
-}
-
 /** One thread's buffers and tools, which all stages of a join share. */
 export class JoinBuffers {
   readonly kernel: Kernel;
@@ -59,7 +53,7 @@ export class JoinBuffers {
   constructor(plan: JoinPlan, workspace: Workspace) {
     this.plan = plan;
     this.workspace = workspace;
-    const { kernel } = workspace.reader;
+    const { kernel } = workspace;
     const { run, table } = plan.sizes;
     this.kernel = kernel;
     this.passing = new RecordBuffer(kernel, run + headroom(plan));
@@ -67,7 +61,7 @@ export class JoinBuffers {
     this.scatter = new PartitionWriter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.scatter);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);
-    this.packer = new Packer(plan, workspace.reader);
+    this.packer = new Packer(plan, kernel);
     this.sides = new SideReader(plan, workspace, this.outputs);
   }
 }

@@ -4,20 +4,20 @@ import {
   MAP_STAGE,
   type Program,
   REDUCE_STAGE,
-  type ReduceStage,
   type Schedule,
   type Stage,
+  type StagePlan,
   type Workspace,
 } from "../../engine/program.ts";
-import type { RecordLimit } from "../../format/layout.ts";
+import type { RecordLimit } from "../../format/read-buffers.ts";
 import { groupSmallFiles } from "../../format/splits.ts";
-import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
+import { SIDE_NAMES } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
 import { passThroughRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
 import { outputSplitters } from "../plan/splitters.ts";
 import { Broadcast, HITS, MARKS } from "./broadcast.ts";
-import { initialBufferBytes, JoinBuffers, mostBufferBytes } from "./join-buffers.ts";
+import { initialBufferBytes, JoinBuffers } from "./join-buffers.ts";
 import { Joiner } from "./joiner.ts";
 import { KeyCheckStage, REPEATS, VerdictStage } from "./key-check.ts";
 import { ROWS } from "./outputs.ts";
@@ -37,22 +37,20 @@ function partitioningOf(plan: JoinPlan): Partitioning {
 
 export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
-  const stages: ReduceStage[] = [
+  const stages: StagePlan[] = [
     isBroadcast
-      ? { name: SETTLE, partitions: 1, channels: [MARKS, HITS], isLight: true }
-      : { name: REDUCE_STAGE, partitions: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
+      ? { name: SETTLE, tasks: 1, channels: [MARKS, HITS], placement: "client" }
+      : { name: REDUCE_STAGE, tasks: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
   if (plan.screens.length > 0) stages.unshift({ ...stages[0], name: SCREEN });
-  if (plan.checksKeys) stages.push({ name: VERDICT, partitions: 1, channels: [REPEATS] });
-  if (plan.sortsOutput)
-    stages.push({ name: SORT, partitions: partitionCount(outputSplitters(plan)), channels: [ROWS] });
+  if (plan.checksKeys) stages.push({ name: VERDICT, tasks: 1, channels: [REPEATS] });
+  if (plan.sortsOutput) stages.push({ name: SORT, tasks: partitionCount(outputSplitters(plan)), channels: [ROWS] });
   const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
   return {
     files: groupSmallFiles(files, plan.sizes.split),
     splitBytes: plan.sizes.split,
     recordLimit,
-    initialKernelBytes: initialBufferBytes(plan),
-    kernelBytes: mostBufferBytes(plan),
+    kernelBytes: initialBufferBytes(plan),
     stages,
   };
 }
@@ -84,7 +82,7 @@ function sortStage(buffers: JoinBuffers): Stage {
   };
 }
 
-export function createJoinProgram(plan: JoinPlan): Program {
+export function createProgram(plan: JoinPlan): Program {
   let buffers: JoinBuffers | undefined;
   let broadcast: Broadcast;
   return {

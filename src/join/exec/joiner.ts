@@ -1,5 +1,5 @@
 import type { Counter, Counters } from "../../engine/metrics/counters.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import * as J from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { ITEM_BYTES, KEY_BYTES, ROW_ENDS, SLOT_BYTES, SPARE_SLOTS } from "../../kernel/layout.ts";

@@ -4,10 +4,9 @@ import type { Stage, Task } from "../../engine/program.ts";
 import { writeRun } from "../../engine/runs.ts";
 import { DataError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import { lineAt } from "../../format/text/line-counter.ts";
-import { withSource } from "../../fs/source.ts";
+import { openReader } from "../../format/formats.ts";
 import { LEFT, ORIGIN_BYTES, RIGHT } from "../../kernel/join-layout.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
+import { SIDE_NAMES } from "../options.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
@@ -107,16 +106,15 @@ export class VerdictStage implements Stage {
   }
 
   /** The place of a row, and its key as it is written there. */
-  private rowAt(side: number, origin: number): Promise<{ file: string; line: number; key: string }> {
+  private async rowAt(side: number, origin: number): Promise<{ file: string; line: number; key: string }> {
     const { files, keys } = this.buffers.plan.sides[side];
-    const { ref, layout, columnOrder, origin: base } = files.findLast((file) => file.origin <= origin) as SideFile;
-    const { reader } = this.buffers.workspace;
-    return withSource(ref, async (source) => {
-      reader.open(source, layout, origin - base, origin - base + 1);
-      while ((await reader.next()) && reader.rows === 0);
-      const row = reader.copyBatch();
-      const key = keys.map((column) => quote(row.field(0, columnOrder?.[column] ?? column))).join(", ");
-      return { file: ref.name, line: await lineAt(source, origin - base), key };
-    });
+    const file = files.findLast((other) => other.origin <= origin) as SideFile;
+    const offset = origin - file.origin;
+    using reader = await openReader(file, this.buffers.workspace.readBuffers);
+    reader.seek(offset, offset + 1);
+    while ((await reader.next()) && reader.rows === 0);
+    const row = reader.copyBatch();
+    const key = keys.map((column) => quote(row.field(0, file.columnOrder?.[column] ?? column))).join(", ");
+    return { file: file.ref.name, line: await reader.lineAt(offset), key };
   }
 }

@@ -4,7 +4,7 @@ import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { TopKSpec } from "../../engine/metrics/top-k.ts";
 import * as J from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
+import { SIDE_NAMES } from "../options.ts";
 import { KeyList } from "./key-list.ts";
 
 /** With this many rows, a share is known to within about three points. */

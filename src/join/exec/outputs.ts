@@ -1,5 +1,5 @@
 import type { Task, Workspace } from "../../engine/program.ts";
-import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { outputSplitters } from "../plan/splitters.ts";
@@ -32,7 +32,7 @@ export class Outputs {
     const { sink, run } = plan.sizes;
     for (const name of Object.keys(plan.headers)) {
       const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_SINK_PART) : plan.sortsOutput ? run : sink;
-      this.sinks.set(name, new OutputBuffer(workspace.reader.kernel, capacity));
+      this.sinks.set(name, new OutputBuffer(workspace.kernel, capacity));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
   }
@@ -80,6 +80,6 @@ export class Outputs {
       workspace.metrics.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
       workspace.metrics.addToSum("outputBytes" satisfies keyof typeof SUMS, end - start);
     }
-    if (!this.onlyCounts) await this.task.write(name, workspace.reader.kernel.view(start, end - start), isLast);
+    if (!this.onlyCounts) await this.task.write(name, workspace.kernel.view(start, end - start), isLast);
   }
 }

@@ -1,5 +1,6 @@
-import type { RowReader } from "../../format/text/text-reader.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import * as J from "../../kernel/join-layout.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideFile } from "../plan/side.ts";
@@ -45,19 +46,19 @@ export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "deli
   rules: Pick<JoinPlan["rules"], "pieces">;
 }
 
-/** Turns the reader's rows into records. */
+/** Turns a reader's rows into records. */
 export class Packer {
   private readonly nulls: number;
   /** Files of one shape share a packing. */
   private readonly byShape = new Map<string, Packing>();
   private last?: { file: SideFile; packing: Packing };
   private readonly plan: PackingPlan;
-  private readonly reader: RowReader;
+  private readonly kernel: Kernel;
 
-  constructor(plan: PackingPlan, reader: RowReader) {
+  constructor(plan: PackingPlan, kernel: Kernel) {
     this.plan = plan;
-    this.reader = reader;
-    this.nulls = reader.kernel.store(sizedTexts(plan.nulls.map((text) => Buffer.from(text))));
+    this.kernel = kernel;
+    this.nulls = kernel.store(sizedTexts(plan.nulls.map((text) => Buffer.from(text))));
   }
 
   keyOffset(side: number): number {
@@ -65,12 +66,11 @@ export class Packer {
   }
 
   /** Appends the reader's batch, which is from `file`. */
-  pack(file: SideFile, records: RecordBuffer): void {
-    const { reader } = this;
+  pack(file: SideFile, reader: RowReader, records: RecordBuffer): void {
     if (this.last?.file !== file) this.last = { file, packing: this.packingOf(file) };
     const { address, growth, overhead } = this.last.packing;
-    records.reserve((reader.position - reader.batchStart) * growth + reader.rows * overhead);
-    const end = reader.kernel.loops.pack(
+    records.reserve(reader.batchBytes * growth + reader.rows * overhead);
+    const end = this.kernel.loops.pack(
       address,
       reader.index,
       reader.rows,
@@ -101,7 +101,7 @@ export class Packer {
     const fields = pieces.flat();
     const keyOverhead = KEY_BYTES + 1 + keys.length * J.NUMBER_OVERHEAD_BYTES;
     const packing = {
-      address: this.reader.kernel.store(Int32Array.from(words.concat(keys, pieces.flatMap(rangesOf)))),
+      address: this.kernel.store(Int32Array.from(words.concat(keys, pieces.flatMap(rangesOf)))),
       growth: KEY_GROWTH * mostUses(keys) + FIELD_GROWTH * mostUses(fields),
       overhead: keyOffsetOf(pieces) + keyOverhead + J.ORIGIN_BYTES + fields.length * QUOTES_AND_DELIMITER,
     };

@@ -1,5 +1,5 @@
-import type { Split, Stage, Task } from "../../engine/program.ts";
-import { SIDE_NAMES } from "../plan/request.ts";
+import type { Stage, Task, TaskInput } from "../../engine/program.ts";
+import { SIDE_NAMES } from "../options.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Partitioning } from "./partition-writer.ts";
@@ -16,10 +16,10 @@ export class PartitionStage implements Stage {
 
   async run(task: Task): Promise<void> {
     const { plan, outputs, sides, packer, passing } = this.buffers;
-    const { input } = (task.split as Split).file;
+    const { input } = (task.input as TaskInput).split.file;
     outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
-    await sides.readSplit(task, !plan.checksKeys, (file) => {
-      packer.pack(file, passing);
+    await sides.readSplit(task, !plan.checksKeys, (file, reader) => {
+      packer.pack(file, reader, passing);
       if (passing.used >= plan.sizes.run) this.spill(input);
       return task.pause();
     });

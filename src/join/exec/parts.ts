@@ -4,7 +4,7 @@ import type { Run, Segment, Task } from "../../engine/program.ts";
 import { RunIndex, sizeOf } from "../../engine/runs.ts";
 import { clamp } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
-import type { Pair } from "../plan/request.ts";
+import type { Pair } from "../options.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Joiner } from "./joiner.ts";
 import { KeySample } from "./key-sample.ts";
@@ -74,7 +74,7 @@ export async function divide(
       );
     }
   } finally {
-    spill.close();
+    spill[Symbol.dispose]();
   }
 }
 

@@ -1,9 +1,8 @@
-import type { Task, Workspace } from "../../engine/program.ts";
+import type { Task, TaskInput, Workspace } from "../../engine/program.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
-import { describeRagged } from "../../format/text/faults.ts";
-import { LineCounter } from "../../format/text/line-counter.ts";
-import { LARGE_BATCH } from "../../format/text/text-reader.ts";
-import { withSource } from "../../fs/source.ts";
+import type { RowReader } from "../../format/file-format.ts";
+import { openReader } from "../../format/formats.ts";
+import { LARGE_BATCH } from "../../format/read-buffers.ts";
 import { rowCounter } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
@@ -17,57 +16,53 @@ export interface RowsRead {
   skipped: number;
 }
 
-type OnRows = (file: SideFile) => void | Promise<void>;
+type OnRows = (file: SideFile, reader: RowReader) => void | Promise<void>;
 
 /** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
   private readonly keepsBadRows: boolean;
-  private lines?: LineCounter;
   private readonly workspace: Workspace;
   private readonly outputs: Outputs;
 
   constructor(plan: JoinPlan, workspace: Workspace, outputs: Outputs) {
     this.workspace = workspace;
     this.outputs = outputs;
-    workspace.reader.batchSize = LARGE_BATCH;
+    workspace.readBuffers.batchSize = LARGE_BATCH;
     this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
   }
 
   /** Reads a map task's split, and the small files that follow it. */
   async readSplit(task: Task, accounted: boolean, onRows: OnRows): Promise<void> {
-    const first = task.split?.file as SideFile;
-    await this.read(first, accounted, onRows);
+    const { split, reader } = task.input as TaskInput;
+    const first = split.file as SideFile;
+    await this.read(first, reader, accounted, onRows);
     for (const file of (first.followers ?? []) as SideFile[]) {
       await task.pause();
       await this.readWhole(file, accounted, onRows);
     }
   }
 
-  readWhole(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
-    return withSource(file.ref, (source) => {
-      this.workspace.reader.open(source, file.layout, file.layout.start, source.size);
-      return this.read(file, accounted, onRows);
-    });
+  async readWhole(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
+    using reader = await openReader(file, this.workspace.readBuffers);
+    return await this.read(file, reader, accounted, onRows);
   }
 
   /**
    * Reads the range of `file` that the reader is open on, and calls `onRows` for each batch of good rows. Of the
    * passes over a range, one is `accounted`; another may be made so afterwards if it met no bad row.
    */
-  private async read(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
-    const { reader } = this.workspace;
-    const titles = reader.position === file.layout.start ? file.layout.skippedLines : 0;
+  private async read(file: SideFile, reader: RowReader, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];
     while (await reader.next(this.keepsBadRows)) {
-      if (reader.raggedFields) {
+      if (reader.isBadRow) {
         bad++;
-        if (accounted) await this.setAside();
+        if (accounted) await this.setAside(file, reader);
       } else if (reader.rows > 0) {
         good += reader.rows;
-        await onRows(file);
+        await onRows(file, reader);
       }
     }
-    const read = { side: file.input, good, bad, skipped: titles + reader.blankLines };
+    const read = { side: file.input, good, bad, skipped: reader.skippedLines };
     if (accounted) this.account(read);
     return read;
   }
@@ -79,15 +74,9 @@ export class SideReader {
     rowCounter(counters, side, "setAside").increment(bad);
   }
 
-  private async setAside(): Promise<void> {
-    const { reader } = this.workspace;
-    if (this.lines?.source !== reader.source) this.lines = new LineCounter(reader.source);
-    const line = await this.lines.lineAt(reader.batchStart);
-    const text = reader
-      .batchBytes()
-      .toString()
-      .replace(/\r?\n$|\r$/, "");
-    const fields = [reader.source.name, String(line), describeRagged(reader.raggedFields, reader.layout), text];
+  private async setAside({ ref }: SideFile, reader: RowReader): Promise<void> {
+    const { line, reason, text } = await reader.describeBadRow();
+    const fields = [ref.name, String(line), reason, text];
     this.outputs.sink(BAD_ROWS_OUTPUT).append(`${csvLine(fields, ",")}\n`);
     await this.outputs.emptyFull();
   }

@@ -1,14 +1,12 @@
-import { Limits } from "../../engine/memory-budget.ts";
+import { MemoryBudget } from "../../engine/memory-budget.ts";
 import { clamp, KB, MB } from "../../errors/sizes.ts";
-import type { RecordLimit } from "../../format/layout.ts";
+import type { RecordLimit } from "../../format/read-buffers.ts";
 import type { JoinOptions, Sizes } from "../options.ts";
 
-/** Node itself with the command's code. In the library that is the caller's, and not counted. */
-export const COMMAND_BYTES = 54 * MB;
-/** A thread's share of the memory. Of it, the thread itself takes up to THREAD_BYTES, and its buffers the rest. */
-const LEAST_SHARE = 10 * MB;
-const SMALLEST_WORTH_A_THREAD = 40 * MB;
-const LARGEST_SHARE = 640 * MB;
+/** Node itself, with this package's code. */
+const NODE_BYTES = 54 * MB;
+const SHARE = { least: 10 * MB, worthAThread: 40 * MB, most: 640 * MB };
+/** The thread itself takes up to this much of its share, and its buffers the rest. */
 const THREAD_BYTES = 20 * MB;
 /** Or this part of a small share. */
 const THREAD_PART = 3 / 5;
@@ -32,29 +30,22 @@ const SMALLEST_SEGMENT = 4 * KB;
 const INPUT_PER_THREAD = 12 * MB;
 
 /** How a join's memory is shared out. The sizes follow from the memory and the input alone, never from threads. */
-export class JoinBudget {
+export class JoinBudget extends MemoryBudget {
   readonly recordLimit: RecordLimit;
-  readonly tempDir: string;
-  readonly memory: number;
-  private readonly threads: number;
+  /** What a share leaves for buffers. */
   private readonly room: number;
   private readonly options: JoinOptions;
 
-  /** `baseBytes` of the memory are taken before the join starts. */
-  constructor(options: JoinOptions, baseBytes: number) {
+  /** Only the library on this machine shares its process with a caller, whose memory is not counted. */
+  constructor(options: JoinOptions, isCommand: boolean, isRemote: boolean) {
+    super(options, { base: isCommand || isRemote ? NODE_BYTES : 0, share: SHARE }, isRemote);
     this.options = options;
-    const limits = new Limits(options, baseBytes + LEAST_SHARE);
-    const spare = limits.memory - baseBytes;
-    const share = Math.min(spare, clamp(spare / 2, SMALLEST_WORTH_A_THREAD, LARGEST_SHARE));
+    const { share, spare, threads } = this;
     this.room = share - Math.min(THREAD_BYTES, share * THREAD_PART);
-    this.threads = Math.min(limits.threads, Math.floor(spare / share));
-    this.recordLimit = limits.recordLimit(
-      // Memory beyond the largest share goes to no buffer, which leaves it for long records.
-      (share < LARGEST_SHARE ? this.room : spare / this.threads) *
-        (options.memory === undefined ? DEFAULT_RECORD_PART : RECORD_PART),
-    );
-    this.tempDir = limits.tempDir;
-    this.memory = limits.memory;
+    // Memory beyond the largest share goes to no buffer, which leaves it for long records.
+    const available = share < SHARE.most ? this.room : spare / threads;
+    const isDefault = options.memory === undefined && !isRemote;
+    this.recordLimit = this.limitRecordsTo(available * (isDefault ? DEFAULT_RECORD_PART : RECORD_PART));
   }
 
   threadsFor(inputBytes: number): number {

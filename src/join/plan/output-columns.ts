@@ -2,8 +2,9 @@ import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
 import { ColumnFinder } from "../../format/columns.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
-import type { Pair, Request } from "./request.ts";
-import { columnOf, type Side } from "./side.ts";
+import type { Pair } from "../options.ts";
+import type { Request } from "./request.ts";
+import type { Side } from "./side.ts";
 
 /** Each repetition of a name lengthens it, so without a bound a header could grow with the square of its width. */
 const MOST_SUFFIXES = 100;
@@ -55,6 +56,6 @@ export function outputColumns({ kind, select, options }: Request, sides: Pair<Si
     "--select: the output",
     columns.map(({ name }) => name),
   );
-  const selected = select.map((name) => columns[columnOf(finder, name)]);
+  const selected = select.map((name) => columns[finder.findByNameOrPosition(name)]);
   return selected.concat(columns.filter((column) => column.side === undefined && !selected.includes(column)));
 }

@@ -1,23 +1,15 @@
 import { MB } from "../../errors/sizes.ts";
 import { parseDelimiter } from "../../format/csv/csv-layout.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
-import { WINDOW_BYTES } from "../../format/text/text-reader.ts";
+import { outputFormatFor } from "../../format/formats.ts";
+import { WINDOW_BYTES } from "../../format/read-buffers.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import * as J from "../../kernel/join-layout.ts";
-import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
-import type { Kind, Order, Sizes, Strategy } from "../options.ts";
+import type { Kind, Order, Pair, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";
-import type { Pair, Request } from "./request.ts";
-import {
-  BAD_ROWS_OUTPUT,
-  type Dialect,
-  headerLine,
-  ORIGIN,
-  type RowRules,
-  RuleWriter,
-  silentRules,
-  UNMATCHED_OUTPUTS,
-} from "./row-rules.ts";
+import type { Request } from "./request.ts";
+import { BAD_ROWS_OUTPUT, ORIGIN, type RowRules, RuleWriter, silentRules, UNMATCHED_OUTPUTS } from "./row-rules.ts";
 import type { Side } from "./side.ts";
 
 /** A side below this is broadcast if it fits. */
@@ -110,17 +102,13 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   const { outputDelimiter } = options;
   const delimiter =
     outputDelimiter === undefined ? sides[J.LEFT].delimiter : parseDelimiter(outputDelimiter, "--output-delimiter");
-  const dialect: Dialect = {
-    delimiter: String.fromCharCode(delimiter),
-    lineEnd: options.crlf ? "\r\n" : "\n",
-    bom: !!options.bom,
-  };
+  const encoding = outputFormatFor(options.output).encoding({ ...options, delimiter });
   const columns = outputColumns(request, sides);
   const names = columns.map(({ name }) => name);
   const hasHeader = columns.some(({ side }) => side !== undefined && sides[side].hasHeader);
-  const headers: Record<string, string> = { [MAIN_OUTPUT]: headerLine(hasHeader ? names : undefined, dialect) };
+  const headers: Record<string, string> = { [MAIN_OUTPUT]: encoding.header(hasHeader ? names : undefined) };
   const keepsUnmatched = UNMATCHED_OUTPUTS.map((output, side) => {
-    if (options[output]) headers[output] = headerLine(sides[side].hasHeader ? sides[side].names : undefined, dialect);
+    if (options[output]) headers[output] = encoding.header(sides[side].hasHeader ? sides[side].names : undefined);
     return output in headers;
   }) as Pair<boolean>;
   if (options.badRows) headers[BAD_ROWS_OUTPUT] = `${csvLine(BAD_ROWS_COLUMNS, ",")}\n`;
@@ -131,10 +119,10 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     sides,
     keyRules: keyRulesOf(request),
     nulls: nullsOf(request),
-    rules: new RuleWriter(sides, dialect).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
+    rules: new RuleWriter(sides, encoding).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
     columns: names,
     headers,
-    delimiter,
+    delimiter: encoding.delimiter.charCodeAt(0),
     sortsOutput,
     checksKeys: false,
     screens: [],

@@ -1,15 +1,24 @@
 // Checks a join's options, before any file is read.
+
+import { flagOf, type OptionTable } from "../../engine/options.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
+import { parseCsvLine } from "../../format/csv/csv-in-memory.ts";
 import { parseDelimiter } from "../../format/csv/csv-layout.ts";
-import { parseCsvLine } from "../../format/csv/option-list.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
-import { type Columns, type JoinOptions, KINDS, type Kind, ORDERS, STRATEGIES, VALIDATIONS } from "../options.ts";
-
-export const SIDE_NAMES = ["left", "right"] as const;
-export type SideName = (typeof SIDE_NAMES)[number];
-export type Pair<T> = [left: T, right: T];
+import type { ReadBuffers } from "../../format/read-buffers.ts";
+import {
+  type Columns,
+  JOIN_OPTION_GROUPS,
+  type JoinOptions,
+  KINDS,
+  type Kind,
+  LIBRARY_ONLY_OPTIONS,
+  ONE_SIDED_OPTIONS,
+  type Pair,
+  SIDE_NAMES,
+  type SideName,
+} from "../options.ts";
 
 export interface SideRequest {
   name: SideName;
@@ -32,26 +41,28 @@ export interface Request {
 
 export const NAME_THE_KEYS = "name the key columns with --on, or with both --left-on and --right-on";
 
-const READ_OPTIONS = ["Delimiter", "Encoding", "Header", "NoHeader", "Skip", "On"];
-const OPTION_NAMES = new Set<string>([
-  ...KINDS,
-  ...SIDE_NAMES.flatMap((side) => READ_OPTIONS.map((name) => side + name)),
-  ...`on delimiter encoding header noHeader skip exact ignoreCase numeric matchEmpty null validate unmatchedLeft
-    unmatchedRight failOnUnmatched output overwrite outputDelimiter crlf bom suffix select indicator order stats
-    noQuotes padRows badRows strategy sizes memory threads tempDir maxRecord signal onProgress onNote
-    report dryRun maxRows runner cluster namenode resourcemanager user queue nodeRuntime mapSize hadoop`.split(/\s+/),
-]);
-
-async function listOf(reader: RowReader, columns: Columns | undefined, option: string): Promise<string[] | undefined> {
+async function listOf(
+  buffers: ReadBuffers,
+  columns: Columns | undefined,
+  option: string,
+): Promise<string[] | undefined> {
   if (columns === undefined) return undefined;
-  const list = typeof columns === "object" ? columns.map(String) : await parseCsvLine(reader, String(columns));
+  const list = typeof columns === "object" ? columns.map(String) : await parseCsvLine(buffers, String(columns));
   if (list?.length && list.every((name) => name !== "")) return list;
   throw new UsageError(`${option} takes column names or positions with commas between, not ${quote(String(columns))}`);
 }
 
-function assertChoice(value: string | undefined, option: string, choices: readonly string[]): void {
-  if (value === undefined || choices.includes(value)) return;
-  throw new UsageError(`${option} takes one of ${choices.join(", ")}, not ${quote(String(value))}`);
+/** A misspelt option would otherwise give another join than the one that was meant. */
+function assertKnown(options: JoinOptions): void {
+  const table: OptionTable = Object.assign({}, ONE_SIDED_OPTIONS, ...Object.values(JOIN_OPTION_GROUPS));
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(table, name) && !LIBRARY_ONLY_OPTIONS.includes(name))
+      throw new UsageError(`join() has no option ${quote(name)}`);
+    const choices = table[name]?.choices;
+    if (choices && value !== undefined && !choices.includes(value)) {
+      throw new UsageError(`${flagOf(name)} takes one of ${choices.join(", ")}, not ${quote(String(value))}`);
+    }
+  }
 }
 
 function declaredHeader(
@@ -63,9 +74,14 @@ function declaredHeader(
   return noHeader ? false : header;
 }
 
-async function sideRequest(reader: RowReader, name: SideName, options: JoinOptions, kind: Kind): Promise<SideRequest> {
+async function sideRequest(
+  buffers: ReadBuffers,
+  name: SideName,
+  options: JoinOptions,
+  kind: Kind,
+): Promise<SideRequest> {
   const keys =
-    (await listOf(reader, options[`${name}On`], `--${name}-on`)) ?? (await listOf(reader, options.on, "--on"));
+    (await listOf(buffers, options[`${name}On`], `--${name}-on`)) ?? (await listOf(buffers, options.on, "--on"));
   if (kind === "cross" && keys)
     throw new UsageError("--cross pairs every row with every row, so it takes no key columns");
   if (kind !== "cross" && !keys && (options.leftOn ?? options.rightOn) !== undefined)
@@ -86,28 +102,23 @@ async function sideRequest(reader: RowReader, name: SideName, options: JoinOptio
   };
 }
 
-export async function parseRequest(reader: RowReader, options: JoinOptions): Promise<Request> {
-  // A misspelt option would otherwise give another join than the one that was meant.
-  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.has(name));
-  if (unknown) throw new UsageError(`join() has no option ${quote(unknown)}`);
+export async function parseRequest(buffers: ReadBuffers, options: JoinOptions): Promise<Request> {
+  assertKnown(options);
   const kinds = KINDS.filter((kind) => options[kind]);
   if (kinds.length > 1) throw new UsageError(`choose one kind of join, not --${kinds.join(" and --")}`);
   const [kind = "inner"] = kinds;
-  assertChoice(options.strategy, "--strategy", STRATEGIES);
-  assertChoice(options.order, "--order", ORDERS);
-  assertChoice(options.validate, "--validate", VALIDATIONS);
   if (options.on !== undefined && (options.leftOn ?? options.rightOn) !== undefined) {
     throw new UsageError("give either --on, or --left-on with --right-on");
   }
   if (kind === "cross" && options.validate) throw new UsageError("--cross has no keys for --validate to check");
 
   const sides: Pair<SideRequest> = [
-    await sideRequest(reader, "left", options, kind),
-    await sideRequest(reader, "right", options, kind),
+    await sideRequest(buffers, "left", options, kind),
+    await sideRequest(buffers, "right", options, kind),
   ];
   const [left, right] = sides.map(({ keys }) => keys.length);
   if (left !== right)
     throw new UsageError(`--left-on and --right-on must name as many columns, not ${left} and ${right}`);
   const maxRows = options.maxRows === undefined ? undefined : parseCount(options.maxRows, "--max-rows", 0);
-  return { options, kind, sides, maxRows, select: await listOf(reader, options.select, "--select") };
+  return { options, kind, sides, maxRows, select: await listOf(buffers, options.select, "--select") };
 }

@@ -1,10 +1,10 @@
 // Says, for every strategy at once, which rows a kind of join writes and what they are made of.
-import { csvLine } from "../../format/csv/csv-line.ts";
+
+import type { RowEncoding } from "../../format/table-output.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { KEY_PIECE, LEFT, NO_SIDE, RIGHT } from "../../kernel/join-layout.ts";
-import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
-import type { Kind, Order } from "../options.ts";
+import type { Kind, Order, Pair } from "../options.ts";
 import { columnsOf, type OutputColumn } from "./output-columns.ts";
-import type { Pair } from "./request.ts";
 import type { Side } from "./side.ts";
 
 export const UNMATCHED_OUTPUTS = ["unmatchedLeft", "unmatchedRight"] as const;
@@ -37,19 +37,9 @@ export interface RowRules {
   lineEnd: string;
 }
 
-export interface Dialect {
-  delimiter: string;
-  lineEnd: string;
-  bom: boolean;
-}
-
 /** Which sides an output row comes from. It is also what `--indicator` says. */
 type Presence = "both" | "left" | "right";
 type Cell = { side: number; column: number } | string;
-
-export function headerLine(names: string[] | undefined, { delimiter, lineEnd, bom }: Dialect): string {
-  return (bom ? "\ufeff" : "") + (names ? csvLine(names, delimiter) + lineEnd : "");
-}
 
 /** Rules that write nothing, for records with these pieces. */
 export function silentRules(pieces: Pair<number[][]>): RowRules {
@@ -65,11 +55,11 @@ export function passThroughRules(): RowRules {
 export class RuleWriter {
   private readonly pieces: Pair<number[][]> = [[], []];
   private readonly sides: Pair<Side>;
-  private readonly dialect: Dialect;
+  private readonly encoding: RowEncoding;
 
-  constructor(sides: Pair<Side>, dialect: Dialect) {
+  constructor(sides: Pair<Side>, encoding: RowEncoding) {
     this.sides = sides;
-    this.dialect = dialect;
+    this.encoding = encoding;
   }
 
   /** `sortBy` is the order that a later stage must restore, if any. */
@@ -98,12 +88,12 @@ export class RuleWriter {
         [...main(["right", "full"], "right"), ...aside(RIGHT)],
       ],
       pieces: this.pieces,
-      lineEnd: this.dialect.lineEnd,
+      lineEnd: this.encoding.lineEnd,
     };
   }
 
   private cell({ side, column }: OutputColumn, presence: Presence): Cell {
-    if (side === undefined) return csvLine([presence], this.dialect.delimiter);
+    if (side === undefined) return this.encoding.encode([presence]);
     if (presence === "both" || (presence === "left") === (side === LEFT)) return { side, column };
     // A row from the right alone carries its key in the left key columns.
     const part = side === LEFT ? this.sides[LEFT].keys.indexOf(column) : -1;
@@ -119,12 +109,12 @@ export class RuleWriter {
         last.columns.push(cell.column);
         return;
       }
-      if (last) last.text += this.dialect.delimiter;
+      if (last) last.text += this.encoding.delimiter;
       if (typeof cell !== "string") runs.push({ side: cell.side, columns: [cell.column], text: "" });
       else if (last) last.text += cell;
       else runs.push({ side: NO_SIDE, columns: [], text: cell });
     });
-    runs[runs.length - 1].text += this.dialect.lineEnd;
+    runs[runs.length - 1].text += this.encoding.lineEnd;
     return runs.map(({ side, columns, text }) => ({
       side,
       text,

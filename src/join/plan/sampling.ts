@@ -1,47 +1,45 @@
 // Reads samples of an input, without passing over the rest.
+
 import { DataError } from "../../errors/errors.ts";
 import { clamp, KB } from "../../errors/sizes.ts";
-import type { InputFile } from "../../format/layout.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
-import { withSource } from "../../fs/source.ts";
+import type { InputFile, RowReader } from "../../format/file-format.ts";
+import { openReader } from "../../format/formats.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
 import type { Side, SideFile } from "./side.ts";
 
 const SMALLEST_PLACE = 8 * KB;
 const MOST_PLACES = 32;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-/**
- * Calls `onBatch` for the rows in `size` bytes from the first line start after `start`. A place may lie inside
- * quotes, so what cannot be read is left out.
- */
-export function readSample(
-  reader: RowReader,
-  { ref, layout }: InputFile,
+/** Calls `onBatch` for the rows in `size` bytes from about `start`. The start is a guess, so faults only end the sample. */
+export async function readSample(
+  buffers: ReadBuffers,
+  file: InputFile,
   start: number,
   size: number,
-  onBatch: () => void,
+  onBatch: (reader: RowReader) => void,
 ): Promise<void> {
-  return withSource(ref, async (source) => {
-    try {
-      reader.open(source, { ...layout, quotes: false }, start, start + 1);
-      const lineStart = start === layout.start ? start : await reader.skipRange();
-      reader.open(source, layout, lineStart, lineStart + size);
-      while (await reader.next(true)) if (reader.rows > 0) onBatch();
-    } catch (error) {
-      if (!(error instanceof DataError)) throw error;
-    }
-  });
+  using reader = await openReader(file, buffers);
+  reader.findsLines = false;
+  try {
+    const rowStart = await reader.guessRowStart(start);
+    reader.seek(rowStart, rowStart + size);
+    while (await reader.next(true)) if (reader.rows > 0) onBatch(reader);
+  } catch (error) {
+    if (!(error instanceof DataError)) throw error;
+  }
 }
 
 /** Reads about `budget` bytes from all over a side, or the whole of a smaller one. Returns the part that it read. */
 export async function sampleSide(
-  reader: RowReader,
+  buffers: ReadBuffers,
   { files, bytes }: Side,
   budget: number,
-  onBatch: (file: SideFile) => void,
+  onBatch: (file: SideFile, reader: RowReader) => void,
 ): Promise<number> {
   if (bytes <= budget) {
-    for (const file of files) await readSample(reader, file, file.layout.start, file.ref.size, () => onBatch(file));
+    for (const file of files)
+      await readSample(buffers, file, file.layout.start, file.ref.size, (reader) => onBatch(file, reader));
     return 1;
   }
   const places = clamp(Math.floor(budget / SMALLEST_PLACE), 1, MOST_PLACES);
@@ -55,9 +53,9 @@ export async function sampleSide(
     const origin = Math.floor(place * stride + shift * (stride - size));
     const file = files.findLast((other) => other.origin <= origin) as SideFile;
     const start = Math.max(file.layout.start, origin - file.origin);
-    await readSample(reader, file, start, size, () => {
-      read += reader.position - reader.batchStart;
-      onBatch(file);
+    await readSample(buffers, file, start, size, (reader) => {
+      read += reader.batchBytes;
+      onBatch(file, reader);
     });
   }
   return clamp(read, 1, bytes - 1) / bytes;

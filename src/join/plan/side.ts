@@ -1,17 +1,16 @@
 // Finds out what one side's files hold: their columns, and which of those are the key.
-import { DataError, UsageError } from "../../errors/errors.ts";
+
+import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
-import { csvLayout } from "../../format/csv/csv-layout.ts";
-import type { OpenedFile } from "../../format/input-opener.ts";
-import type { InputFile, Layout, Remedies } from "../../format/layout.ts";
-import { lineAt } from "../../format/text/line-counter.ts";
-import { textLayout } from "../../format/text/text-layout.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
-import { readSome, type Source, withSource } from "../../fs/source.ts";
-import { LF, MAX_COLUMNS } from "../../kernel/layout.ts";
-import type { JoinOptions } from "../options.ts";
-import { SIDE_NAMES, type SideName, type SideRequest } from "./request.ts";
+import type { InputFile, Layout, ReadOptions, Remedies } from "../../format/file-format.ts";
+import { inputFormatFor, openReader } from "../../format/formats.ts";
+import type { SeekableFile } from "../../format/input-opener.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
+import { openFile, readSome } from "../../fs/file-ref.ts";
+import { MAX_COLUMNS } from "../../kernel/layout.ts";
+import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
+import type { SideRequest } from "./request.ts";
 
 export interface SideFile extends InputFile {
   /** The bytes of the side's earlier files, which makes a row's offset its place in the whole side. */
@@ -27,7 +26,8 @@ export interface Side {
   names: string[];
   /** Indexes into `names`. */
   keys: number[];
-  delimiter: number;
+  /** As in its first file's layout. */
+  delimiter?: number;
 }
 
 function remediesFor(side: SideName): Remedies {
@@ -36,54 +36,12 @@ function remediesFor(side: SideName): Remedies {
     encoding: `--${side}-encoding ENCODING, or --encoding for both files`,
     delimiter: `--${side}-delimiter, or -d for both files`,
     skip: `--${side}-skip N, or --skip for both files`,
-    header: `--${side}-no-header, or --no-header for both files`,
+    noHeader: `--${side}-no-header, or --no-header for both files`,
+    header: `--${side}-header or --${side}-no-header (--header or --no-header for both files)`,
     quotes: "--no-quotes",
     shortRow: `fill short rows with --pad-rows, or ${setAside}`,
     longRow: `quote a field that holds the delimiter, or ${setAside}`,
   };
-}
-
-function isNumber(key: string): boolean {
-  return /^\s*\d+\s*$/.test(key);
-}
-
-/** The column that a name or a position from 1 stands for. A name wins. */
-export function columnOf(finder: ColumnFinder, key: string, advice = ""): number {
-  const isPosition = isNumber(key) && finder.matches(key).length === 0;
-  return isPosition && Number(key) >= 1 && Number(key) <= finder.names.length
-    ? Number(key) - 1
-    : finder.find(key, advice);
-}
-
-async function firstLine(reader: RowReader, source: Source, layout: Layout): Promise<string> {
-  reader.open(source, { ...layout, columns: 0, padRows: false }, layout.start, source.size);
-  while ((await reader.next(true)) && !reader.raggedFields);
-  return reader.raggedFields ? reader.batchBytes().toString().trimEnd() : "";
-}
-
-async function layOut(reader: RowReader, source: Source, request: SideRequest, options: JoinOptions): Promise<Layout> {
-  const { name, keys, header, delimiter } = request;
-  const text = await textLayout(source, "utf8", remediesFor(name));
-  const read = (hasHeader: boolean, named: string[], skip = request.skip): Promise<Layout> =>
-    csvLayout(reader, source, text, {
-      delimiter,
-      skip,
-      quotes: !options.noQuotes,
-      padRows: !!options.padRows,
-      header: hasHeader,
-      named,
-    });
-  const named = keys.filter((key) => !isNumber(key));
-  if (header !== undefined || named.length > 0 || keys.length === 0) return read(header ?? true, named);
-
-  // All keys are numbers. One that cannot be a position, such as a year, is a name; otherwise nobody can tell.
-  // This look refuses no title, since such a name may yet show the header below it.
-  const bare = await read(false, [], request.skip ?? 0);
-  const beyond = keys.filter((key) => Number(key) > bare.columns);
-  if (beyond.length > 0) return read(true, beyond);
-  const question = `is its first line, ${quote(await firstLine(reader, source, bare))}, a header?`;
-  const answers = `say --${name}-header or --${name}-no-header (--header or --no-header for both files)`;
-  throw new UsageError(`${source.name}: the keys are positions, so ${question}\n${answers}`);
 }
 
 /** Where each of `names` is among a later file's. Names that repeat are paired in order. */
@@ -107,11 +65,18 @@ function lineUp(names: string[], first: string, { ref, layout }: InputFile): num
   return order;
 }
 
-async function assertWidth(file: InputFile, columns: number, first: string): Promise<void> {
+async function assertWidth(
+  file: InputFile,
+  columns: number,
+  first: string,
+  buffers: ReadBuffers,
+  padRows?: boolean,
+): Promise<void> {
   const { ref, layout } = file;
-  if (layout.columns === 0 || (layout.padRows && layout.columns < columns)) layout.columns = columns;
+  if (layout.columns === 0 || (padRows && layout.columns < columns)) layout.columns = columns;
   if (layout.columns === columns) return;
-  const line = await withSource(ref, (source) => lineAt(source, layout.start));
+  using reader = await openReader(file, buffers);
+  const line = await reader.lineAt(layout.start);
   throw new DataError(
     ref.name,
     line,
@@ -119,39 +84,58 @@ async function assertWidth(file: InputFile, columns: number, first: string): Pro
   );
 }
 
-export async function readSide(
-  reader: RowReader,
-  opened: OpenedFile[],
-  request: SideRequest,
-  options: JoinOptions,
-): Promise<Side> {
+async function inspectFiles(
+  buffers: ReadBuffers,
+  opened: SeekableFile[],
+  side: number,
+  options: ReadOptions,
+): Promise<SideFile[]> {
   const files: SideFile[] = [];
-  let bytes = 0;
-  let known: { top: Buffer; layout: Layout } | undefined;
+  let origin = 0;
+  // A side may have thousands of files that begin with the same header.
+  let known: { head: Buffer; layout: Layout } | undefined;
   for (const { ref } of opened) {
-    // Files that begin with the same header are laid out alike, and a side may have thousands.
-    const layout = await withSource(ref, async (source) => {
-      if (known?.top.equals(await readSome(source, 0, known.top.length))) return known.layout;
-      const own = await layOut(reader, source, request, options);
-      const top = opened.length > 1 && own.names ? await readSome(source, 0, own.start) : undefined;
-      if (top?.at(-1) === LF) known = { top, layout: own };
-      return own;
-    });
-    files.push({ ref, layout, input: SIDE_NAMES.indexOf(request.name), origin: bytes });
-    bytes += ref.size;
+    using file = await openFile(ref);
+    let layout = known?.head.equals(await readSome(file, 0, known.head.length)) ? known.layout : undefined;
+    if (!layout) {
+      layout = await inputFormatFor(ref.name).inspect(file, buffers, options);
+      if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
+    }
+    files.push({ ref, layout, input: side, origin });
+    origin += ref.size;
   }
+  return files;
+}
+
+export async function readSide(
+  buffers: ReadBuffers,
+  opened: SeekableFile[],
+  request: SideRequest,
+  { noQuotes, padRows }: JoinOptions,
+): Promise<Side> {
+  const remedies = remediesFor(request.name);
+  const options = {
+    ...request,
+    encoding: "utf8" as const,
+    knownColumns: request.keys,
+    quotes: !noQuotes,
+    padRows,
+    remedies,
+  };
+  const files = await inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
+  const bytes = files.reduce((total, { ref }) => total + ref.size, 0);
   const { ref, layout } = files.find((file) => file.layout.columns > 0) ?? files[0];
   // A side without a single row is as wide as its keys need.
   const positions = request.keys.map((key) => Number(/\d+/.exec(key)?.[0] ?? 1));
   const width = layout.columns || Math.min(MAX_COLUMNS, Math.max(1, ...positions));
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
-  const advice = layout.names && layout.skippedLines === 0 ? `; if titles come first, use ${layout.remedies.skip}` : "";
-  const keys = request.keys.map((key) => columnOf(finder, key, advice));
+  const advice = layout.names && layout.skippedLines === 0 ? `; if titles come first, use ${remedies.skip}` : "";
+  const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {
     if (layout.names) file.columnOrder = lineUp(names, ref.name, file);
-    else await assertWidth(file, width, ref.name);
+    else await assertWidth(file, width, ref.name, buffers, padRows);
   }
-  return { files, bytes, hasHeader: !!layout.names, names, keys, delimiter: layout.delimiter as number };
+  return { files, bytes, hasHeader: !!layout.names, names, keys, delimiter: layout.delimiter };
 }

@@ -1,7 +1,7 @@
 // Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
 import { KB } from "../../errors/sizes.ts";
-import { Cuts, groupSmallFiles } from "../../format/splits.ts";
-import type { RowReader } from "../../format/text/text-reader.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
+import { groupSmallFiles, SplitList } from "../../format/splits.ts";
 import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
 import { KeySample } from "../exec/key-sample.ts";
 import { Packer } from "../exec/packer.ts";
@@ -22,27 +22,27 @@ function originSplitters({ sides, partitions }: JoinPlan): string[] {
 }
 
 /** Reads a few rows at evenly spaced places. */
-async function keySplitters(plan: JoinPlan, reader: RowReader): Promise<string[]> {
+async function keySplitters(plan: JoinPlan, buffers: ReadBuffers): Promise<string[]> {
   const files = plan.sides.flatMap((side) => side.files);
   const distance = Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION);
-  const places = new Cuts(groupSmallFiles(files, distance), distance);
-  const packer = new Packer(plan, reader);
-  const records = new RecordBuffer(reader.kernel, 0);
-  const sample = new KeySample(reader.kernel, plan.sizes.run);
+  const places = new SplitList({ files: groupSmallFiles(files, distance), splitBytes: distance });
+  const packer = new Packer(plan, buffers.kernel);
+  const records = new RecordBuffer(buffers.kernel, 0);
+  const sample = new KeySample(buffers.kernel, plan.sizes.run);
   for (let place = 0; place < places.count; place++) {
     const { file, start } = places.at(place);
     records.used = 0;
-    await readSample(reader, file, start, BYTES_PER_PLACE, () => packer.pack(file as SideFile, records));
+    await readSample(buffers, file, start, BYTES_PER_PLACE, (reader) => packer.pack(file as SideFile, reader, records));
     sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
   }
   return sample.splitters(plan.partitions - 1);
 }
 
 /** The plan with the splitters that it needs, if any. */
-export async function withSplitters(plan: JoinPlan, reader: RowReader): Promise<JoinPlan> {
+export async function withSplitters(plan: JoinPlan, buffers: ReadBuffers): Promise<JoinPlan> {
   if (plan.partitions === 1) return plan;
   const byKey = plan.strategy === "sort" || (plan.sortsOutput && plan.order === "key");
-  return { ...plan, splitters: byKey ? await keySplitters(plan, reader) : [] };
+  return { ...plan, splitters: byKey ? await keySplitters(plan, buffers) : [] };
 }
 
 /** The splitters for finished rows on their way to being sorted. */

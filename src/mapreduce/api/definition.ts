@@ -1,5 +1,4 @@
-import type { InputFormat } from "../../format/input-formats.ts";
-import type { OutputFormat } from "../../format/output-formats.ts";
+import type { InputFormat, OutputFormat } from "../../format/record-formats.ts";
 import type { Class, Writable, WritableComparable } from "../../writable/writable.ts";
 import type { Mapper } from "./mapper.ts";
 import type { Partitioner } from "./partitioner.ts";

@@ -3,8 +3,8 @@ import { TaskMetrics, type Warning } from "../../engine/metrics/task-metrics.ts"
 import type { RunControl } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
-import { type InputFormat, TextInputFormat } from "../../format/input-formats.ts";
-import type { OutputFormat } from "../../format/output-formats.ts";
+import type { InputFormat, OutputFormat } from "../../format/record-formats.ts";
+import { TextInputFormat } from "../../format/text/text-input-format.ts";
 import type { LongWritable } from "../../writable/numbers.ts";
 import type { Text } from "../../writable/text.ts";
 import type { Class, Writable, WritableComparable } from "../../writable/writable.ts";

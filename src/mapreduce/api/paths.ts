@@ -1,17 +1,14 @@
 // Hadoop's helpers for saying where a job reads and writes.
 import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import type { InputFormat } from "../../format/input-formats.ts";
-import type { OutputFormat } from "../../format/output-formats.ts";
+import type { InputFormat, OutputFormat } from "../../format/record-formats.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { Class } from "../../writable/writable.ts";
 import type { Context } from "./context.ts";
 import { type Format, instanceOf } from "./definition.ts";
 import type { AnyJob, Job } from "./job.ts";
 import { Mapper } from "./mapper.ts";
 import { subclassOf } from "./subclass.ts";
-
-/** The name of a job's main output, with which its part files start. */
-export const MAIN_OUTPUT = "part";
 
 /** Paths come from a job's arguments, so a missing one is the likeliest mistake on the command line. */
 function checked(path: string, role: string): string {

@@ -1,28 +1,22 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import {
-  type BuildFailure,
-  type BuildOptions,
-  type BuildResult,
-  type Loader,
-  type Plugin,
-  build as runEsbuild,
-  type TransformFailure,
-} from "esbuild";
+import type { BuildFailure, BuildOptions, BuildResult, Loader, Plugin, TransformFailure } from "esbuild";
+import { entryUrl } from "../../engine/package-files.ts";
 import { EnvironmentError, UsageError } from "../../errors/errors.ts";
 
-/** The running copy of this package, which a job must share with the engine wherever the job lies. */
-const OWN_ENTRY = new URL("./index.js", import.meta.url).href;
-
+/** A job must share the running copy of this package with the engine, wherever the job lies. */
 const ownPackage: Plugin = {
   name: "own-package",
   setup(build) {
-    // Node 20 cannot require an ES module, so CommonJS gets the package through one inside the bundle.
+    // `require` takes no URL, so CommonJS gets the package through an ES module inside the bundle.
     build.onResolve({ filter: /^mrjoin$/ }, ({ kind }) =>
-      kind === "require-call" ? { path: "mrjoin", namespace: "required" } : { path: OWN_ENTRY, external: true },
+      kind === "require-call"
+        ? { path: "mrjoin", namespace: "required" }
+        : { path: entryUrl("index").href, external: true },
     );
     build.onLoad({ filter: /^mrjoin$/, namespace: "required" }, () => ({ contents: 'export * from "mrjoin";' }));
   },
@@ -70,7 +64,8 @@ function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }
   const listen = (message: unknown): unknown => (message as { process: ChildProcess }).process.on("error", () => {});
   subscribe("child_process", listen);
   try {
-    return runEsbuild({ ...options, write: false });
+    // Importing a CommonJS package would first scan all its code for the names that it exports.
+    return createRequire(import.meta.url)("esbuild").build({ ...options, write: false });
   } finally {
     unsubscribe("child_process", listen);
   }
@@ -84,7 +79,7 @@ export async function bundleJob(path: string, portable = false): Promise<string>
       bundle: true,
       format: "esm",
       platform: "node",
-      target: portable ? "node20" : `node${process.versions.node}`,
+      target: "node26",
       keepNames: true,
       // Without the "module" condition, whose files only a bundler can load.
       conditions: [],

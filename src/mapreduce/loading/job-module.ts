@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { systemError, UsageError } from "../../errors/errors.ts";
-import { importModule } from "../../fs/import-module.ts";
 import { OWNER_ONLY, uniqueSuffix } from "../../fs/local/temp-file.ts";
 import { Configuration, Setting } from "../api/configuration.ts";
 import { Job, type JobOrigin } from "../api/job.ts";
@@ -31,12 +30,11 @@ function writeModule(code: string, folder: string): string {
 
 /** Runs a bundled job module's default export, as every thread does, and returns its jobs. */
 export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "position">): Promise<Job[]> {
-  process.setSourceMapsEnabled(true);
   const configuration = new Configuration(conf);
   const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
   let built: unknown;
   try {
-    const module = await importModule<JobModule>(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
+    const module: JobModule = await import(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));
     // TypeScript's CommonJS output keeps its default export one level down.
     const build = module.default?.default ?? module.default;
     if (typeof build === "function") built = await build([...args], configuration);

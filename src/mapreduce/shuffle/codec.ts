@@ -42,19 +42,13 @@ class TextCodec implements Codec<Text> {
   readonly ordered = true;
 
   write(item: Text, output: DataOutput): void {
-    if (item.isPacked) {
-      item.writePacked(output);
-      return;
-    }
     const text = item.get();
     if (typeof text !== "string") throw new TypeError(`a Text holds a string, not ${String(text)}`);
     output.writeChars(text);
   }
 
   read(input: DataInput): Text {
-    const text = new Text();
-    text.readChars(input, input.end - input.position);
-    return text;
+    return new Text(input.decode(input.position, input.end));
   }
 }
 

@@ -1,16 +1,13 @@
 import { DataInput } from "../../writable/data-input.ts";
-import { PACKED_BYTES } from "../../writable/packing.ts";
 import type { Writable } from "../../writable/writable.ts";
 import { type Codec, SIGN_BIT } from "./codec.ts";
 
-/** Keys and texts are read in whole words. */
-export const SPARE_BYTES = PACKED_BYTES;
+/** Keys are read in whole words, which may reach this far past their end. */
+export const SPARE_BYTES = 16;
 
 /** An input for up to `size` bytes of a run. */
 export function inputWithRoom(size: number): DataInput {
-  const input = new DataInput(Buffer.allocUnsafeSlow(size + SPARE_BYTES));
-  input.packsTexts = true;
-  return input;
+  return new DataInput(Buffer.allocUnsafeSlow(size + SPARE_BYTES));
 }
 
 /** A copy of a key's bytes. It is padded with zeros to whole words, so that it is copied and compared by words. */

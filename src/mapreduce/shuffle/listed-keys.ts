@@ -23,7 +23,6 @@ export class ListedKeys {
     this.count = count;
     this.codec = codec;
     this.input = new DataInput(kernel.bytes);
-    this.input.packsTexts = true;
     this.items = kernel.words.subarray(items / 4, items / 4 + count * ITEM_WORDS);
     this.sizes = new Int32Array(count).fill(UNKNOWN);
   }

@@ -46,10 +46,10 @@ export class Shuffle {
 
 /** Empties the buffer into a sorted run on `channel`. Returns how many records that holds. */
 export function spillTo(workspace: Workspace, channel: string, buffer: SortBuffer): number {
-  const { spill, reader } = workspace;
+  const { spill, kernel } = workspace;
   const { address, size, bounds, records } = buffer.drain(true);
   const start = spill.size;
-  spill.append(reader.kernel.view(address, size));
+  spill.append(kernel.view(address, size));
   workspace.send(
     channel,
     finishRun(

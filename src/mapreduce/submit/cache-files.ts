@@ -1,46 +1,43 @@
-import { accessSync, rmSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { attempt, UsageError } from "../../errors/errors.ts";
-import type { ClusterOptions } from "../../fs/hdfs/cluster-address.ts";
-import { HdfsPath } from "../../fs/hdfs/hdfs-path.ts";
-import { isHdfs } from "../../fs/hdfs/hdfs-url.ts";
-import { download, localPathIn } from "../../fs/hdfs/transfer.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { download } from "../../fs/copy.ts";
+import { type FileRef, refTo } from "../../fs/file-ref.ts";
+import type { ClusterOptions } from "../../fs/file-system.ts";
+import { resolvePath } from "../../fs/file-systems.ts";
+import { matchGlob } from "../../fs/glob.ts";
+import { localPath } from "../../fs/local/local-file-system.ts";
 import { makeTempFolder } from "../../fs/local/temp-file.ts";
 
-/** Gives tasks their cache files as local ones, wherever they came from. */
-export class CacheFiles {
-  private downloads?: string;
-  private readonly tempDir: string;
-  private readonly cluster: ClusterOptions;
-
-  constructor(tempDir: string, cluster: ClusterOptions) {
-    this.tempDir = tempDir;
-    this.cluster = cluster;
-  }
-
-  /** An absolute path on this machine, with the file's own name. */
-  async localPath(path: string): Promise<string> {
-    if (isHdfs(path)) return this.download(path);
-    attempt(`read the cache file ${path}`, () => accessSync(path));
-    return resolve(path);
-  }
-
-  close(): void {
-    if (this.downloads) rmSync(this.downloads, { recursive: true });
-  }
-
-  private async download(url: string): Promise<string> {
-    const source = new HdfsPath(url, this.cluster);
-    const [file, ...more] = await source.matches();
-    if (more.length > 0 || file.type !== "FILE") throw new UsageError(`the cache file ${url} must be one file`);
-    this.downloads ??= makeTempFolder(this.tempDir);
-    const local = localPathIn(makeTempFolder(this.downloads), file);
-    await download(source.hdfs, file, local);
-    return local;
-  }
+interface CacheFiles {
+  /** Where tasks open them, in the job's order. Each path ends with its file's own name. */
+  paths: string[];
+  /** What containers must fetch, by those paths. */
+  sideFiles: Record<string, FileRef>;
 }
 
-/** Where a container has the job's cache file number `index`, from its working folder. */
-export function pathInContainer(local: string, index: number): string {
-  return `cache/${index}/${basename(local)}`;
+/** Brings a job's cache files within its tasks' reach. Any that must be downloaded last as long as `cleanup`. */
+export async function provideCacheFiles(
+  names: string[],
+  options: ClusterOptions & { tempDir: string; tasksAreRemote: boolean },
+  cleanup: DisposableStack,
+): Promise<CacheFiles> {
+  const files: CacheFiles = { paths: [], sideFiles: {} };
+  for (const [index, name] of names.entries()) {
+    const place = await resolvePath(name, options);
+    const [status, ...more] = await matchGlob(place, "the cache file ");
+    const ref = refTo(place, status);
+    const { baseName } = place.at(status.path);
+    const isInPlace = place.fs.isLocal && !options.tasksAreRemote;
+    if (more.length > 0 || (status.type !== "file" && !isInPlace))
+      throw new UsageError(`the cache file ${name} must be one file`);
+    let path = ref.path;
+    if (options.tasksAreRemote) {
+      path = `cache/${index}/${baseName}`;
+      files.sideFiles[path] = ref;
+    } else if (!isInPlace) {
+      path = localPath(cleanup.use(makeTempFolder(options.tempDir)).path).child(baseName).path;
+      await download(ref, path);
+    }
+    files.paths.push(path);
+  }
+  return files;
 }

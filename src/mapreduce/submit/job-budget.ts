@@ -1,18 +1,16 @@
-import { Limits } from "../../engine/memory-budget.ts";
+import { MemoryBudget } from "../../engine/memory-budget.ts";
+import { LIMIT_OPTIONS } from "../../engine/options.ts";
 import type { Resources } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { clamp, MB, parseCount, parseSize } from "../../errors/sizes.ts";
-import type { RecordLimit } from "../../format/layout.ts";
-import { limitsOn } from "../../library/runners.ts";
+import type { RecordLimit } from "../../format/read-buffers.ts";
 import { type Configuration, Setting } from "../api/configuration.ts";
 import { CURSOR_WINDOW_BYTES } from "../shuffle/entry-cursor.ts";
-import { runnerOptionsOf } from "./runner-options.ts";
+import { optionsIn } from "./runner-options.ts";
 
-/** Node itself, and the thread that loads the job and waits. */
-const BASE_BYTES = 64 * MB;
-/** A worker's share of the memory. Of it, a thread with its kernel and compiled code takes THREAD_BYTES. */
-const LEAST_SHARE = 64 * MB;
-const LARGEST_SHARE = 512 * MB;
+/** The base is Node itself, with the thread that loads the job and waits. */
+const NEEDS = { base: 64 * MB, share: { least: 64 * MB, worthAThread: 64 * MB, most: 512 * MB } };
+/** What a thread with its kernel and compiled code takes of its share. */
 const THREAD_BYTES = 24 * MB;
 /** The sort buffer, as a part of the share. Its parts peak at different times, so it can take twice that. */
 const SORT_PART = 1 / 8;
@@ -25,28 +23,17 @@ const SMALLEST_SPLIT = 4 * MB;
 const LARGEST_SPLIT = 64 * MB;
 
 /** How a job's memory is shared out. All that can change its output depends on its settings alone, not on threads. */
-export class JobBudget {
+export class JobBudget extends MemoryBudget {
   readonly sortBytes: number;
   readonly mergeWidth: number;
   readonly recordLimit: RecordLimit;
   readonly resources: Resources;
   private readonly conf: Configuration;
 
-  constructor(conf: Configuration) {
+  constructor(conf: Configuration, isRemote: boolean) {
+    super(optionsIn(conf, LIMIT_OPTIONS), NEEDS, isRemote);
     this.conf = conf;
-    const [memory, threads, tempDir, maxRecord] = [
-      Setting.memory,
-      Setting.threads,
-      Setting.tempDir,
-      Setting.maxRecord,
-    ].map((name) => conf.get(name));
-    const limits = new Limits(
-      limitsOn(runnerOptionsOf(conf), { memory, threads, tempDir, maxRecord }),
-      BASE_BYTES + LEAST_SHARE,
-    );
-    const spare = limits.memory - BASE_BYTES;
-    const share = clamp(spare / 2, LEAST_SHARE, LARGEST_SHARE);
-    const workers = Math.min(limits.threads, Math.floor(spare / share));
+    const { share, spare, threads, memory, tempDir } = this;
     const sortBytes = share * SORT_PART;
 
     this.sortBytes = conf.getDouble(Setting.sortMegabytes, sortBytes / MB) * MB;
@@ -60,13 +47,9 @@ export class JobBudget {
       Setting.mergeWidth,
       2,
     );
-    this.recordLimit = limits.recordLimit(share * RECORD_PART);
-    this.resources = {
-      threads: workers,
-      memory: limits.memory,
-      tempDir: limits.tempDir,
-      heapBytes: spare / workers - THREAD_BYTES - 2 * sortBytes,
-    };
+    this.recordLimit = this.limitRecordsTo(share * RECORD_PART);
+    const heapBytes = spare / threads - THREAD_BYTES - 2 * sortBytes;
+    this.resources = { threads, memory, tempDir, userCode: { heapBytes } };
   }
 
   splitBytes(inputBytes: number): number {

@@ -10,7 +10,7 @@ import { Groups, groupingOf } from "../shuffle/groups.ts";
 import { mergeSegments } from "../shuffle/merge.ts";
 import { type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
-import type { RecordJob } from "./task-context.ts";
+import type { TaskJob } from "./task-context.ts";
 
 /** The channel from reducers to the audit: each group's first key, with its partition. */
 export const GROUPS = "groups";
@@ -22,10 +22,10 @@ export class GroupLedger {
   private readonly buffer: SortBuffer;
   private readonly workspace: Workspace;
 
-  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+  constructor(job: TaskJob, shuffle: Shuffle, workspace: Workspace) {
     this.workspace = workspace;
     this.buffer = new SortBuffer(
-      workspace.reader.kernel,
+      workspace.kernel,
       job.sortBytes * LEDGER_PART,
       shuffle.grouping,
       valueCodec(IntWritable),
@@ -44,11 +44,11 @@ export class GroupLedger {
 }
 
 export class AuditStage implements Stage {
-  private readonly job: RecordJob;
+  private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;
 
-  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+  constructor(job: TaskJob, shuffle: Shuffle, workspace: Workspace) {
     this.job = job;
     this.shuffle = shuffle;
     this.workspace = workspace;

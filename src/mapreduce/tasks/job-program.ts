@@ -3,20 +3,23 @@ import {
   MAP_STAGE,
   type Program,
   REDUCE_STAGE,
+  type Schedule,
   type Stage,
-  type ReduceStage as StagePlan,
+  type StagePlan,
   type Workspace,
 } from "../../engine/program.ts";
 import { JobError } from "../../errors/errors.ts";
-import { lineAt } from "../../format/text/line-counter.ts";
-import { withSource } from "../../fs/source.ts";
+import type { InputFile } from "../../format/file-format.ts";
+import { openReader } from "../../format/formats.ts";
+import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
+import { Kernel } from "../../kernel/kernel.ts";
 import { DataInput } from "../../writable/data-input.ts";
 import { describe } from "../shuffle/codec.ts";
 import { RECORDS, Shuffle } from "../shuffle/shuffle.ts";
 import { AuditStage, GROUPS } from "./group-check.ts";
 import { MapStage } from "./map-stage.ts";
 import { ReduceStage } from "./reduce-stage.ts";
-import type { RecordJob } from "./task-context.ts";
+import type { TaskJob } from "./task-context.ts";
 
 const AUDIT_STAGE = "audit";
 /** The regions of a sort buffer and of a ledger, of which a task touches only a part. */
@@ -26,22 +29,21 @@ const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
 export class JobProgram implements Program {
   /** Undefined in a map-only job. */
   private readonly shuffle?: Shuffle;
-  private readonly job: RecordJob;
+  private readonly job: TaskJob;
 
-  constructor(job: RecordJob) {
+  constructor(job: TaskJob) {
     this.job = job;
     if (job.reducers > 0) this.shuffle = new Shuffle(job.definition, job.reducers);
   }
 
-  get kernelBytes(): number {
-    return this.shuffle ? KERNEL_BYTES_PER_SORT_BYTE * this.job.sortBytes : 0;
-  }
-
-  get stages(): StagePlan[] {
-    const reduce = { name: REDUCE_STAGE, partitions: this.job.reducers, channels: [RECORDS] };
-    const audit = { name: AUDIT_STAGE, partitions: 1, channels: [GROUPS] };
-    if (!this.shuffle) return [];
-    return this.shuffle.needsAudit ? [reduce, audit] : [reduce];
+  scheduleFor(files: InputFile[], splitBytes: number, recordLimit: RecordLimit): Schedule {
+    const { shuffle, job } = this;
+    const stages: StagePlan[] = [];
+    if (shuffle)
+      stages.push({ name: REDUCE_STAGE, tasks: job.reducers, channels: [RECORDS], placement: "container-each" });
+    if (shuffle?.needsAudit) stages.push({ name: AUDIT_STAGE, tasks: 1, channels: [GROUPS] });
+    const kernelBytes = shuffle ? KERNEL_BYTES_PER_SORT_BYTE * job.sortBytes : 0;
+    return { files, splitBytes, recordLimit, kernelBytes, stages, isProfiled: job.isProfiled };
   }
 
   stage(name: string, workspace: Workspace): Stage {
@@ -54,7 +56,8 @@ export class JobProgram implements Program {
     const { inputs, mapper, reducer } = this.job.definition;
     const problem = "ran out of heap memory; have it keep less";
     if (file) {
-      const line = offset === undefined ? "" : `:${await withSource(file.ref, (source) => lineAt(source, offset))}`;
+      using reader = await openReader(file, new ReadBuffers(new Kernel(), { bytes: 0, option: "" }));
+      const line = offset === undefined ? "" : `:${await reader.lineAt(offset)}`;
       return new JobError(
         `${file.ref.name}${line}: ${(inputs[file.input].mapper ?? mapper).name} ${problem}, or raise --memory`,
       );

@@ -9,7 +9,7 @@ import { EntryCursor } from "../shuffle/entry-cursor.ts";
 import { Groups } from "../shuffle/groups.ts";
 import { RECORDS, type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
-import { failedAt, type NamedOutputs, type RecordJob, type RecordSink, TaskContext } from "./task-context.ts";
+import { failedAt, type NamedOutputs, type RecordSink, TaskContext, type TaskJob } from "./task-context.ts";
 
 function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
   const found =
@@ -35,11 +35,11 @@ export class MapOutput implements RecordSink {
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
   private readonly partitionsRecords: boolean;
-  private readonly job: RecordJob;
+  private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;
 
-  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+  constructor(job: TaskJob, shuffle: Shuffle, workspace: Workspace) {
     this.job = job;
     this.shuffle = shuffle;
     this.workspace = workspace;
@@ -51,14 +51,7 @@ export class MapOutput implements RecordSink {
     const partitionOf = byKeyAlone
       ? (key: Writable) => this.partitioner.getPartition(key, undefined, reducers)
       : undefined;
-    this.buffer = new SortBuffer(
-      workspace.reader.kernel,
-      sortBytes,
-      shuffle.sort,
-      shuffle.values,
-      reducers,
-      partitionOf,
-    );
+    this.buffer = new SortBuffer(workspace.kernel, sortBytes, shuffle.sort, shuffle.values, reducers, partitionOf);
   }
 
   write(key: unknown, value: unknown): void {
@@ -71,7 +64,7 @@ export class MapOutput implements RecordSink {
   }
 
   /** Ends a task's output. */
-  flush(): void {
+  close(): void {
     if (this.buffer.records === 0) return;
     this.combine();
     this.spill();
@@ -102,7 +95,7 @@ export class MapOutput implements RecordSink {
     const { combiner: Combiner } = this.job.definition;
     if (!Combiner) return;
     const { keys, values } = this.shuffle;
-    const { kernel } = this.workspace.reader;
+    const { kernel } = this.workspace;
     const { address, size } = this.buffer.drain(false);
     const readSpill = (_file: number, into: Uint8Array, at: number): void => into.set(kernel.view(at, into.length));
     const cursor = new EntryCursor({ file: 0, start: address, end: address + size }, { readSpill });

@@ -1,14 +1,13 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
-import type { Split, Stage, Task, Workspace } from "../../engine/program.ts";
-import type { RecordReader } from "../../format/input-formats.ts";
-import type { InputFile } from "../../format/layout.ts";
+import type { Stage, Task, TaskInput, Workspace } from "../../engine/program.ts";
+import type { InputFile } from "../../format/file-format.ts";
+import type { RecordReader } from "../../format/record-formats.ts";
 import type { RowBatch } from "../../format/row-batch.ts";
-import { lineAt } from "../../format/text/line-counter.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { AnyMapper } from "../api/definition.ts";
-import { MAIN_OUTPUT } from "../api/paths.ts";
 import type { Shuffle } from "../shuffle/shuffle.ts";
 import { MapOutput } from "./map-output.ts";
-import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { failedAt, NamedOutputs, openPartFile, step, TaskContext, type TaskJob } from "./task-context.ts";
 import { Tracer } from "./tracer.ts";
 
 /** Runs a user's mapper over splits. Without a shuffle, it writes the job's output. */
@@ -17,10 +16,10 @@ export class MapStage implements Stage {
   /** The row of the current batch that is mapped next. */
   private row = 0;
   private current?: { file: InputFile; records: RecordReader<unknown, unknown> };
-  private readonly job: RecordJob;
+  private readonly job: TaskJob;
   private readonly workspace: Workspace;
 
-  constructor(job: RecordJob, shuffle: Shuffle | undefined, workspace: Workspace) {
+  constructor(job: TaskJob, shuffle: Shuffle | undefined, workspace: Workspace) {
     this.job = job;
     this.workspace = workspace;
     this.shuffled = shuffle && new MapOutput(job, shuffle, workspace);
@@ -28,15 +27,16 @@ export class MapStage implements Stage {
 
   async run(task: Task): Promise<void> {
     const { definition, conf } = this.job;
-    const { reader, metrics, position } = this.workspace;
-    const { file, start, end } = task.split as Split;
+    const { metrics, position } = this.workspace;
+    const { split, reader } = task.input as TaskInput;
+    const { file, start, end } = split;
     const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
     // The same reader for all splits of a file keeps the code that V8 compiled for it valid.
-    if (this.current?.file !== file) this.current = { file, records: format.recordReader(file.layout) };
+    if (this.current?.file !== file) this.current = { file, records: format.createRecordReader(file.layout) };
     const { records } = this.current;
     const named = new NamedOutputs(this.job, task);
     if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
-    const output = this.shuffled ?? new PartWriter(task, MAIN_OUTPUT, definition.outputFormat, conf);
+    const output = this.shuffled ?? openPartFile(task, MAIN_OUTPUT, definition.outputFormat, conf);
     const isTraced = this.job.isTraced && start === file.layout.start;
     const tracer = isTraced
       ? new Tracer(metrics, task.number, { who: Mapper.name, file: file.ref.name }, output)
@@ -53,10 +53,10 @@ export class MapStage implements Stage {
     if (end < file.ref.size) tracer?.cut();
     tracer?.begin("cleanup");
     await step(`${who}.cleanup()`, () => mapper.cleanup(context));
-    await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.flush());
-    named.flush();
+    await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.close());
+    await named.close();
 
-    const skipped = reader.blankLines + (start === file.layout.start ? file.layout.skippedLines : 0);
+    const skipped = reader.skippedLines;
     if (skipped > 0) metrics.counters.findCounter(TaskCounter.SKIPPED_LINES).increment(skipped);
     metrics.counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).increment(output.records);
   }
@@ -69,15 +69,16 @@ export class MapStage implements Stage {
     context: TaskContext,
     name: string,
   ): Promise<void> {
-    const { reader, metrics } = this.workspace;
+    const { metrics } = this.workspace;
+    const { split, reader } = task.input as TaskInput;
     const inputRecords = metrics.counters.findCounter(TaskCounter.MAP_INPUT_RECORDS);
     while (await reader.next()) {
       const batch = reader.copyBatch();
       try {
         for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
       } catch (cause) {
-        const line = await lineAt(reader.source, batch.offsetOf(this.row));
-        throw failedAt(`${reader.source.name}:${line}: ${name}.map()`, cause);
+        const line = await reader.lineAt(batch.offsetOf(this.row));
+        throw failedAt(`${split.file.ref.name}:${line}: ${name}.map()`, cause);
       }
       inputRecords.increment(batch.rows);
       await task.pause();

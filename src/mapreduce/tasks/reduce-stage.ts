@@ -1,14 +1,14 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
 import type { Stage, Task, Workspace } from "../../engine/program.ts";
 import { sizeOf } from "../../engine/runs.ts";
+import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { AnyReducer } from "../api/definition.ts";
-import { MAIN_OUTPUT } from "../api/paths.ts";
 import { describe } from "../shuffle/codec.ts";
 import { Groups, groupingOf } from "../shuffle/groups.ts";
 import { mergeSegments } from "../shuffle/merge.ts";
 import { RECORDS, type Shuffle } from "../shuffle/shuffle.ts";
 import { GroupLedger } from "./group-check.ts";
-import { failedAt, NamedOutputs, PartWriter, type RecordJob, step, TaskContext } from "./task-context.ts";
+import { failedAt, NamedOutputs, openPartFile, step, TaskContext, type TaskJob } from "./task-context.ts";
 import { Tracer } from "./tracer.ts";
 import { WatchedGroups } from "./watched-groups.ts";
 
@@ -17,11 +17,11 @@ const GROUPS_BETWEEN_PAUSES = 4096;
 /** Merges a partition's runs, and runs a user's reducer over its groups. */
 export class ReduceStage implements Stage {
   private readonly ledger?: GroupLedger;
-  private readonly job: RecordJob;
+  private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;
 
-  constructor(job: RecordJob, shuffle: Shuffle, workspace: Workspace) {
+  constructor(job: TaskJob, shuffle: Shuffle, workspace: Workspace) {
     this.job = job;
     this.shuffle = shuffle;
     this.workspace = workspace;
@@ -33,7 +33,7 @@ export class ReduceStage implements Stage {
     const { reducer: Reducer, outputFormat } = job.definition;
     const segments = task.segments(RECORDS);
     const merge = mergeSegments(segments, shuffle.sort, job.mergeWidth, workspace);
-    const output = new PartWriter(task, MAIN_OUTPUT, outputFormat, job.conf);
+    const output = openPartFile(task, MAIN_OUTPUT, outputFormat, job.conf);
     const tracer = job.isTraced
       ? new Tracer(workspace.metrics, task.number, { who: Reducer.name, partition: task.number }, output)
       : undefined;
@@ -55,8 +55,8 @@ export class ReduceStage implements Stage {
       await task.pause();
     }
     await step(`${Reducer.name}.cleanup()`, () => reducer.cleanup(context));
-    output.flush();
-    named.flush();
+    await output.close();
+    await named.close();
     this.ledger?.flush();
 
     const { counters } = workspace.metrics;

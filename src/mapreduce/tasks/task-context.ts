@@ -2,18 +2,15 @@ import type { Counter } from "../../engine/metrics/counters.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { Task } from "../../engine/program.ts";
 import { JobError, MrjoinError } from "../../errors/errors.ts";
-import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
-import { type OutputFormat, TextOutputFormat } from "../../format/output-formats.ts";
-import { DataOutput } from "../../writable/data-output.ts";
+import type { OutputFormat, RecordWriter } from "../../format/record-formats.ts";
+import { TextOutputFormat } from "../../format/text/text-output-format.ts";
 import { type Configuration, Setting } from "../api/configuration.ts";
 import type { FileSplit, MapContext, ReduceContext } from "../api/context.ts";
 import type { JobDefinition } from "../api/definition.ts";
 
-const FLUSH_BYTES = 128 * KB;
-
 /** A job as its tasks see it. */
-export interface RecordJob {
+export interface TaskJob {
   definition: JobDefinition;
   conf: Configuration;
   reducers: number;
@@ -33,48 +30,24 @@ export interface RecordSink {
   write(key: unknown, value: unknown): void;
 }
 
-/** One of a task's part files. */
-export class PartWriter implements RecordSink {
-  records = 0;
-  private readonly buffer = new DataOutput(2 * FLUSH_BYTES);
-  private readonly format: OutputFormat;
-  private readonly task: Task;
-  private readonly name: string;
-
-  constructor(task: Task, name: string, format: OutputFormat | undefined, conf: Configuration) {
-    this.task = task;
-    this.name = name;
-    this.format = format ?? new TextOutputFormat({ separator: conf.get(Setting.separator) });
-    this.buffer.writeChars(this.format.preamble());
-  }
-
-  write(key: unknown, value: unknown): void {
-    const { buffer } = this;
-    const start = buffer.length;
-    try {
-      this.format.write(key, value, buffer);
-    } catch (error) {
-      // The job may go on, and must not leave half a line.
-      buffer.length = start;
-      throw error;
-    }
-    this.records++;
-    if (this.buffer.length >= FLUSH_BYTES) this.flush();
-  }
-
-  flush(): void {
-    this.task.write(this.name, this.buffer.getData());
-    this.buffer.length = 0;
-  }
+/** Opens one of a task's part files. */
+export function openPartFile(
+  task: Task,
+  name: string,
+  format: OutputFormat | undefined,
+  conf: Configuration,
+): RecordWriter {
+  format ??= new TextOutputFormat({ separator: conf.get(Setting.separator) });
+  return format.createRecordWriter((bytes) => task.write(name, bytes));
 }
 
 /** A task's named outputs. Each file is created when it is first written to. */
 export class NamedOutputs {
-  private readonly writers = new Map<string, PartWriter>();
-  private readonly job: RecordJob;
+  private readonly writers = new Map<string, RecordWriter>();
+  private readonly job: TaskJob;
   private readonly task: Task;
 
-  constructor(job: RecordJob, task: Task) {
+  constructor(job: TaskJob, task: Task) {
     this.job = job;
     this.task = task;
   }
@@ -83,16 +56,16 @@ export class NamedOutputs {
     (this.writers.get(name) ?? this.open(name)).write(key, value);
   }
 
-  flush(): void {
-    for (const writer of this.writers.values()) writer.flush();
+  async close(): Promise<void> {
+    for (const writer of this.writers.values()) await writer.close();
   }
 
-  private open(name: string): PartWriter {
+  private open(name: string): RecordWriter {
     const { namedOutputs } = this.job.definition;
     if (!namedOutputs.has(name)) {
       throw new JobError(`there is no output named ${quote(name)}; declare it with MultipleOutputs.addNamedOutput()`);
     }
-    const writer = new PartWriter(this.task, name, namedOutputs.get(name), this.job.conf);
+    const writer = openPartFile(this.task, name, namedOutputs.get(name), this.job.conf);
     this.writers.set(name, writer);
     return writer;
   }
@@ -102,13 +75,13 @@ export class NamedOutputs {
 export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<unknown, unknown, unknown> {
   split?: FileSplit;
   keys?: { currentKey(): unknown };
-  private readonly job: Pick<RecordJob, "conf" | "cacheFiles">;
+  private readonly job: Pick<TaskJob, "conf" | "cacheFiles">;
   private readonly metrics: TaskMetrics;
   private readonly sink: RecordSink;
   private readonly named: Pick<NamedOutputs, "write">;
 
   constructor(
-    job: Pick<RecordJob, "conf" | "cacheFiles">,
+    job: Pick<TaskJob, "conf" | "cacheFiles">,
     metrics: TaskMetrics,
     sink: RecordSink,
     named: Pick<NamedOutputs, "write">,

@@ -1,12 +1,13 @@
 // The frame of a report, and the pieces that its sections are made of.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { BUILD_FOLDER } from "../../engine/package-files.ts";
 import type { Chart } from "./charts.ts";
 import { type Content, html, Markup } from "./markup.ts";
 
 /** The build makes these from browser/. */
 function asset(name: string): string {
-  return readFileSync(new URL(`./report/${name}`, import.meta.url), "utf8");
+  return readFileSync(new URL(`./report/${name}`, BUILD_FOLDER), "utf8");
 }
 
 export function section(title: string, ...content: Content[]): Markup {

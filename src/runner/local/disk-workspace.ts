@@ -1,14 +1,14 @@
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { LastPosition, Run, SpillFile, Workspace } from "../../engine/program.ts";
-import type { RecordLimit } from "../../format/layout.ts";
-import { RowReader } from "../../format/text/text-reader.ts";
+import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
+import { readFully } from "../../fs/local/descriptor.ts";
 import { TempFile } from "../../fs/local/temp-file.ts";
-import { readFully } from "../../fs/source.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 
 /** A workspace whose spill files are temporary files, known to other threads by their descriptors. */
-export class DiskWorkspace implements Workspace {
-  readonly reader: RowReader;
+export class DiskWorkspace implements Workspace, Disposable {
+  readonly kernel: Kernel;
+  readonly readBuffers: ReadBuffers;
   readonly metrics = new TaskMetrics();
   /** Every spill file so far, closed or not. */
   private readonly spills: SpillFile[] = [];
@@ -27,7 +27,8 @@ export class DiskWorkspace implements Workspace {
     this.tempDir = tempDir;
     this.position = position;
     this.send = send;
-    this.reader = new RowReader(kernel, limit);
+    this.kernel = kernel;
+    this.readBuffers = new ReadBuffers(kernel, limit);
   }
 
   get spill(): SpillFile {
@@ -49,7 +50,7 @@ export class DiskWorkspace implements Workspace {
     readFully("a spill file", file, into, position);
   }
 
-  close(): void {
-    this.ownSpill?.close();
+  [Symbol.dispose](): void {
+    this.ownSpill?.[Symbol.dispose]();
   }
 }

@@ -1,4 +1,4 @@
-import { writeFully } from "../../fs/local/temp-file.ts";
+import { writeFully } from "../../fs/local/descriptor.ts";
 import type { SharedTaskState } from "./shared-task-state.ts";
 import { copyInto, WriteBehind } from "./write-behind.ts";
 
@@ -8,7 +8,7 @@ export interface SharedTarget {
   name: string;
   fd?: number;
   seekable?: boolean;
-  borrows?: boolean;
+  isDoneAfterWrite?: boolean;
 }
 
 /**
@@ -48,12 +48,12 @@ export class OrderedWriter {
   async write(task: number, output: string, bytes: Uint8Array, last = false): Promise<void> {
     const { state, behind } = this;
     const target = this.targets.findIndex((other) => other.output === output);
-    const { name, fd, seekable, borrows } = this.targets[target];
+    const { name, fd, seekable, isDoneAfterWrite } = this.targets[target];
     await this.flush();
     if (last && seekable) return this.writeLast({ task, target, bytes });
     // A stream that keeps a few bytes must not get a large buffer with them.
     if (fd === undefined)
-      return this.stream(task, output, borrows ? copyInto(this.spare, bytes) : new Uint8Array(bytes));
+      return this.stream(task, output, isDoneAfterWrite ? copyInto(this.spare, bytes) : new Uint8Array(bytes));
     await state.turnOf(task);
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.

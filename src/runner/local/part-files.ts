@@ -1,8 +1,8 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../errors/errors.ts";
-import { writeFully } from "../../fs/local/temp-file.ts";
-import { partName } from "../../fs/output-folder.ts";
+import { writeFully } from "../../fs/local/descriptor.ts";
+import { partName } from "../../fs/output-committer.ts";
 
 /** The hidden folder that tasks write to, and the name that messages give it. */
 export interface PartsTarget {

@@ -25,10 +25,10 @@ export class Profiler {
     this.start = now();
   }
 
-  endTask(stage: string, { number, split, segments }: Task, channels: string[]): void {
+  endTask(stage: string, { number, input, segments }: Task, channels: string[]): void {
     const { thread, start, workspace } = this;
     const end = now();
-    const bytes = split ? bytesIn(withFollowers(split)) : sizeOf(channels.flatMap(segments));
+    const bytes = input ? bytesIn(withFollowers(input.split)) : sizeOf(channels.flatMap(segments));
     workspace.metrics.topK(TASKS).add([start - end, thread, { stage, number, thread, start, end, bytes }]);
     workspace.metrics.addToSum(TASK_COUNT, 1);
   }

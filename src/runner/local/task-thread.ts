@@ -1,18 +1,9 @@
-import type { MetricValues } from "../../engine/metrics/task-metrics.ts";
-import {
-  MAP_STAGE,
-  type Program,
-  type Run,
-  type Schedule,
-  type Split,
-  type Stage,
-  type Task,
-} from "../../engine/program.ts";
-import { RunIndex } from "../../engine/runs.ts";
-import { type SerializedError, serializeError } from "../../errors/serialize.ts";
-import type { InputFile } from "../../format/layout.ts";
-import { Cuts } from "../../format/splits.ts";
-import { openSource, type Source } from "../../fs/source.ts";
+import { MAP_STAGE, type Program, type Run, type Schedule, type Stage, type Task } from "../../engine/program.ts";
+import { type SentRun, type StageRequest, type StageResult, segmentFinder } from "../../engine/stage-loop.ts";
+import { serializeError } from "../../errors/serialize.ts";
+import type { RowReader } from "../../format/file-format.ts";
+import { openReader } from "../../format/formats.ts";
+import { type Split, SplitList } from "../../format/splits.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { DiskWorkspace } from "./disk-workspace.ts";
 import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.ts";
@@ -32,44 +23,14 @@ export interface ThreadSetup {
   kernelLimit?: number;
 }
 
-/** Some of a stage's tasks: from `first`, up to but not including `end`. */
-export interface Slice {
-  first: number;
-  end: number;
-  /** Where the rows of a map stage's first task start. */
-  rowStart?: number;
-}
-
-export interface StageRequest {
-  name: string;
-  tasks: number;
-  /** The runs of each channel that the stage reads. */
-  runs: Record<string, Run[]>;
-  /** By default, all tasks. */
-  slice?: Slice;
-}
-
-export interface SentRun extends Run {
-  channel: string;
-  task: number;
-}
-
-export interface StageResult {
-  sent: SentRun[];
-  /** All that the thread has counted so far. */
-  metrics: MetricValues;
-  failure?: { task: number; error: SerializedError };
-}
-
-/** One thread's share of a run: it claims tasks from the board until none is left. */
-export class TaskThread {
+/** One thread's share of a run: it claims tasks from the shared state until none is left. */
+export class TaskThread implements Disposable {
   private readonly workspace: DiskWorkspace;
-  private readonly cuts: Cuts;
+  private readonly splits: SplitList;
   private readonly profiler?: Profiler;
   private readonly shared: OrderedWriter;
   private sent: SentRun[] = [];
   private task = EVERY_TASK;
-  private open?: { file: InputFile; source: Source };
   /** By `process.uptime`, since `performance` takes milliseconds to load. */
   private busySince = process.uptime();
   private readonly setup: ThreadSetup;
@@ -84,10 +45,10 @@ export class TaskThread {
     this.position = position;
     const { schedule, tempDir, target } = setup;
     this.shared = new OrderedWriter(Array.isArray(target) ? target : [], relay, state, setup.number);
-    this.cuts = new Cuts(schedule.files, schedule.splitBytes);
+    this.splits = new SplitList(schedule);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
-      new Kernel(schedule.initialKernelBytes ?? schedule.kernelBytes, setup.kernelLimit),
+      new Kernel(schedule.kernelBytes, setup.kernelLimit),
       schedule.recordLimit,
       tempDir,
       position,
@@ -97,11 +58,10 @@ export class TaskThread {
   }
 
   /** Never rejects: a failure is part of the result. */
-  async runStage({ name, tasks, runs, slice }: StageRequest): Promise<StageResult> {
+  async runStage(request: StageRequest): Promise<StageResult> {
+    const { name, tasks, channels, slice } = request;
     const { state, workspace } = this;
-    const indexes = new Map(
-      Object.entries(runs).map(([channel, list]) => [channel, new RunIndex(workspace, list, tasks)]),
-    );
+    const segmentsOf = segmentFinder(workspace, request);
     let failure: StageResult["failure"];
     this.sent = [];
     this.task = EVERY_TASK;
@@ -112,8 +72,8 @@ export class TaskThread {
       for (let task = claim(); task !== undefined; task = claim()) {
         this.task = task;
         this.profiler?.beginTask();
-        const ran = await this.runTask(stage, name === MAP_STAGE, indexes);
-        this.profiler?.endTask(name, ran, Object.keys(runs));
+        const ran = await this.runTask(stage, name === MAP_STAGE, segmentsOf);
+        this.profiler?.endTask(name, ran, channels);
         state.finish();
       }
       await this.shared.flush();
@@ -124,26 +84,27 @@ export class TaskThread {
       state.passTurn(this.setup.number);
       if (!(error instanceof Cancelled)) failure = { task: this.task, error: serializeError(error) };
     }
-    this.closeSource();
     this.profiler?.endStage();
     return { sent: this.sent, metrics: workspace.metrics.toJSON(), failure };
   }
 
-  close(): void {
-    this.workspace.close();
+  [Symbol.dispose](): void {
+    this.workspace[Symbol.dispose]();
   }
 
-  private async runTask(stage: Stage, isMap: boolean, indexes: Map<string, RunIndex>): Promise<Task> {
+  private async runTask(stage: Stage, isMap: boolean, segmentsOf: ReturnType<typeof segmentFinder>): Promise<Task> {
     const number = this.task;
     this.position.clear();
     const { target } = this.setup;
     const output = Array.isArray(target)
       ? { write: this.shared.write.bind(this.shared, number), close: () => this.shared.endTask() }
       : new PartFiles(target, isMap, number);
+    const range = isMap ? this.splits.at(number) : undefined;
+    using reader = range && (await openReader(range.file, this.workspace.readBuffers));
     const task: Task = {
       number,
-      split: isMap ? await this.openSplit(number) : undefined,
-      segments: (channel) => indexes.get(channel)?.segments(number) ?? [],
+      input: range && reader && { split: await this.alignSplit(range, reader), reader },
+      segments: (channel) => segmentsOf(channel, number),
       write: output.write.bind(output),
       pause: () => this.pause(),
     };
@@ -156,35 +117,17 @@ export class TaskThread {
     return task;
   }
 
-  /** Moves the task's cut to true row starts, and tells the next task where its rows start. */
-  private async openSplit(number: number): Promise<Split> {
-    const { reader } = this.workspace;
-    const cut = this.cuts.at(number);
-    const { file } = cut;
-    const source = this.sourceOf(file);
+  /** Moves the task's split to where rows start, and tells the next task where its own rows start. */
+  private async alignSplit(range: Split, reader: RowReader): Promise<Split> {
+    const { file } = range;
     // Reading can begin while the task before is still looking for this one's start.
-    reader.open(source, file.layout, cut.start, cut.end);
-    await reader.fill();
-    const previousEnd = await this.state.startOf(number);
-    const start = cut.start === file.layout.start ? cut.start : previousEnd;
-    reader.open(source, file.layout, start, cut.end);
-    const end = cut.end === source.size ? cut.end : await reader.skipRange();
-    this.state.publishEnd(number, end);
-    reader.open(source, file.layout, start, end);
+    await reader.prefetch(range);
+    const previousEnd = await this.state.startOf(this.task);
+    const start = range.start === file.layout.start ? range.start : previousEnd;
+    const end = range.end === file.ref.size ? range.end : await reader.findRowStart({ start, end: range.end });
+    this.state.publishEnd(this.task, end);
+    reader.seek(start, end);
     return { file, start, end };
-  }
-
-  private sourceOf(file: InputFile): Source {
-    if (this.open?.file !== file) {
-      this.closeSource();
-      this.open = { file, source: openSource(file.ref) };
-    }
-    return this.open.source;
-  }
-
-  private closeSource(): void {
-    this.open?.source.close();
-    this.open = undefined;
   }
 
   private pause(): void | Promise<void> {

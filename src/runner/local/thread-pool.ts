@@ -1,84 +1,89 @@
-import { MAP_STAGE, scheduleIn } from "../../engine/program.ts";
-import type { Work } from "../../engine/runner.ts";
+import { MAP_STAGE } from "../../engine/program.ts";
+import type { Work, WorkOutput } from "../../engine/runner.ts";
+import { allStages, type StageExecutor, type StageRequest, type StageResult } from "../../engine/stage-loop.ts";
 import { untilAborted } from "../../errors/abort.ts";
 import { describeCause, EnvironmentError, JobError } from "../../errors/errors.ts";
 import { deserializeError } from "../../errors/serialize.ts";
-import type { Cuts } from "../../format/splits.ts";
-import { Garbage } from "../../fs/garbage.ts";
+import { SplitList } from "../../format/splits.ts";
+import type { SharedOutput, StreamOutput } from "../../fs/destination.ts";
+import type { OutputFolder } from "../../fs/output-committer.ts";
 import type { Relay } from "./ordered-writer.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { Cancelled, EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
-import { type StageRequest, type StageResult, TaskThread, type ThreadSetup } from "./task-thread.ts";
+import { TaskThread, type ThreadSetup } from "./task-thread.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
-/** The threads of one run: worker threads, and the caller's own thread unless tasks run user code. */
-export class ThreadPool {
-  readonly state: SharedTaskState;
+/** Threads only write into a folder, so a container's need not be one that can be committed. */
+interface PoolWork extends Omit<Work, "name" | "output"> {
+  output: WorkOutput | { folder: Pick<OutputFolder, "staging" | "target"> };
+}
+
+/** The output as threads are told of it. */
+function targetOf(output: PoolWork["output"]): ThreadSetup["target"] {
+  if ("folder" in output) return { staging: output.folder.staging, name: String(output.folder.target) };
+  return Object.entries(output.shared).map(([name, place]) => ({
+    output: name,
+    name: place.name,
+    ...("fd" in place ? { fd: place.fd, seekable: place.seekable } : { isDoneAfterWrite: place.isDoneAfterWrite }),
+  }));
+}
+
+/** The threads of one run: workers, and the caller's own thread unless tasks run a user's code. */
+export class ThreadPool implements StageExecutor, AsyncDisposable {
+  private readonly work: PoolWork;
+  private readonly state: SharedTaskState;
   private readonly own?: TaskThread;
   private readonly workers: WorkerHandle[] = [];
-  /** Each rejects if its worker ends, as none does before the team is closed. */
-  private readonly deaths: Promise<never>[] = [];
+  /** Each rejects if its worker ends, as none does before the pool is disposed of. */
+  private readonly exits: Promise<never>[] = [];
   private ownStage?: Promise<StageResult>;
   private stage = MAP_STAGE;
   private readonly closing = new AbortController();
-  private readonly relay: Relay;
   /** The latest write to a stream. */
   private streamed?: ReturnType<Relay>;
-  private readonly work: Omit<Work, "name" | "output">;
-  private readonly cuts: Cuts;
 
-  constructor(work: Omit<Work, "name" | "output">, cuts: Cuts, target: ThreadSetup["target"], write: Relay) {
+  constructor(work: PoolWork) {
     this.work = work;
-    this.cuts = cuts;
-    const { stages, spec, resources } = work;
-    const mostTasks = Math.max(cuts.count, ...stages.map((stage) => stage.partitions));
+    const { schedule, spec, resources } = work;
+    const mostTasks = Math.max(...allStages(schedule).map((stage) => stage.tasks));
     const threads = spec ? Math.min(resources.threads, mostTasks) : 1;
-    const workers = spec && resources.heapBytes ? threads : threads - 1;
-    const schedule = scheduleIn(work);
+    const workers = spec && resources.userCode ? threads : threads - 1;
     const { tempDir, kernelLimit } = resources;
+    const target = targetOf(work.output);
     const setup = (number: number): ThreadSetup => ({ number, schedule, target, tempDir, kernelLimit });
-    const garbage = new Garbage(resources.memory);
-    this.relay = async (output, bytes) => {
-      const size = bytes.length;
-      // The task goes on once the write before its own is done, so that the next rows are ready in time.
-      const spare = await this.streamed;
-      // A stream that nobody reads must not keep the team from closing.
-      this.streamed = untilAborted(write(output, bytes), this.closing.signal).then((buffer) => {
-        if (!buffer) garbage.note(size);
-        return buffer;
-      });
-      this.streamed.catch(() => {});
-      return spare;
-    };
     this.state = SharedTaskState.create(threads);
     try {
       for (let number = 0; spec && number < workers; number++) {
         const position = new SharedPosition();
         position.clear();
         const workerSpec = { setup: setup(number), spec, state: this.state.memory, position: position.memory };
-        const worker = WorkerHandle.start(workerSpec, resources.heapBytes);
-        const death = worker.ended.then((error) => this.explainWorkerExit(error, number, position));
-        death.catch(() => {});
+        const worker = WorkerHandle.start(workerSpec, resources.userCode);
+        const exit = worker.ended.then((error) => this.explainWorkerExit(error, number, position));
+        exit.catch(() => {});
         this.workers.push(worker);
-        this.deaths.push(death);
+        this.exits.push(exit);
       }
       if (workers < threads)
         this.own = new TaskThread(setup(workers), work.program, this.state, new SharedPosition(), this.relay);
     } catch (error) {
       // Nobody else can, and the workers that did start would keep the process alive.
-      void this.close();
+      void this[Symbol.asyncDispose]();
       throw error;
     }
   }
 
+  get finishedTasks(): number {
+    return this.state.finished;
+  }
+
   /** Runs a stage on all threads. Of several failures it throws the earliest task's, as one thread would. */
-  async runStage(order: StageRequest, signal?: AbortSignal): Promise<StageResult[]> {
-    this.stage = order.name;
-    this.state.beginStage(order.slice?.first, order.slice?.rowStart);
-    const running = this.workers.map((worker) => worker.runStage(order, this.relay));
-    this.ownStage = this.own?.runStage(order);
+  async runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]> {
+    this.stage = request.name;
+    this.state.beginStage(request.slice?.first, request.slice?.rowStart);
+    const running = this.workers.map((worker) => worker.runStage(request, this.relay));
+    this.ownStage = this.own?.runStage(request);
     if (this.ownStage) running.push(this.ownStage);
-    const results = await untilAborted(Promise.race([Promise.all(running), ...this.deaths]), signal);
+    const results = await untilAborted(Promise.race([Promise.all(running), ...this.exits]), signal);
     const [first] = results.flatMap(({ failure }) => failure ?? []).sort((a, b) => a.task - b.task);
     if (first) {
       for (const { metrics } of results) this.work.partialMetrics?.add(metrics);
@@ -89,18 +94,29 @@ export class ThreadPool {
   }
 
   /** Stops whatever still runs, and frees the spill files. */
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     this.closing.abort(new Cancelled());
     this.state.fail(EVERY_TASK);
     const closing = this.workers.map((worker) => worker.close());
     await this.ownStage;
-    this.own?.close();
+    this.own?.[Symbol.dispose]();
     await Promise.all(closing);
   }
 
+  private readonly relay: Relay = async (output, bytes) => {
+    const stream = (this.work.output as { shared: Record<string, SharedOutput> }).shared[output] as StreamOutput;
+    // The task goes on once the write before its own is done, so that the next rows are ready in time.
+    const spare = await this.streamed;
+    const written = stream.write(bytes).then(() => (stream.isDoneAfterWrite ? bytes.buffer : undefined));
+    // A stream that nobody reads must not keep the pool from closing.
+    this.streamed = untilAborted(written, this.closing.signal);
+    this.streamed.catch(() => {});
+    return spare;
+  };
+
   private async explainWorkerExit(error: unknown, thread: number, position: SharedPosition): Promise<never> {
     if (this.closing.signal.aborted) throw error;
-    const { program, resources } = this.work;
+    const { program, schedule, resources } = this.work;
     const task = this.state.taskOf(thread);
     if (
       (error as NodeJS.ErrnoException)?.code === "ERR_WORKER_OUT_OF_MEMORY" &&
@@ -109,10 +125,10 @@ export class ThreadPool {
     ) {
       throw await program.outOfMemory({
         ...position.read(),
-        file: this.stage === MAP_STAGE ? this.cuts.at(task).file : undefined,
+        file: this.stage === MAP_STAGE ? new SplitList(schedule).at(task).file : undefined,
       });
     }
     const problem = `a thread of the ${this.stage} stage ended early: ${error instanceof Error ? describeCause(error) : (error ?? "process.exit() was called")}`;
-    throw new (resources.heapBytes ? JobError : EnvironmentError)(problem, { cause: error });
+    throw new (resources.userCode ? JobError : EnvironmentError)(problem, { cause: error });
   }
 }

@@ -1,15 +1,18 @@
 import { Worker } from "node:worker_threads";
+import { entryUrl } from "../../engine/package-files.ts";
 import type { Resources } from "../../engine/runner.ts";
+import type { StageRequest, StageResult } from "../../engine/stage-loop.ts";
 import { clamp, MB } from "../../errors/sizes.ts";
 import { Kernel } from "../../kernel/kernel.ts";
+import { assertAddressSpaceFor, CODE_RANGE_MB } from "./address-space.ts";
 import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { Relay } from "./ordered-writer.ts";
-import { withOwnOptimiser } from "./own-optimiser.ts";
-import type { StageRequest, StageResult } from "./task-thread.ts";
-import type { Boot, Relayed, WorkerSpec } from "./worker-main.ts";
+import type { Relayed, WorkerBoot, WorkerSpec } from "./worker-main.ts";
 
 /** Threads started ahead of the run that will use them. */
 const spares: WorkerHandle[] = [];
+/** Threads that have not reserved their address space yet. */
+const starting = new Set<WorkerHandle>();
 const MOST_SPARES = 2;
 /** V8's young generation, in megabytes. */
 const SMALLEST_NURSERY = 6;
@@ -27,20 +30,25 @@ export class WorkerHandle {
   readonly ended: Promise<unknown>;
   private readonly worker: Worker;
   private isIdle = true;
-  private readonly heapBytes?: number;
+  private readonly boot: WorkerBoot;
 
-  /** `heapBytes` covers both of V8's generations. */
-  private constructor(heapBytes?: number) {
-    this.heapBytes = heapBytes;
+  private constructor(boot: WorkerBoot) {
+    this.boot = boot;
+    // The size covers both of V8's generations.
+    const heapBytes = boot.userCode?.heapBytes;
     const megabytes = heapBytes ? heapBytes / MB : 4096;
     // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
-    const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
-    const workerData: Boot = { runsUserCode: heapBytes !== undefined };
+    const resourceLimits = {
+      maxYoungGenerationSizeMb: young,
+      maxOldGenerationSizeMb: megabytes - young,
+      codeRangeSizeMb: CODE_RANGE_MB,
+    };
+    assertAddressSpaceFor(1 + starting.size);
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    const start = (): Worker =>
-      new Worker(new URL("./worker.cjs", import.meta.url), { resourceLimits, execArgv: [], workerData });
-    this.worker = workerData.runsUserCode ? withOwnOptimiser(start) : start();
+    this.worker = new Worker(entryUrl("worker"), { resourceLimits, execArgv: [], workerData: boot });
+    starting.add(this);
+    for (const event of ["online", "exit"]) this.worker.once(event, () => starting.delete(this));
     this.ended = new Promise((resolve) => {
       let failure: unknown;
       this.worker.on("error", (error) => {
@@ -50,25 +58,31 @@ export class WorkerHandle {
     });
   }
 
-  /** Lets threads boot while the caller prepares a run. They keep no process alive. Returns what ends unused ones. */
-  static warmUp({ threads, heapBytes }: Pick<Resources, "threads" | "heapBytes">): () => void {
+  /** As in `Runner`. The threads keep no process alive. */
+  static warmUp(
+    program: WorkerBoot["program"],
+    { threads, userCode }: Pick<Resources, "threads" | "userCode">,
+  ): Disposable {
     const count = Math.max(0, Math.min(threads, MOST_SPARES) - spares.length);
-    const started = Array.from({ length: count }, () => new WorkerHandle(heapBytes));
+    const started = Array.from({ length: count }, () => new WorkerHandle({ program, userCode }));
     for (const { worker } of started) worker.unref();
     spares.push(...started);
-    return () => {
-      for (const spare of started.filter((thread) => spares.includes(thread))) {
-        spares.splice(spares.indexOf(spare), 1);
-        spare.worker.terminate();
-      }
+    return {
+      [Symbol.dispose]() {
+        for (const spare of started.filter((thread) => spares.includes(thread))) {
+          spares.splice(spares.indexOf(spare), 1);
+          spare.worker.terminate();
+        }
+      },
     };
   }
 
-  static start(workerSpec: WorkerSpec, heapBytes?: number): WorkerHandle {
+  static start(workerSpec: WorkerSpec, userCode: Resources["userCode"]): WorkerHandle {
+    const { program } = workerSpec.spec;
     let thread = spares.shift();
-    if (!thread || thread.heapBytes !== heapBytes) {
+    if (thread?.boot.program !== program || thread.boot.userCode?.heapBytes !== userCode?.heapBytes) {
       thread?.worker.terminate();
-      thread = new WorkerHandle(heapBytes);
+      thread = new WorkerHandle({ program, userCode });
     }
     thread.worker.ref();
     thread.worker.postMessage({ ...workerSpec, kernel: Kernel.code });
@@ -76,10 +90,10 @@ export class WorkerHandle {
   }
 
   /** Stays pending if the thread dies. */
-  runStage(order: StageRequest, relay: Relay): Promise<StageResult> {
+  runStage(request: StageRequest, relay: Relay): Promise<StageResult> {
     const { worker } = this;
     this.isIdle = false;
-    worker.postMessage(order);
+    worker.postMessage(request);
     const answer = (spare?: ArrayBuffer): void => worker.postMessage({ spare } satisfies Relayed, spare && [spare]);
     return new Promise((resolve, reject) => {
       worker.removeAllListeners("message").on("message", (message) => {

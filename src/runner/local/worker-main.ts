@@ -1,7 +1,10 @@
 // A worker thread. It is sent a WorkerSpec, then a StageRequest for each stage, then "close".
-// It answers each order with a StageResult. Bytes for a stream it posts too, and waits for a Relayed.
+// It answers each request with a StageResult. Bytes for a stream it posts too, and waits for a Relayed.
+import { setSourceMapsSupport } from "node:module";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import type { ProgramLoader, ProgramSpec } from "../../engine/program.ts";
+import type { ProgramSpec, ProgramTable } from "../../engine/program.ts";
+import type { Resources } from "../../engine/runner.ts";
+import type { StageRequest, StageResult } from "../../engine/stage-loop.ts";
 import { JobError } from "../../errors/errors.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import { Kernel } from "../../kernel/kernel.ts";
@@ -9,12 +12,10 @@ import { guardHeap } from "./heap-guard.ts";
 import type { Relay } from "./ordered-writer.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
-import { type StageRequest, type StageResult, TaskThread, type ThreadSetup } from "./task-thread.ts";
+import { TaskThread, type ThreadSetup } from "./task-thread.ts";
 
 /** What a thread knows from its start. */
-export interface Boot {
-  runsUserCode: boolean;
-}
+export type WorkerBoot = Pick<ProgramSpec, "program"> & Pick<Resources, "userCode">;
 
 export interface WorkerSpec {
   setup: ThreadSetup;
@@ -27,10 +28,15 @@ export interface Relayed {
   spare: ArrayBuffer | undefined;
 }
 
-export function serveWorker(loadProgram: ProgramLoader): void {
+export function serveWorker(programs: ProgramTable): void {
   const port = parentPort as MessagePort;
-  const { runsUserCode } = workerData as Boot;
-  if (runsUserCode) guardHeap();
+  const { program, userCode } = workerData as WorkerBoot;
+  // The code is loaded while the caller's thread still prepares the run.
+  const loading = programs[program]();
+  if (userCode) {
+    guardHeap();
+    setSourceMapsSupport(true, { nodeModules: true });
+  }
   let relayed = (_spare?: ArrayBuffer): void => {};
 
   function relay(output: string, bytes: Uint8Array<ArrayBuffer>): ReturnType<Relay> {
@@ -43,7 +49,7 @@ export function serveWorker(loadProgram: ProgramLoader): void {
   async function createThread({ setup, spec, state, position }: WorkerSpec): Promise<TaskThread> {
     return new TaskThread(
       setup,
-      await loadProgram(spec),
+      await (await loading).createProgram(spec.data as never),
       new SharedTaskState(state, true),
       new SharedPosition(position),
       relay,
@@ -62,13 +68,13 @@ export function serveWorker(loadProgram: ProgramLoader): void {
         failure: { task: EVERY_TASK, error: serializeError(error) },
       }),
     );
-    port.on("message", async (order: StageRequest | Relayed | "close") => {
+    port.on("message", async (request: StageRequest | Relayed | "close") => {
       // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
-      if (order === "close") process.exit();
-      if ("spare" in order) return relayed(order.spare);
+      if (request === "close") process.exit();
+      if ("spare" in request) return relayed(request.spare);
       // With the port out of the count, the event loop runs dry if user code waits for what cannot come.
-      if (runsUserCode) port.unref();
-      port.postMessage((await notStarted) ?? (await (await thread).runStage(order)));
+      if (userCode) port.unref();
+      port.postMessage((await notStarted) ?? (await (await thread).runStage(request)));
       port.ref();
     });
   });

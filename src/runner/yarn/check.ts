@@ -1,4 +1,6 @@
-import { CONTAINER_MEMORY, type RunControl, type RunnerOptions } from "../../engine/runner.ts";
+import { CONTAINER_MEMORY } from "../../engine/memory-budget.ts";
+import type { RunnerOptions } from "../../engine/options.ts";
+import type { RunControl } from "../../engine/runner.ts";
 import { EnvironmentError } from "../../errors/errors.ts";
 import { formatSize, MB, parseSize } from "../../errors/sizes.ts";
 import { plural } from "../../errors/wording.ts";

@@ -6,11 +6,12 @@
 // Hadoop sorts keys as bytes, so a reducer gets each run whole, and the runs in the order of the embedded engine.
 // In a file, each chunk is its key, the value's size as a 32-bit big-endian number, and the value.
 
-import type { ReduceStage, Run, SpillFile } from "../../engine/program.ts";
+import type { SpillFile, StagePlan } from "../../engine/program.ts";
 import { finishRun, RunIndex } from "../../engine/runs.ts";
+import type { ChannelRun, SentRun } from "../../engine/stage-loop.ts";
 import { KB } from "../../errors/sizes.ts";
-import { readFully, readSome, type Source } from "../../fs/source.ts";
-import type { SentRun } from "../local/task-thread.ts";
+import { type FileRef, openFile, readSome } from "../../fs/file-ref.ts";
+import { readFully } from "../../fs/local/descriptor.ts";
 
 interface Chunk {
   key: Buffer;
@@ -32,12 +33,12 @@ export function partitionOf({ key }: Chunk): number {
 }
 
 /** Cuts up those of the runs that `stage` reads. They must be in task order. */
-export function* chunksFor(stage: ReduceStage, sent: SentRun[]): Generator<Chunk> {
+export function* chunksFor(stage: StagePlan, sent: SentRun[]): Generator<Chunk> {
   for (const [number, run] of sent.entries()) {
     const channel = stage.channels.indexOf(run.channel);
     if (channel < 0) continue;
-    const index = new RunIndex(spillFiles, [run], stage.partitions);
-    for (let partition = 0; partition < stage.partitions; partition++) {
+    const index = new RunIndex(spillFiles, [run], stage.tasks);
+    for (let partition = 0; partition < stage.tasks; partition++) {
       for (const { file, start, end } of index.segments(partition)) {
         for (let piece = 0, at = start; at < end; piece++, at += PIECE_BYTES) {
           const key = Buffer.allocUnsafe(KEY_BYTES);
@@ -58,45 +59,38 @@ export function frame({ key, value }: Chunk): Buffer {
   return framed;
 }
 
-export async function* framedChunks(source: Source): AsyncGenerator<Chunk> {
-  for (let at = 0; at < source.size; ) {
-    const header = await readSome(source, at, HEADER_BYTES);
-    const value = await readSome(source, at + HEADER_BYTES, header.readUInt32BE(KEY_BYTES));
+export async function* framedChunks(ref: FileRef): AsyncGenerator<Chunk> {
+  using file = await openFile(ref);
+  for (let at = 0; at < file.size; ) {
+    const header = await readSome(file, at, HEADER_BYTES);
+    const value = await readSome(file, at + HEADER_BYTES, header.readUInt32BE(KEY_BYTES));
     at += HEADER_BYTES + value.length;
     yield { key: header.subarray(0, KEY_BYTES), value };
   }
 }
 
 /** Puts a stage's chunks together again, as runs in a spill file. */
-export class RunAssembler {
-  /** By channel. */
-  readonly runs: Record<string, Run[]>;
-  private readonly stage: ReduceStage;
-  private readonly spill: SpillFile;
-
-  constructor(stage: ReduceStage, spill: SpillFile) {
-    this.stage = stage;
-    this.spill = spill;
-    this.runs = Object.fromEntries(stage.channels.map((channel) => [channel, []]));
+export async function assembleRuns(
+  chunks: Iterable<Chunk> | AsyncIterable<Chunk>,
+  stage: StagePlan,
+  spill: SpillFile,
+): Promise<ChannelRun[]> {
+  const runs: ChannelRun[] = [];
+  const bounds = new Float64Array(2 * stage.tasks);
+  let run: Buffer | undefined;
+  const finish = (): void => {
+    if (run) runs.push({ ...finishRun(spill, bounds), channel: stage.channels[run.readUInt32BE()] });
+    bounds.fill(0);
+  };
+  for await (const chunk of chunks) {
+    const owner = chunk.key.subarray(0, PARTITION_AT);
+    if (!run?.equals(owner)) finish();
+    run = owner;
+    const bound = 2 * partitionOf(chunk);
+    if (bounds[bound + 1] === 0) bounds[bound] = spill.size;
+    spill.append(chunk.value);
+    bounds[bound + 1] = spill.size;
   }
-
-  async add(chunks: Iterable<Chunk> | AsyncIterable<Chunk>): Promise<void> {
-    const { stage, spill } = this;
-    const bounds = new Float64Array(2 * stage.partitions);
-    let run: Buffer | undefined;
-    const finish = (): void => {
-      if (run) this.runs[stage.channels[run.readUInt32BE()]].push(finishRun(spill, bounds));
-      bounds.fill(0);
-    };
-    for await (const chunk of chunks) {
-      const owner = chunk.key.subarray(0, PARTITION_AT);
-      if (!run?.equals(owner)) finish();
-      run = owner;
-      const bound = 2 * partitionOf(chunk);
-      if (bounds[bound + 1] === 0) bounds[bound] = spill.size;
-      spill.append(chunk.value);
-      bounds[bound + 1] = spill.size;
-    }
-    finish();
-  }
+  finish();
+  return runs;
 }

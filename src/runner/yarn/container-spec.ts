@@ -2,22 +2,23 @@
 
 import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Resources } from "../../engine/runner.ts";
-import type { InputFile, RecordLimit } from "../../format/layout.ts";
-import type { HdfsAccess, HdfsRef } from "../../fs/hdfs/hdfs-ref.ts";
-import type { Slice } from "../local/task-thread.ts";
-import type { Range } from "./row-starts.ts";
+import type { Slice } from "../../engine/stage-loop.ts";
+import type { ByteRange, InputFile } from "../../format/file-format.ts";
+import type { RecordLimit } from "../../format/read-buffers.ts";
+import type { FileRef } from "../../fs/file-ref.ts";
+import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 
-/** Run a slice of the work's tasks on the embedded engine. The report is a tally. */
+/** Run a slice of the work's tasks on the embedded engine. The report is its metrics. */
 export interface WorkOrder {
   kind: "work";
   schedule: Schedule;
   spec: ProgramSpec;
-  /** The URL of the client's copy of this package, which the recipe refers to. */
-  home: string;
+  /** The URL of the client's copy of this package, which a job's code imports. */
+  clientEntry: string;
   resources: Resources;
   /** By their paths in the container. */
-  sideFiles: Record<string, HdfsRef>;
-  /** By Hadoop's task numbers. Without `rowStart`, a map slice starts at its first line. */
+  sideFiles: Record<string, FileRef>;
+  /** By Hadoop's task numbers. Without `rowStart`, a map slice starts at the first row that its reader guesses. */
   maps: Slice[];
   /** Slices of the first later stage, or none if that runs on the client. */
   reduces: Slice[];
@@ -30,7 +31,7 @@ interface SurveyOrder {
   kind: "survey";
   files: InputFile[];
   recordLimit: RecordLimit;
-  ranges: (Range & { file: number })[];
+  ranges: (ByteRange & { file: number })[];
 }
 
 /** Start the engine and say on what. The report is text. */
@@ -46,6 +47,9 @@ export interface ContainerSpec {
   /** Of the Node process, in bytes. */
   memory: number;
 }
+
+/** The file in which a container finds that, beside its copy of this package. */
+export const SPEC_FILE = "container-spec.json";
 
 /** A folder among a job's output files. Its files are named like part files, and are committed with them. */
 export const NOTES = "notes";

@@ -1,92 +1,63 @@
-// How the files that containers committed reach the places that the work names.
+// What the client does once the Hadoop job has succeeded: it runs the last stages, and brings the files that
+// containers committed to the places that the work names.
 
-import type { FolderOutput, SharedOutput, Work } from "../../engine/runner.ts";
+import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import type { Work, WorkOutput } from "../../engine/runner.ts";
+import { type ChannelRun, runStages } from "../../engine/stage-loop.ts";
 import { untilAborted } from "../../errors/abort.ts";
-import type { ClusterOptions } from "../../fs/hdfs/cluster-address.ts";
-import { HdfsOutputFolder } from "../../fs/hdfs/hdfs-output-folder.ts";
-import { HdfsPath } from "../../fs/hdfs/hdfs-path.ts";
-import { isHdfs } from "../../fs/hdfs/hdfs-url.ts";
-import { downloadFolder } from "../../fs/hdfs/transfer.ts";
-import type { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
-import { writeFully } from "../../fs/local/temp-file.ts";
-import { OutputFolder } from "../../fs/output-folder.ts";
-import { inShared } from "../local/local-runner.ts";
-import type { Relay } from "../local/ordered-writer.ts";
-import type { ThreadSetup } from "../local/task-thread.ts";
-import type { WorkOrder } from "./container-spec.ts";
+import { appendTo, type SharedOutput } from "../../fs/destination.ts";
+import { chunksOf, refTo } from "../../fs/file-ref.ts";
+import type { Path } from "../../fs/file-system.ts";
+import { TempFile } from "../../fs/local/temp-file.ts";
+import { ThreadPool } from "../local/thread-pool.ts";
+import { assembleRuns, framedChunks } from "./chunks.ts";
+import { clientStages, NOTES, runsName, type WorkOrder } from "./container-spec.ts";
 
-export interface Delivery {
-  /** What containers are told. */
-  sharedHeaders?: WorkOrder["sharedHeaders"];
-  /** Where stages on the client write. */
-  target: ThreadSetup["target"];
-  write: Relay;
-  /** Delivers what is in `folder`, and what `clientStages` writes after it. */
-  deliver(folder: string, clientStages: () => Promise<void>): Promise<void>;
-  commit?(): void | Promise<void>;
-  discard?(): void | Promise<void>;
+/** Runs the stages that a Hadoop job has no place for, such as the check of a job's groups. */
+async function runClientStages(work: Work, order: WorkOrder, notes: Path, signal?: AbortSignal): Promise<TaskMetrics> {
+  const places = clientStages(order);
+  if (places.length === 0) return new TaskMetrics();
+  const { stages } = work.schedule;
+  const files = await notes.fs.list(notes.path);
+  using spill = new TempFile(work.resources.tempDir);
+  const runs: ChannelRun[][] = [];
+  for (const place of places) {
+    // Their names sort as their tasks ran: map tasks, then reduce tasks.
+    for (const file of files.filter(({ path }) => notes.at(path).baseName.startsWith(`${runsName(place)}-`))) {
+      signal?.throwIfAborted();
+      runs.push(await assembleRuns(framedChunks(refTo(notes, file)), stages[place], spill));
+    }
+  }
+  await using pool = new ThreadPool({ ...work, output: appendingTo(work.output) });
+  return await runStages(pool, stages.slice(places[0]), { signal }, runs.flat());
 }
 
-export function openDelivery(
-  { output, resources }: Work,
-  hdfs: WebHdfs,
-  options: ClusterOptions,
-  signal?: AbortSignal,
-): Delivery | Promise<Delivery> {
-  return "shared" in output
-    ? toShared(output.shared, hdfs, signal)
-    : toFolder(output, hdfs, options, resources.tempDir, signal);
-}
-
-async function toFolder(
-  { folder: name, overwrite }: FolderOutput,
-  hdfs: WebHdfs,
-  options: ClusterOptions,
-  tempDir: string,
-  signal?: AbortSignal,
-): Promise<Delivery> {
-  const output = isHdfs(name)
-    ? await HdfsOutputFolder.open(new HdfsPath(name, options), overwrite, tempDir)
-    : new OutputFolder(name, overwrite);
-  return {
-    target: { staging: output.staging, name },
-    write: async () => undefined,
-    async deliver(folder, clientStages) {
-      await clientStages();
-      if (output instanceof HdfsOutputFolder) await output.adopt(hdfs, folder, signal);
-      else await downloadFolder(hdfs, folder, output.staging, signal);
-    },
-    commit: () => output.commit(signal),
-    discard: () => output.discard(),
-  };
-}
-
-function toShared(shared: Record<string, SharedOutput>, hdfs: WebHdfs, signal?: AbortSignal): Delivery {
-  const outputs = Object.entries(shared);
-  // Containers' bytes come first, so the client's stages add to the end.
-  const appending = Object.fromEntries(outputs.map(([name, place]) => [name, { ...place, seekable: false }]));
-  return {
-    sharedHeaders: Object.fromEntries(outputs.map(([name, { parts }]) => [name, parts?.header ?? ""])),
-    ...inShared({ shared: appending }),
-    async deliver(folder, clientStages) {
-      const written = (await hdfs.list(folder)).map(({ path }) => path);
-      const pending = outputs
-        .map(([name, place]) => ({ place, path: `${folder}/${name}` }))
-        .filter(({ path }) => written.includes(path));
-      for (const { place, path } of pending) if (!place.parts) await concatenate(hdfs, path, place, signal);
-      await clientStages();
-      for (const { place, path } of pending) await place.parts?.adopt(hdfs, path);
-    },
-  };
+/** Containers' bytes come first in a shared output, so the client's stages add to its end. */
+function appendingTo(output: WorkOutput): WorkOutput {
+  if ("folder" in output) return output;
+  const appending = Object.entries(output.shared).map(([name, place]) => [name, { ...place, seekable: false }]);
+  return { shared: Object.fromEntries(appending) };
 }
 
 /** Part files' names sort as their tasks ran. */
-async function concatenate(hdfs: WebHdfs, folder: string, place: SharedOutput, signal?: AbortSignal): Promise<void> {
-  for (const { path, length } of await hdfs.list(folder)) {
-    for await (const bytes of hdfs.read(path, 0, length)) {
-      signal?.throwIfAborted();
-      if ("fd" in place) writeFully(place.name, place.fd, bytes, null);
-      else await untilAborted(place.write(bytes), signal);
-    }
+async function concatenate(folder: Path, place: SharedOutput, signal?: AbortSignal): Promise<void> {
+  for (const file of await folder.fs.list(folder.path)) {
+    for await (const bytes of chunksOf(refTo(folder, file), { signal }))
+      await untilAborted(appendTo(place, bytes), signal);
   }
+}
+
+/** `folder` holds what the containers committed. Returns the metrics of the client's stages. */
+export async function deliver(work: Work, order: WorkOrder, folder: Path, signal?: AbortSignal): Promise<TaskMetrics> {
+  const { output } = work;
+  const written: { place: SharedOutput; parts: Path }[] = [];
+  for (const [name, place] of Object.entries("shared" in output ? output.shared : {})) {
+    if (await folder.child(name).stat()) written.push({ place, parts: folder.child(name) });
+  }
+  for (const { place, parts } of written) if (!place.parts) await concatenate(parts, place, signal);
+  const metrics = await runClientStages(work, order, folder.child(NOTES), signal);
+  await folder.fs.remove(folder.child(NOTES).path);
+  for (const { place, parts } of written) await place.parts?.adopt(parts);
+  if ("folder" in output) await output.folder.adopt(folder);
+  return metrics;
 }

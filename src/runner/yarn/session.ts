@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { Readable } from "node:stream";
+import type { RunnerOptions } from "../../engine/options.ts";
 import { MAP_STAGE, REDUCE_STAGE } from "../../engine/program.ts";
-import type { RunControl, RunnerOptions } from "../../engine/runner.ts";
-import { MB } from "../../errors/sizes.ts";
+import type { RunControl } from "../../engine/runner.ts";
 import { quote } from "../../errors/wording.ts";
-import type { HdfsAccess, HdfsRef } from "../../fs/hdfs/hdfs-ref.ts";
-import { type Content, type HdfsStatus, WebHdfs } from "../../fs/hdfs/webhdfs.ts";
+import { chunksOf, type FileRef, type StoredFile } from "../../fs/file-ref.ts";
+import type { Content, FileStatus } from "../../fs/file-system.ts";
+import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
+import { fromSpec } from "../../fs/hdfs/webhdfs.ts";
 import { inParallel } from "../../fs/in-parallel.ts";
-import { partName } from "../../fs/output-folder.ts";
-import { type FileRef, openSource, readSome } from "../../fs/source.ts";
+import { partName } from "../../fs/output-committer.ts";
 import { NOTES, type Order, REPORT } from "./container-spec.ts";
 import { accessFromNodes, type Cluster } from "./hadoop/cluster.ts";
 import { TASK_SCRIPT } from "./hadoop/launcher.ts";
@@ -29,6 +29,10 @@ interface SessionSettings {
 
 export function sessionSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, memory: number): SessionSettings {
   return { nodeRuntime, memory, overrides: { ...hadoop, ...(queue && { [QUEUE_SETTING]: queue }) } };
+}
+
+export function isInHdfs(ref: FileRef): ref is StoredFile {
+  return "fs" in ref && ref.fs.scheme === "hdfs";
 }
 
 interface JobResult<Report> {
@@ -91,15 +95,12 @@ export class Session {
   }
 
   /** The same file as containers can read it. A local one is uploaded. */
-  async share(ref: FileRef): Promise<HdfsRef> {
-    const { name, size } = ref;
-    if ("hdfs" in ref) {
-      const isOurs = await WebHdfs.at(ref.hdfs).isSameAs(this.cluster.hdfs);
-      return { name, size, hdfs: { ...ref.hdfs, ...(isOurs && this.access) } };
-    }
-    const { signal } = this.control;
-    const { path, modificationTime } = await this.put(() => Readable.from(blocksOf(ref), { signal, highWaterMark: 1 }));
-    return { name, size, hdfs: { ...this.access, path, modificationTime } };
+  async share(ref: FileRef): Promise<StoredFile> {
+    const { hdfs } = this.cluster;
+    const fs = { ...hdfs.spec, ...this.access };
+    if (isInHdfs(ref)) return (await fromSpec(ref.fs).isSameAs(hdfs)) ? { ...ref, fs } : ref;
+    const { path, size, modified } = await this.put(() => chunksOf(ref, { signal: this.control.signal }));
+    return { name: ref.name, size, fs, path, modified };
   }
 
   async run<Report>(name: string, order: Order, maps: MapTaskPlacement[], reduces = 0): Promise<JobResult<Report>> {
@@ -122,7 +123,7 @@ export class Session {
     };
   }
 
-  private put(content: Content): Promise<HdfsStatus> {
+  private put(content: Content): Promise<FileStatus> {
     return this.staging.put(`file-${this.files++}`, content);
   }
 
@@ -138,14 +139,5 @@ export class Session {
       else if (text !== last) onNote?.(text);
       last = text;
     };
-  }
-}
-
-async function* blocksOf(ref: FileRef): AsyncGenerator<Buffer> {
-  const source = openSource(ref);
-  try {
-    for (let at = 0; at < source.size; at += MB) yield await readSome(source, at, MB);
-  } finally {
-    source.close();
   }
 }

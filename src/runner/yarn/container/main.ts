@@ -1,34 +1,39 @@
 // A container's Node process, which the launcher starts in the container's own folder.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { setSourceMapsSupport } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import type { ProgramLoader } from "../../../engine/program.ts";
+import { BUILD_FOLDER, entryUrl } from "../../../engine/package-files.ts";
+import type { ProgramTable } from "../../../engine/program.ts";
 import { serializeError } from "../../../errors/serialize.ts";
-import { RowReader } from "../../../format/text/text-reader.ts";
-import { parseHdfsUrl } from "../../../fs/hdfs/hdfs-url.ts";
-import { uploadFolder } from "../../../fs/hdfs/transfer.ts";
+import { openReader } from "../../../format/formats.ts";
+import { ReadBuffers } from "../../../format/read-buffers.ts";
+import { copyContents } from "../../../fs/copy.ts";
+import { splitHdfsUrl } from "../../../fs/hdfs/cluster-address.ts";
 import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
-import { partName } from "../../../fs/output-folder.ts";
+import { localPath } from "../../../fs/local/local-file-system.ts";
+import { partName } from "../../../fs/output-committer.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
-import { type ContainerSpec, NOTES, REPORT } from "../container-spec.ts";
+import { type ContainerSpec, NOTES, REPORT, SPEC_FILE } from "../container-spec.ts";
 import { ERROR_MARK, PIPES_FD } from "../hadoop/launcher.ts";
-import { HOME } from "../payload.ts";
-import { survey } from "../row-starts.ts";
+import { surveyRange } from "../row-starts.ts";
 import { Pipes } from "./pipes.ts";
 import { OUTPUT, runSlice } from "./run-slice.ts";
 
-async function carryOut({ order, memory }: ContainerSpec, pipes: Pipes, loadProgram: ProgramLoader): Promise<unknown> {
-  if (order.kind === "work") return runSlice({ ...order, spec: relocated(order.spec, order.home) }, pipes, loadProgram);
+async function carryOut({ order, memory }: ContainerSpec, pipes: Pipes, programs: ProgramTable): Promise<unknown> {
+  if (order.kind === "work")
+    return runSlice({ ...order, spec: relocated(order.spec, order.clientEntry) }, pipes, programs);
   const kernel = new Kernel(0, memory);
   if (order.kind === "check") return `Node ${process.version} (${process.platform}-${process.arch}) on ${hostname()}`;
   const range = order.ranges[pipes.task];
-  return survey(new RowReader(kernel, order.recordLimit), order.files[range.file], range);
+  using reader = await openReader(order.files[range.file], new ReadBuffers(kernel, order.recordLimit));
+  return await surveyRange(reader, range);
 }
 
 /** Points imports of the client's copy of this package at ours. */
-function relocated<T>(value: T, clientHome: string): T {
-  return JSON.parse(JSON.stringify(value).replaceAll(clientHome, () => HOME));
+function relocated<T>(value: T, clientEntry: string): T {
+  return JSON.parse(JSON.stringify(value).replaceAll(clientEntry, () => entryUrl("index").href));
 }
 
 /** The client leaves its own frames out of a user's stack trace, but does not know ours. */
@@ -36,21 +41,22 @@ function withoutOwnFrames(key: string, value: unknown): unknown {
   if (key !== "stack" || typeof value !== "string") return value;
   return value
     .split("\n")
-    .filter((line) => !line.includes(HOME))
+    .filter((line) => !line.includes(BUILD_FOLDER.href))
     .join("\n");
 }
 
-export async function serveContainer(loadProgram: ProgramLoader): Promise<void> {
+export async function serveContainer(programs: ProgramTable): Promise<void> {
+  setSourceMapsSupport(true, { nodeModules: true });
   try {
-    const spec: ContainerSpec = JSON.parse(readFileSync(new URL("spec.json", HOME), "utf8"));
+    const spec: ContainerSpec = JSON.parse(readFileSync(new URL(SPEC_FILE, BUILD_FOLDER), "utf8"));
     const pipes = new Pipes(PIPES_FD, process.env["hadoop.pipes.shared.secret.location"] as string);
     mkdirSync(join(OUTPUT, NOTES), { recursive: true });
-    const report = await carryOut(spec, pipes, loadProgram);
+    const report = await carryOut(spec, pipes, programs);
     writeFileSync(join(OUTPUT, NOTES, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));
 
     // Hadoop's committer keeps this folder's files if this attempt is the one that counts.
-    const attemptFolder = parseHdfsUrl(pipes.settings.get("mapreduce.task.output.dir") as string).path;
-    await uploadFolder(WebHdfs.at(spec.hdfs), OUTPUT, attemptFolder);
+    const attemptUrl = pipes.settings.get("mapreduce.task.output.dir") as string;
+    await copyContents(localPath(OUTPUT), WebHdfs.at(spec.hdfs).pathTo(splitHdfsUrl(attemptUrl)?.path as string));
     pipes.done();
     process.exit(0);
   } catch (error) {

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { readFileSync, readSync } from "node:fs";
 import { EnvironmentError } from "../../../errors/errors.ts";
 import { MB } from "../../../errors/sizes.ts";
-import { writeFully } from "../../../fs/local/temp-file.ts";
+import { writeFully } from "../../../fs/local/descriptor.ts";
 import { DataInput, EndOfData } from "../../../writable/data-input.ts";
 import { DataOutput } from "../../../writable/data-output.ts";
 

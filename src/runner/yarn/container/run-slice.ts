@@ -1,27 +1,23 @@
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, fstatSync, mkdirSync, openSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { MetricValues } from "../../../engine/metrics/task-metrics.ts";
-import { MAP_STAGE, type ProgramLoader } from "../../../engine/program.ts";
+import type { ProgramTable, Schedule } from "../../../engine/program.ts";
+import { allStages, type SentRun, type Slice, type StageRequest } from "../../../engine/stage-loop.ts";
 import { KB, MB } from "../../../errors/sizes.ts";
-import type { InputFile } from "../../../format/layout.ts";
-import { Cuts } from "../../../format/splits.ts";
-import { RowReader } from "../../../format/text/text-reader.ts";
-import type { HdfsRef } from "../../../fs/hdfs/hdfs-ref.ts";
-import { download, keepCopy } from "../../../fs/hdfs/transfer.ts";
-import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
+import { openReader } from "../../../format/formats.ts";
+import { ReadBuffers } from "../../../format/read-buffers.ts";
+import { type Split, SplitList } from "../../../format/splits.ts";
+import { download } from "../../../fs/copy.ts";
+import { chunksOf, type StoredFile } from "../../../fs/file-ref.ts";
+import { localPath } from "../../../fs/local/local-file-system.ts";
 import { TempFile } from "../../../fs/local/temp-file.ts";
-import { partName } from "../../../fs/output-folder.ts";
-import { withSource } from "../../../fs/source.ts";
+import { MAIN_OUTPUT, partName } from "../../../fs/output-committer.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
-import { MAIN_OUTPUT } from "../../../mapreduce/api/paths.ts";
-import type { SentRun, StageRequest } from "../../local/task-thread.ts";
 import { ThreadPool } from "../../local/thread-pool.ts";
-import { chunksFor, frame, partitionOf, RunAssembler } from "../chunks.ts";
+import { assembleRuns, chunksFor, frame, partitionOf } from "../chunks.ts";
 import { clientStages, NOTES, runsName, type WorkOrder } from "../container-spec.ts";
-import { lineStart } from "../row-starts.ts";
 import { rangesOf } from "../slices.ts";
 import type { Pipes } from "./pipes.ts";
-import { SharedParts } from "./shared-parts.ts";
 
 /** The local folder whose files the task commits. */
 export const OUTPUT = "output";
@@ -31,63 +27,74 @@ const TEMP_DIR = "tmp";
 const OVERHANG_BYTES = 256 * KB;
 
 /** Runs this container's share of a stage on the embedded engine, and passes on the runs that its tasks sent. */
-export async function runSlice(order: WorkOrder, pipes: Pipes, loadProgram: ProgramLoader): Promise<MetricValues> {
-  const { schedule, spec } = order;
-  const cuts = new Cuts(schedule.files, schedule.splitBytes);
-  await fetchSideFiles(order.sideFiles);
-  const stage = await (pipes.isMap ? prepareMap(order, cuts, pipes.task) : prepareReduce(order, pipes));
-  const work = {
-    ...schedule,
+export async function runSlice(order: WorkOrder, pipes: Pipes, programs: ProgramTable): Promise<MetricValues> {
+  const { schedule, spec, sharedHeaders } = order;
+  for (const [path, ref] of Object.entries(order.sideFiles)) await download(ref, path);
+  const request = await (pipes.isMap ? prepareMap(order, pipes.task) : prepareReduce(order, pipes));
+  const program = await (await programs[spec.program]()).createProgram(spec.data as never);
+  const parts = Object.entries(sharedHeaders ?? {}).map(([name, header]) => openPart(name, header, pipes));
+  const output = sharedHeaders
+    ? { shared: Object.fromEntries(parts.map((part) => [part.name, part])) }
+    : { folder: { staging: OUTPUT, target: localPath(OUTPUT) } };
+  // Its end waits for the worker, which has then printed everything.
+  await using pool = new ThreadPool({
+    schedule,
     spec,
-    program: await loadProgram(spec),
+    program,
+    output,
     resources: { ...order.resources, tempDir: TEMP_DIR },
-  };
-  const parts =
-    order.sharedHeaders && new SharedParts(OUTPUT, partName(MAIN_OUTPUT, pipes.isMap, pipes.task), order.sharedHeaders);
-  const pool = new ThreadPool(
-    work,
-    cuts,
-    parts?.targets ?? { staging: OUTPUT, name: "a container's output" },
-    async () => {},
-  );
-  const { first, end } = (pipes.isMap ? order.maps : order.reduces)[pipes.task];
-  pipes.progress = () => pool.state.finished / (end - first);
-  const [{ sent, metrics }] = await pool.runStage(stage);
+  });
+  pipes.progress = () => pool.finishedTasks / (request.slice.end - request.slice.first);
+  const [{ sent, metrics }] = await pool.runStage(request);
   passOn(order, sent, pipes);
-  parts?.dropUnused();
-  // The worker has printed everything once it has ended.
-  await pool.close();
+  for (const { name, fd, headerBytes } of parts) {
+    if (fstatSync(fd).size === headerBytes) rmSync(join(OUTPUT, name), { recursive: true });
+  }
   return metrics;
 }
 
-async function fetchSideFiles(files: Record<string, HdfsRef>): Promise<void> {
-  for (const [path, { hdfs, size }] of Object.entries(files)) {
-    mkdirSync(dirname(path), { recursive: true });
-    await download(WebHdfs.at(hdfs), { path: hdfs.path, length: size }, path);
-  }
+/** This container's share of an output that all tasks write to: a folder of that name with one part file. */
+function openPart(
+  name: string,
+  header: string,
+  { isMap, task }: Pipes,
+): { name: string; fd: number; seekable: false; headerBytes: number } {
+  mkdirSync(join(OUTPUT, name));
+  const fd = openSync(join(OUTPUT, name, partName(MAIN_OUTPUT, isMap, task)), "wx");
+  appendFileSync(fd, header);
+  return { name, fd, seekable: false, headerBytes: Buffer.byteLength(header) };
 }
 
-async function prepareMap({ schedule, maps }: WorkOrder, cuts: Cuts, number: number): Promise<StageRequest> {
+async function prepareMap({ schedule, maps }: WorkOrder, number: number): Promise<StageRequest & { slice: Slice }> {
   const slice = maps[number];
-  const ranges = rangesOf(cuts, slice);
+  const ranges = rangesOf(new SplitList(schedule), slice);
+  // Tasks read their input twice and in turns, which suits a disk. So each range is fetched in one go first.
   const copies = new TempFile(TEMP_DIR);
   for (const { file, start, end } of ranges) {
-    await keepCopy(file.ref as HdfsRef, copies, Math.max(0, start - 1), Math.min(file.ref.size, end + OVERHANG_BYTES));
+    const ref = file.ref as StoredFile;
+    const copy = {
+      fd: copies.id,
+      at: copies.size,
+      start: Math.max(0, start - 1),
+      end: Math.min(ref.size, end + OVERHANG_BYTES),
+    };
+    for await (const chunk of chunksOf(ref, copy)) copies.append(chunk);
+    ref.copy = copy;
   }
-  const findLine = ({ ref, layout }: InputFile, offset: number): Promise<number> | number => {
-    if (offset === layout.start) return offset;
-    const reader = new RowReader(new Kernel(0, 16 * MB + 4 * schedule.recordLimit.bytes), schedule.recordLimit);
-    return withSource(ref, (source) => lineStart(reader, source, layout, offset));
-  };
-  const rowStart = slice.rowStart ?? (await findLine(ranges[0].file, ranges[0].start));
-  return { name: MAP_STAGE, tasks: cuts.count, runs: {}, slice: { ...slice, rowStart } };
+  const rowStart = slice.rowStart ?? (await guessRowStart(ranges[0], schedule));
+  return { ...allStages(schedule)[0], runs: [], slice: { ...slice, rowStart } };
 }
 
-async function prepareReduce({ schedule, reduces }: WorkOrder, pipes: Pipes): Promise<StageRequest> {
+async function guessRowStart({ file, start }: Split, { recordLimit }: Schedule): Promise<number> {
+  if (start === file.layout.start) return start;
+  using reader = await openReader(file, new ReadBuffers(new Kernel(0, 16 * MB + 4 * recordLimit.bytes), recordLimit));
+  return await reader.guessRowStart(start);
+}
+
+async function prepareReduce({ schedule, reduces }: WorkOrder, pipes: Pipes): Promise<StageRequest & { slice: Slice }> {
   const [stage] = schedule.stages;
-  const assembler = new RunAssembler(stage, new TempFile(TEMP_DIR));
-  await assembler.add(pipes.shuffled());
-  return { name: stage.name, tasks: stage.partitions, runs: assembler.runs, slice: reduces[pipes.task] };
+  const runs = await assembleRuns(pipes.shuffled(), stage, new TempFile(TEMP_DIR));
+  return { ...stage, runs, slice: reduces[pipes.task] };
 }
 
 function passOn(order: WorkOrder, sent: SentRun[], pipes: Pipes): void {

@@ -1,7 +1,6 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
-import { type ClusterAddress, NAMENODE_PORTS } from "../../../fs/hdfs/cluster-address.ts";
+import { type ClusterAddress, type HdfsAccess, NAMENODE_PORTS } from "../../../fs/hdfs/cluster-address.ts";
 import { type Settings, setting } from "../../../fs/hdfs/configuration.ts";
-import type { HdfsAccess } from "../../../fs/hdfs/hdfs-ref.ts";
 import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { ResourceManager } from "./resource-manager.ts";
 
@@ -52,7 +51,7 @@ export async function accessFromNodes({ hdfs, fileSystem, address }: Cluster): P
   const inside = Object.assign(new URL(await hdfs.nameNode.origin()), { hostname: new URL(fileSystem).hostname });
   // A tunnel or a container may publish the port under another number.
   const ports = [inside.port, ...NAMENODE_PORTS].map((port) => Object.assign(new URL(inside), { port }).origin);
-  return { nameNodes: [...new Set([...hdfs.access.nameNodes, ...ports])], user: address.user };
+  return { nameNodes: [...new Set([...hdfs.spec.nameNodes, ...ports])], user: address.user };
 }
 
 /** A path as a URI for Java's side. */

@@ -3,10 +3,10 @@ import { createReadStream, existsSync } from "node:fs";
 import { EnvironmentError, systemError, UsageError } from "../../../errors/errors.ts";
 import { MB } from "../../../errors/sizes.ts";
 import { shellWord } from "../../../errors/wording.ts";
-import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs/hdfs-url.ts";
+import { createAtomically } from "../../../fs/copy.ts";
+import type { FileStatus } from "../../../fs/file-system.ts";
+import { splitHdfsUrl } from "../../../fs/hdfs/cluster-address.ts";
 import { failedWith } from "../../../fs/hdfs/http.ts";
-import { putFile } from "../../../fs/hdfs/transfer.ts";
-import type { HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
 import type { Cluster } from "./cluster.ts";
 import { RUNTIME } from "./launcher.ts";
 
@@ -16,8 +16,8 @@ export interface NodeRuntime {
   description: string;
   /** The shell word that starts it in a container. */
   command: string;
-  file?: HdfsStatus;
-  archive?: HdfsStatus;
+  file?: FileStatus;
+  archive?: FileStatus;
 }
 
 export const RUNTIME_REMEDY =
@@ -42,8 +42,9 @@ export async function provideRuntime(
     throw new UsageError(`YARN cannot unpack ${choice}; use Node's .tar.gz for Linux`);
   const ending = choice.match(ARCHIVE)?.[0];
   if (!ending) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
-  const archive = isHdfs(choice)
-    ? await cluster.hdfs.status(parseHdfsUrl(choice).path)
+  const url = splitHdfsUrl(choice);
+  const archive = url
+    ? await cluster.hdfs.stat(url.path)
     : existsSync(choice) && (await uploadOnce(cluster, choice, ending, signal));
   if (!archive) throw new UsageError(`--node-runtime: there is no file ${choice}`);
   // Node's own archives have one folder at the top.
@@ -78,17 +79,17 @@ async function uploadOnce(
   local: string,
   ending: string,
   signal?: AbortSignal,
-): Promise<HdfsStatus> {
+): Promise<FileStatus> {
   const path = `${stagingRoot}/mrjoin-runtimes/node-${await sha256(local)}${ending}`;
-  const cached = await hdfs.status(path);
+  const cached = await hdfs.stat(path);
   if (cached) return cached;
   try {
-    await putFile(hdfs, local, path, { signal });
+    await createAtomically(hdfs.pathTo(path), () => createReadStream(local, { highWaterMark: MB, signal }), false);
   } catch (error) {
     // Another job got there first, and its containers depend on that file's time stamp.
     if (!failedWith(error, "FileAlreadyExistsException")) throw error;
   }
-  return (await hdfs.status(path)) as HdfsStatus;
+  return (await hdfs.stat(path)) as FileStatus;
 }
 
 async function sha256(file: string): Promise<string> {

@@ -1,7 +1,7 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
+import type { Content, FileStatus } from "../../../fs/file-system.ts";
 import { formatConfiguration } from "../../../fs/hdfs/configuration.ts";
 import { failedWith } from "../../../fs/hdfs/http.ts";
-import type { Content, HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
 import { uniqueSuffix } from "../../../fs/local/temp-file.ts";
 import { assertRoomFor, type JobObserver, killApplication, watchApplication } from "./application.ts";
 import type { Cluster } from "./cluster.ts";
@@ -45,7 +45,7 @@ export class Staging {
   static async open(cluster: Cluster, signal?: AbortSignal): Promise<Staging> {
     const staging = new Staging(cluster, signal);
     try {
-      await cluster.hdfs.mkdir(cluster.stagingRoot, "700");
+      await cluster.hdfs.mkdir(cluster.stagingRoot, 0o700);
       await cluster.hdfs.mkdir(staging.logFolder);
     } catch (error) {
       if (!failedWith(error, "AccessControlException")) throw error;
@@ -55,7 +55,7 @@ export class Staging {
     return staging;
   }
 
-  put(name: string, content: Content): Promise<HdfsStatus> {
+  put(name: string, content: Content): Promise<FileStatus> {
     return this.write(`${this.folder}/${name}`, content);
   }
 
@@ -69,7 +69,7 @@ export class Staging {
     this.running = undefined;
     if (finalStatus === "SUCCEEDED") {
       // An attempt that lost a race may have written there after the committer removed it.
-      await hdfs.remove(`${outputFolder}/_temporary`, { recursive: true });
+      await hdfs.remove(`${outputFolder}/_temporary`);
       return outputFolder;
     }
     if (finalStatus === "KILLED") throw new EnvironmentError(`the job was killed on YARN: ${diagnostics.trim()}`);
@@ -85,7 +85,7 @@ export class Staging {
   async close(): Promise<void> {
     const { hdfs, resourceManager } = this.cluster;
     if (this.running) await killApplication(resourceManager, this.running);
-    await Promise.all([this.folder, ...this.jobFolders].map((folder) => hdfs.remove(folder, { recursive: true })));
+    await Promise.all([this.folder, ...this.jobFolders].map((folder) => hdfs.remove(folder)));
   }
 
   private async submit(job: PipesJob): Promise<{ id: string; jobFolder: string; outputFolder: string }> {
@@ -123,8 +123,8 @@ export class Staging {
     return { id, jobFolder, outputFolder: description.outputFolder };
   }
 
-  private async write(path: string, content: Content): Promise<HdfsStatus> {
-    await this.cluster.hdfs.write(path, content);
-    return (await this.cluster.hdfs.status(path)) as HdfsStatus;
+  private async write(path: string, content: Content): Promise<FileStatus> {
+    await this.cluster.hdfs.create(path, content);
+    return (await this.cluster.hdfs.stat(path)) as FileStatus;
   }
 }

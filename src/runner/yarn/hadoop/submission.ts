@@ -1,11 +1,11 @@
 // What Hadoop's Java client would send: job.xml, and the request that starts the application master.
+import type { FileStatus } from "../../../fs/file-system.ts";
 import { listSetting, type Settings } from "../../../fs/hdfs/configuration.ts";
-import type { HdfsStatus } from "../../../fs/hdfs/webhdfs.ts";
 import { type Cluster, STAGING_SETTING, uriOf } from "./cluster.ts";
 import { CONTAINER_VARIABLE, JAVA_OPTIONS, masterSize, SORT_BUFFER_MB, TASK_JAVA_HEAP_MB } from "./container-size.ts";
 
 /** Files by the names that they get in a container's working folder. */
-export type LocalResources = Record<string, HdfsStatus>;
+export type LocalResources = Record<string, FileStatus>;
 
 export interface JobDescription {
   name: string;
@@ -104,12 +104,12 @@ export function masterSubmission(
     "am-container-spec": {
       commands: { command },
       environment: entries({ ...Object.fromEntries(variables), CLASSPATH: classPath.join(":") }, (value) => value),
-      "local-resources": entries(files, ({ path, length, modificationTime }) => ({
+      "local-resources": entries(files, ({ path, size, modified }) => ({
         resource: uriOf(cluster, path),
         type: "FILE",
         visibility: "APPLICATION",
-        size: length,
-        timestamp: modificationTime,
+        size,
+        timestamp: modified,
       })),
     },
   };
@@ -136,8 +136,8 @@ function distributedCache(cluster: Cluster, kind: "files" | "archives", resource
   const name = `mapreduce.job.cache.${kind}`;
   return {
     [name]: files.map(([link, { path }]) => `${uriOf(cluster, path)}#${link}`).join(),
-    [`${name}.timestamps`]: files.map(([, file]) => file.modificationTime).join(),
-    [`${name}.filesizes`]: files.map(([, file]) => file.length).join(),
+    [`${name}.timestamps`]: files.map(([, file]) => file.modified).join(),
+    [`${name}.filesizes`]: files.map(([, file]) => file.size).join(),
     [`${name}.visibilities`]: files.map(() => false).join(),
   };
 }

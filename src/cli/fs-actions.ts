@@ -1,0 +1,56 @@
+// What the commands under `mrjoin fs` do once their options are read.
+import { pipeline } from "node:stream/promises";
+import { UsageError } from "../errors/errors.ts";
+import { printable } from "../errors/wording.ts";
+import { isFolderPath } from "../fs/destination.ts";
+import { concatenate, copy, list, remove } from "../fs/file-commands.ts";
+import type { ClusterOptions, FileStatus } from "../fs/file-system.ts";
+import { parseUrl } from "../fs/hdfs/webhdfs.ts";
+import { localPath } from "../fs/local/local-file-system.ts";
+
+type Options = ClusterOptions & { force?: boolean; recursive?: boolean; signal: AbortSignal };
+
+function describeEntry({ type, mode, owner, size, modified, path }: FileStatus): string {
+  const rights = [..."rwxrwxrwx"].map((letter, index) => (mode & (0o400 >> index) ? letter : "-")).join("");
+  const time = `${new Date(modified).toISOString().slice(0, 16)}Z`;
+  const line = `${type === "folder" ? "d" : "-"}${rights} ${owner.padEnd(10)} ${String(size).padStart(13)} ${time} ${path}`;
+  return `${printable(line).replaceAll("\n", "\\n")}\n`;
+}
+
+async function writeOut(chunks: Iterable<string> | AsyncIterable<Buffer>, { signal }: Options): Promise<void> {
+  try {
+    await pipeline(chunks, process.stdout, { signal, end: false });
+  } catch (error) {
+    // A reader such as `head` has seen enough.
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
+  }
+}
+
+function sourcesAndTarget(paths: string[]): [string[], string] {
+  if (paths.length < 2) throw new UsageError("name what to copy, and then where to; . is your home or current folder");
+  return [paths.slice(0, -1), paths.at(-1) as string];
+}
+
+export const FS_ACTIONS = {
+  async ls(paths, options) {
+    for (const path of paths.length > 0 ? paths : ["."])
+      await writeOut((await list(parseUrl(path, options))).map(describeEntry), options);
+  },
+  put(paths, options) {
+    const [sources, target] = sourcesAndTarget(paths);
+    const local = sources.map((source) => (source === "-" ? source : localPath(source)));
+    return copy(local, parseUrl(target, options), { ...options, intoFolder: /(^\.|\/)$/.test(target) });
+  },
+  get(paths, options) {
+    const [sources, target] = sourcesAndTarget(paths);
+    const remote = sources.map((source) => parseUrl(source, options));
+    return copy(remote, localPath(target), { ...options, intoFolder: isFolderPath(target) });
+  },
+  cat: (paths, options) => writeOut(concatenate(paths.map((path) => parseUrl(path, options))), options),
+  async rm(paths, options) {
+    for (const path of paths) await remove(parseUrl(path, options), options);
+  },
+  async mkdir(paths, options) {
+    for (const { fs, path } of paths.map((text) => parseUrl(text, options))) await fs.mkdir(path);
+  },
+} satisfies Record<string, (paths: string[], options: Options) => Promise<void>>;

@@ -1,0 +1,56 @@
+// What `mrjoin run` does once its options are read.
+import { setSourceMapsSupport } from "node:module";
+import { systemError } from "../errors/errors.ts";
+import { quote } from "../errors/wording.ts";
+import { loadJobs } from "../library/load-jobs.ts";
+import { runJobs } from "../library/run-jobs.ts";
+import { Configuration, Setting } from "../mapreduce/api/configuration.ts";
+import type { Job } from "../mapreduce/api/job.ts";
+import { checkJob } from "../mapreduce/submit/submit-job.ts";
+import { printNote } from "../report/print.ts";
+import { withoutCleanup } from "./exit.ts";
+
+type RunOptions = Partial<Record<keyof typeof Setting, string>> & {
+  D?: Record<string, string>;
+  quiet?: boolean;
+  trace?: boolean;
+  report?: string;
+};
+
+/** Each option is short for the setting of its name. */
+function configurationOf(options: RunOptions): Configuration {
+  const conf = new Configuration(options.D);
+  for (const [option, setting] of Object.entries(Setting)) {
+    const value = options[option as keyof typeof Setting];
+    if (value !== undefined) conf.set(setting, value);
+  }
+  return conf;
+}
+
+/** Aborts when what tasks print has nowhere to go, as after `| head`. Unheard, that error would skip all cleanup. */
+function whileHeard(signal: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  signal.addEventListener("abort", () => controller.abort(signal.reason));
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => controller.abort(systemError("write what the job prints", error)));
+  }
+  return controller.signal;
+}
+
+export async function run(module: string, args: string[], options: RunOptions, interrupt: AbortSignal): Promise<void> {
+  setSourceMapsSupport(true, { nodeModules: true });
+  const signal = whileHeard(interrupt);
+  const conf = configurationOf(options);
+  const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
+  for (const job of jobs as Job[]) {
+    // A job built on a configuration of its own still obeys the command line.
+    const own = job.getConfiguration();
+    for (const [name, value] of conf) own.set(name, own.get(name, value));
+    const asked = conf.get(Setting.reducers);
+    if (asked !== undefined && Number(asked) !== job.getNumReduceTasks()) {
+      printNote(`the job ${quote(job.getJobName())} sets its own number of reducers, ${job.getNumReduceTasks()}`);
+    }
+    await checkJob(job);
+  }
+  await runJobs(jobs as Job[], { verbose: !options.quiet, trace: options.trace, report: options.report, signal });
+}

@@ -1,0 +1,6 @@
+// The entry of a container's Node process.
+
+import { PROGRAMS } from "./library/programs.ts";
+import { serveContainer } from "./runner/yarn/container/main.ts";
+
+await serveContainer(PROGRAMS);

@@ -1,0 +1,95 @@
+// Runs stages one after another, and hands each the runs that earlier ones sent to its channels.
+
+import type { SerializedError } from "../errors/serialize.ts";
+import { SplitList } from "../format/splits.ts";
+import { type MetricValues, TaskMetrics } from "./metrics/task-metrics.ts";
+import { MAP_STAGE, type Run, type Schedule, type Segment, type StagePlan, type Workspace } from "./program.ts";
+import type { RunControl } from "./runner.ts";
+import { RunIndex } from "./runs.ts";
+
+const PROGRESS_MILLISECONDS = 100;
+
+/** Some of a stage's tasks: from `first`, up to but not including `end`. */
+export interface Slice {
+  first: number;
+  end: number;
+  /** Where the rows of a map stage's first task start. */
+  rowStart?: number;
+}
+
+export interface ChannelRun extends Run {
+  channel: string;
+}
+
+export interface SentRun extends ChannelRun {
+  task: number;
+}
+
+export interface StageRequest extends StagePlan {
+  /** All that was sent on the stage's channels, in the senders' order. */
+  runs: ChannelRun[];
+  /** By default, all tasks run. */
+  slice?: Slice;
+}
+
+/** Makes `Task.segments` for the tasks of a stage. */
+export function segmentFinder(
+  workspace: Workspace,
+  { channels, runs, tasks }: StageRequest,
+): (channel: string, task: number) => Segment[] {
+  const indexOf = (channel: string): RunIndex =>
+    new RunIndex(
+      workspace,
+      runs.filter((run) => run.channel === channel),
+      tasks,
+    );
+  const indexes = new Map(channels.map((channel) => [channel, indexOf(channel)]));
+  return (channel, task) => indexes.get(channel)?.segments(task) ?? [];
+}
+
+/** What one thread did in a stage. */
+export interface StageResult {
+  sent: SentRun[];
+  /** All that the thread has counted so far. */
+  metrics: MetricValues;
+  failure?: { task: number; error: SerializedError };
+}
+
+/** Whatever runs a stage's tasks: a pool of threads, or a test driver. */
+export interface StageExecutor {
+  /** Of the current stage. */
+  readonly finishedTasks: number;
+  /** Rejects if a task fails. */
+  runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]>;
+}
+
+export function allStages(schedule: Schedule): StagePlan[] {
+  return [{ name: MAP_STAGE, tasks: new SplitList(schedule).count, channels: [] }, ...schedule.stages];
+}
+
+/** `sentBefore` is what stages that ran elsewhere have sent. */
+export async function runStages(
+  executor: StageExecutor,
+  stages: StagePlan[],
+  { signal, onProgress }: RunControl = {},
+  sentBefore: ChannelRun[] = [],
+): Promise<TaskMetrics> {
+  let sent = sentBefore;
+  let results: StageResult[] = [];
+  for (const stage of stages) {
+    const report = (done: number): void => onProgress?.({ stage: stage.name, done, total: stage.tasks });
+    report(0);
+    signal?.throwIfAborted();
+    using _timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS);
+    results = await executor.runStage(
+      { ...stage, runs: sent.filter((run) => stage.channels.includes(run.channel)) },
+      signal,
+    );
+    report(stage.tasks);
+    sent = sent.concat(results.flatMap((result) => result.sent).sort((a, b) => a.task - b.task));
+  }
+  // A thread's metrics cover all its stages so far.
+  const metrics = new TaskMetrics();
+  for (const result of results) metrics.add(result.metrics);
+  return metrics;
+}

@@ -1,0 +1,34 @@
+import type { Gunzip } from "node:zlib";
+import { DataError } from "../errors/errors.ts";
+import { freedAfterUse } from "../fs/free-buffers.ts";
+import type { ByteStream } from "./text/encoding.ts";
+
+export function isCompressed(name: string): boolean {
+  return /\.gz$/i.test(name);
+}
+
+/** Asks for a chunk only when the inflater is done with the one before. */
+async function feed(inflater: Gunzip, chunks: ByteStream): Promise<void> {
+  for await (const chunk of chunks) {
+    if (inflater.destroyed) return;
+    await new Promise((done) => inflater.write(chunk, done));
+  }
+  inflater.end();
+}
+
+/** The contents of the file `name`, in chunks of up to `chunkBytes`. */
+export async function* decompress(name: string, chunks: ByteStream, chunkBytes: number): AsyncIterable<Buffer> {
+  const { createGunzip } = await import("node:zlib");
+  // With room for a chunk more, inflating goes on while the last one is written.
+  const options = { chunkSize: chunkBytes, readableHighWaterMark: 2 * chunkBytes };
+  const inflater = createGunzip(options);
+  feed(inflater, chunks).catch((error) => inflater.destroy(error));
+  try {
+    yield* freedAfterUse(inflater);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith("Z_")) throw error;
+    const remedy = "get a fresh copy, or drop .gz from its name";
+    throw new DataError(name, undefined, `not a whole gzip file (${message}); ${remedy}`);
+  }
+}

@@ -1,0 +1,54 @@
+import { UsageError } from "../../errors/errors.ts";
+import { quote } from "../../errors/wording.ts";
+import type { OpenFile } from "../../fs/file-ref.ts";
+import { isPosition } from "../columns.ts";
+import type { FileFormat, Layout, ReadOptions } from "../file-format.ts";
+import type { ReadBuffers } from "../read-buffers.ts";
+import type { TableOutputFormat } from "../table-output.ts";
+import { TEXT_INPUT } from "../text/text-format.ts";
+import { type TextLayout, textLayout } from "../text/text-layout.ts";
+import { TextReader } from "../text/text-reader.ts";
+import { csvLayout } from "./csv-layout.ts";
+import { csvLine } from "./csv-line.ts";
+
+async function firstLine(reader: TextReader, layout: TextLayout): Promise<string> {
+  reader.seek(layout.start, reader.file.size, { ...layout, columns: 0, padRows: false });
+  while ((await reader.next(true)) && !reader.isBadRow);
+  return reader.isBadRow ? reader.batchText().toString().trimEnd() : "";
+}
+
+/** Where the user has not said whether there is a header, the columns that they ask for must show it. */
+async function inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout> {
+  const { knownColumns = [], remedies } = options;
+  const text = await textLayout(file, options);
+  const reader = new TextReader(file, text, buffers);
+  const read = (header: boolean, named: string[], skip = options.skip): Promise<TextLayout> =>
+    csvLayout(reader, text, { ...options, skip, header, named });
+  const named = knownColumns.filter((column) => !isPosition(column));
+  if (options.header !== undefined || named.length > 0 || knownColumns.length === 0) {
+    return read(options.header ?? true, named);
+  }
+
+  // All are numbers. One that cannot be a position, such as a year, is a name; otherwise nobody can tell.
+  // This first reading refuses no title, since such a name may yet show the header below it.
+  const headless = await read(false, [], options.skip ?? 0);
+  const beyond = knownColumns.filter((column) => Number(column) > headless.columns);
+  if (beyond.length > 0) return read(true, beyond);
+  const question = `is its first line, ${quote(await firstLine(reader, headless))}, a header?`;
+  throw new UsageError(`${file.name}: the keys are positions, so ${question}\nsay ${remedies.header}`);
+}
+
+export const CSV_INPUT: FileFormat = { ...TEXT_INPUT, inspect };
+
+export const CSV_OUTPUT: TableOutputFormat = {
+  encoding({ delimiter: byte, crlf, bom }) {
+    const delimiter = byte === undefined ? "," : String.fromCharCode(byte);
+    const lineEnd = crlf ? "\r\n" : "\n";
+    const encode = (fields: readonly string[]): string => csvLine(fields, delimiter);
+    const header = (names?: readonly string[]): string =>
+      (bom ? "\ufeff" : "") + (names ? encode(names) + lineEnd : "");
+    return { delimiter, lineEnd, encode, header };
+  },
+  // The batches are CSV already, and nothing follows the last row.
+  open: (output) => ({ batches: output, async close() {} }),
+};

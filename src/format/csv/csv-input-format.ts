@@ -1,0 +1,80 @@
+import { DataError } from "../../errors/errors.ts";
+import { plural, quote } from "../../errors/wording.ts";
+import type { OpenFile } from "../../fs/file-ref.ts";
+import type { LongWritable } from "../../writable/numbers.ts";
+import { ColumnFinder } from "../columns.ts";
+import type { Layout, ReadOptions } from "../file-format.ts";
+import type { ReadBuffers } from "../read-buffers.ts";
+import { InputFormat, type InputOptions, type RecordReader } from "../record-formats.ts";
+import { offsetKey } from "../text/text-input-format.ts";
+import { type TextLayout, textLayout } from "../text/text-layout.ts";
+import { TextReader } from "../text/text-reader.ts";
+import { csvLayout } from "./csv-layout.ts";
+import { CsvHeader, CsvRecord } from "./csv-record.ts";
+
+export interface CsvInputOptions extends InputOptions {
+  /** The columns' names. A header that holds them is recognised, in any order; without one they apply as given. */
+  columns?: readonly string[];
+  /** Whether the first row is a header. Without `columns`, the default is true. */
+  header?: boolean;
+  /** By default comma, semicolon, tab or bar, found per file. */
+  delimiter?: string;
+  /** False makes quotes plain text. */
+  quotes?: boolean;
+  /** Lines to pass over at the top of each file. */
+  skip?: number;
+  /** Fills short rows with empty fields. */
+  padRows?: boolean;
+}
+
+async function firstRow(reader: TextReader, layout: TextLayout): Promise<string[]> {
+  reader.seek(layout.start, reader.file.size, layout);
+  while ((await reader.next()) && reader.rows === 0);
+  return reader.copyBatch().fields(0);
+}
+
+/** A header with a name wrong must not pass for data: its columns may be in another order too. */
+function nearHeader(row: string[], columns: readonly string[]): string | undefined {
+  const finder = new ColumnFinder("", row);
+  const missing = columns.filter((name) => finder.matches(name).length === 0);
+  if (missing.length === 0 || 2 * missing.length >= columns.length) return undefined;
+  return `this looks like the header, but lacks ${missing.map(quote).join(" and ")}; name the columns as the job does`;
+}
+
+/** Why a first row cannot be one of `columns`. Empty fields may follow them, where lines end with a delimiter. */
+function misfit(row: string[], columns: readonly string[], { padRows, remedies }: TextLayout): string | undefined {
+  if (row.length < columns.length ? padRows : !row.slice(columns.length).some(Boolean)) return undefined;
+  const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${remedies.skip}`;
+  return `${plural(row.length, "field")} where the job expects ${columns.length}: ${quote(columns.join())}; ${remedy}`;
+}
+
+/** Every row of a CSV file, keyed by its byte offset. */
+export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
+  override readonly options: CsvInputOptions;
+
+  constructor(options: CsvInputOptions = {}) {
+    super(options);
+    this.options = options;
+  }
+
+  /** @internal */
+  async inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout> {
+    const { columns } = this.options;
+    const header = this.options.header ?? (columns ? "if-named" : true);
+    const reader = new TextReader(file, await textLayout(file, options), buffers);
+    const layout = await csvLayout(reader, reader.layout, { ...this.options, header, named: columns ?? [] });
+    if (!columns || layout.names) return layout;
+    if (layout.columns === 0) return { ...layout, columns: columns.length, names: [...columns] };
+    const first = await firstRow(reader, layout);
+    const problem = (header !== false && nearHeader(first, columns)) || misfit(first, columns, layout);
+    if (problem) throw new DataError(file.name, await reader.lineAt(layout.start), problem);
+    const names = [...columns, ...first.slice(columns.length)];
+    return { ...layout, columns: names.length, names };
+  }
+
+  /** @internal */
+  createRecordReader(layout: Layout): RecordReader<LongWritable, CsvRecord> {
+    const header = new CsvHeader(layout.names ?? []);
+    return { key: offsetKey, value: (batch, row) => new CsvRecord(batch, row, header) };
+  }
+}

@@ -1,0 +1,53 @@
+import { LF } from "../../kernel/layout.ts";
+import { ArrayWritable } from "../../writable/array-writable.ts";
+import { OutputFormat, type RecordWriter } from "../record-formats.ts";
+import { isAbsent, LineWriter, textOf } from "../text/text-output-format.ts";
+import { parseDelimiter } from "./csv-layout.ts";
+import { csvLine } from "./csv-line.ts";
+import { CsvRecord } from "./csv-record.ts";
+
+function fieldsOf(item: unknown): string[] {
+  if (isAbsent(item)) return [];
+  if (item instanceof CsvRecord) return item.toArray();
+  const list = item instanceof ArrayWritable ? item.get() : item;
+  return Array.isArray(list) ? list.map((field) => (isAbsent(field) ? "" : textOf(field))) : [textOf(item)];
+}
+
+class CsvWriter extends LineWriter {
+  private readonly delimiter: string;
+  private readonly header?: readonly string[];
+
+  constructor(append: (bytes: Uint8Array) => void, delimiter: string, header?: readonly string[]) {
+    super(append);
+    this.delimiter = delimiter;
+    this.header = header;
+    if (header) this.writeLine(header, null);
+  }
+
+  protected writeLine(key: unknown, value: unknown): void {
+    const fields = fieldsOf(key).concat(fieldsOf(value));
+    if (this.header && fields.length !== this.header.length) {
+      throw new RangeError(`a row of ${fields.length} fields was written under a header of ${this.header.length}`);
+    }
+    this.batch.writeChars(csvLine(fields, this.delimiter));
+    this.batch.writeByte(LF);
+  }
+}
+
+/** A CSV row for each record: the key's fields, then the value's. An array or a `CsvRecord` gives several. */
+export class CsvOutputFormat extends OutputFormat {
+  private readonly delimiter: string;
+  private readonly header?: readonly string[];
+
+  /** With `header`, every part file starts with those names. */
+  constructor({ delimiter = ",", header }: { delimiter?: string; header?: readonly string[] } = {}) {
+    super();
+    this.delimiter = String.fromCharCode(parseDelimiter(delimiter, "CsvOutputFormat's `delimiter`"));
+    this.header = header;
+  }
+
+  /** @internal */
+  createRecordWriter(append: (bytes: Uint8Array) => void): RecordWriter {
+    return new CsvWriter(append, this.delimiter, this.header);
+  }
+}

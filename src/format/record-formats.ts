@@ -1,0 +1,59 @@
+// The base classes of a job's formats, under Hadoop's names. They turn rows into keys and values, and back.
+
+import type { OpenFile } from "../fs/file-ref.ts";
+import type { Layout, ReadOptions, Remedies } from "./file-format.ts";
+import type { ReadBuffers } from "./read-buffers.ts";
+import type { RowBatch } from "./row-batch.ts";
+
+export const JOB_REMEDIES: Remedies = {
+  encoding: "--encoding ENCODING",
+  delimiter: "CsvInputFormat's `delimiter`",
+  skip: "CsvInputFormat's `skip`",
+  noHeader: "CsvInputFormat's `header: false`",
+  header: "CsvInputFormat's `header`",
+  quotes: "CsvInputFormat's `quotes: false`",
+  shortRow: "mend the row, or fill short ones with CsvInputFormat's `padRows: true`",
+  longRow: "put quotes around a field that holds the delimiter",
+};
+
+/** Makes a mapper's key and value from a row. */
+export interface RecordReader<K, V> {
+  key(batch: RowBatch, row: number): K;
+  value(batch: RowBatch, row: number): V;
+}
+
+export interface InputOptions {
+  /** This input's encoding, where it is not the job's. */
+  encoding?: string;
+}
+
+/** How an input's files are cut into a mapper's keys and values. */
+export abstract class InputFormat<K, V> {
+  declare protected readonly yields: [K, V];
+  readonly options: InputOptions;
+
+  constructor(options: InputOptions = {}) {
+    this.options = options;
+  }
+
+  /** @internal The layout names the `FileFormat` that reads the file's rows. */
+  abstract inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
+
+  /** @internal */
+  abstract createRecordReader(layout: Layout): RecordReader<K, V>;
+}
+
+/** Writes one part file. */
+export interface RecordWriter {
+  /** How many have been written. */
+  readonly records: number;
+  write(key: unknown, value: unknown): void;
+  /** Writes what is still buffered, and whatever follows the last record. The task waits for it. */
+  close(): void | Promise<void>;
+}
+
+/** How a job's final keys and values become bytes. */
+export abstract class OutputFormat {
+  /** @internal `append` adds a batch of bytes to the part file, and does not keep them. */
+  abstract createRecordWriter(append: (bytes: Uint8Array) => void): RecordWriter;
+}

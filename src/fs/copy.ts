@@ -1,0 +1,45 @@
+// Copies between any two file systems.
+
+import { cannot } from "../errors/errors.ts";
+import { chunksOf, type FileRef, refTo } from "./file-ref.ts";
+import type { Content, Path } from "./file-system.ts";
+import { inParallel } from "./in-parallel.ts";
+import { localPath } from "./local/local-file-system.ts";
+import { uniqueSuffix } from "./local/temp-file.ts";
+
+/** A hidden name beside `place`, from which a rename to `place` is atomic. */
+export function hiddenSibling(place: Path): Path {
+  return place.at(place.fs.paths.dirname(place.path)).child(`.${place.baseName.slice(0, 64)}.${uniqueSuffix()}.tmp`);
+}
+
+/** Writes a file that appears whole or not at all. */
+export async function createAtomically(target: Path, content: Content, overwrite: boolean): Promise<void> {
+  const { fs } = target;
+  const draft = hiddenSibling(target).path;
+  try {
+    await fs.create(draft, content);
+    await fs.rename(draft, target.path, { overwrite });
+  } catch (error) {
+    // A failure to clean up must not hide the first error.
+    await fs.remove(draft).catch(() => {});
+    cannot(`write ${target}`)(error);
+  }
+}
+
+/** Copies a file to a new path on this machine. */
+export async function download(ref: FileRef, path: string): Promise<void> {
+  const { fs } = localPath(path);
+  await fs.mkdir(fs.paths.dirname(path));
+  await fs.create(path, () => chunksOf(ref)).catch(cannot(`write ${path}`));
+}
+
+/** Copies all that one folder holds into another that nobody reads yet. */
+export async function copyContents(from: Path, to: Path, signal?: AbortSignal): Promise<void> {
+  await inParallel(await from.fs.list(from.path), async (entry) => {
+    const source = from.at(entry.path);
+    const target = to.child(source.baseName);
+    if (entry.type !== "folder") return to.fs.create(target.path, () => chunksOf(refTo(from, entry), { signal }));
+    await to.fs.mkdir(target.path);
+    await copyContents(source, target, signal);
+  });
+}

@@ -1,0 +1,118 @@
+// What every file system offers. Globs, copies and the output committer are written once, on top of it.
+import type { posix } from "node:path";
+
+export interface FileStatus {
+  path: string;
+  /** A pipe, a device and a broken link are special. */
+  type: "file" | "folder" | "special";
+  size: number;
+  /** In milliseconds since 1970. */
+  modified: number;
+  mode: number;
+  owner: string;
+  /** Where files have them: what tells this one from all others, and when its metadata last changed. */
+  id?: string;
+  touched?: number;
+}
+
+/** A file that is read at any position. */
+export interface Source extends Disposable {
+  /** Fills all of `into`, which must lie within the file. */
+  read(into: Uint8Array, position: number): void | Promise<void>;
+}
+
+/** Bytes, or a function that reads them from their start, so that a failed upload can be repeated. */
+export type Content = string | Uint8Array | (() => AsyncIterable<Uint8Array>);
+
+/** JSON from which another thread or a container makes the same file system. */
+export interface FileSystemSpec {
+  scheme: string;
+}
+
+export interface FileSystem {
+  readonly spec: FileSystemSpec;
+  /** Whether its paths are this machine's own, which tasks can write to directly. */
+  readonly isLocal: boolean;
+  /** The rules by which its paths are joined and split. */
+  readonly paths: typeof posix;
+  /** Follows links, and gives undefined if nothing is there. */
+  stat(path: string): Promise<FileStatus | undefined>;
+  /** A folder's entries, in name order. */
+  list(folder: string): Promise<FileStatus[]>;
+  /** `name` is what messages call the file. */
+  open(file: Pick<FileStatus, "path" | "size">, name: string): Source;
+  /** Creates or replaces a file. */
+  create(path: string, content: Content): Promise<void>;
+  /** Makes the missing parents too. */
+  mkdir(path: string, mode?: number): Promise<void>;
+  /** Is atomic, and fails if `to` exists, unless `overwrite` is set. */
+  rename(from: string, to: string, options?: { overwrite?: boolean }): Promise<void>;
+  /** Removes a file, or a folder with all that it holds. The path need not exist. */
+  remove(path: string): Promise<void>;
+  /** The absolute path with all links followed. It need not exist. */
+  realPath(path: string): string;
+  /** Replaces the empty folder `to` with `from` if that takes no copying, and says whether it did. */
+  moveFolderFrom?(from: Path, to: string): Promise<boolean>;
+}
+
+/** A place on one file system. As a string, it is what messages call the place. */
+export class Path {
+  readonly fs: FileSystem;
+  readonly path: string;
+  private readonly urlPrefix: string;
+
+  constructor(fs: FileSystem, path: string, urlPrefix = "") {
+    this.fs = fs;
+    this.path = path;
+    this.urlPrefix = urlPrefix;
+  }
+
+  get baseName(): string {
+    return this.fs.paths.basename(this.fs.paths.resolve(this.path));
+  }
+
+  /** Another place on the same file system. */
+  at(path: string): Path {
+    return new Path(this.fs, path, this.urlPrefix);
+  }
+
+  /** A name from another file system may hold this one's separator, which must not lead out of the folder. */
+  child(name: string): Path {
+    const { paths } = this.fs;
+    return this.at(paths.join(this.path, name.replaceAll(paths.sep, "_")));
+  }
+
+  stat(): Promise<FileStatus | undefined> {
+    return this.fs.stat(this.path);
+  }
+
+  /** Whether `other` is this place or lies below it. One cluster goes by many names, so hosts are not compared. */
+  contains(other: Path): boolean {
+    const { paths, spec } = this.fs;
+    if (spec.scheme !== other.fs.spec.scheme) return false;
+    const way = paths.relative(this.fs.realPath(this.path), other.fs.realPath(other.path));
+    return way.split(paths.sep)[0] !== ".." && !paths.isAbsolute(way);
+  }
+
+  toString(): string {
+    return this.urlPrefix + this.path;
+  }
+}
+
+/** Which cluster to use. Each option falls back on an environment variable, then on the files in HADOOP_CONF_DIR. */
+export interface ClusterOptions {
+  /** The master's host, or its file system as in `hdfs://HOST:9000`. */
+  cluster?: string;
+  /** The NameNode's web address, such as `http://HOST:9870`. Commas separate the members of a pair. */
+  namenode?: string;
+  /** The ResourceManager's web address, such as `http://HOST:8088`. Commas separate the members of a pair. */
+  resourcemanager?: string;
+  /** The user to act as. The default is your login name. */
+  user?: string;
+}
+
+/** The exports of the module that implements a URL scheme. */
+export interface FileSystemModule {
+  parseUrl(url: string, options: ClusterOptions): Path;
+  fromSpec(spec: FileSystemSpec): FileSystem;
+}

@@ -1,0 +1,33 @@
+import { UsageError } from "../errors/errors.ts";
+import { quote } from "../errors/wording.ts";
+import type { ClusterOptions, FileSystem, FileSystemModule, FileSystemSpec, Path } from "./file-system.ts";
+import * as local from "./local/local-file-system.ts";
+
+/** The file systems by URL scheme. A remote one is loaded when it is first used. */
+const FILE_SYSTEMS = new Map<string, () => Promise<FileSystemModule>>([
+  ["file", async () => local],
+  ["hdfs", () => import("./hdfs/webhdfs.ts")],
+]);
+
+/** Undefined for a plain path. A single letter is a Windows drive, and `a:/b` is a URL only for a known scheme. */
+export function schemeOf(text: string): string | undefined {
+  const [, scheme, slashes] = /^([a-z][a-z\d+.-]+):(\/+)/i.exec(text) ?? [];
+  return scheme && (slashes.length > 1 || FILE_SYSTEMS.has(scheme)) ? scheme.toLowerCase() : undefined;
+}
+
+function load(scheme: string): Promise<FileSystemModule> {
+  const loadModule = FILE_SYSTEMS.get(scheme);
+  if (loadModule) return loadModule();
+  const known = [...FILE_SYSTEMS.keys()].map((name) => `${name}://`).join(" or ");
+  throw new UsageError(`URLs that start with ${quote(`${scheme}://`)} are not supported; give a path, or ${known}`);
+}
+
+/** The place that a user's path or URL stands for. */
+export async function resolvePath(text: string, options: ClusterOptions = {}): Promise<Path> {
+  const scheme = schemeOf(text);
+  return scheme ? (await load(scheme)).parseUrl(text, options) : local.localPath(text);
+}
+
+export async function fileSystemOf(spec: FileSystemSpec): Promise<FileSystem> {
+  return (await load(spec.scheme)).fromSpec(spec);
+}

@@ -1,0 +1,33 @@
+import { createReadStream, fstatSync } from "node:fs";
+import type { Readable } from "node:stream";
+import { refTo, type StoredFile } from "./file-ref.ts";
+import type { ClusterOptions, Path } from "./file-system.ts";
+import { resolvePath } from "./file-systems.ts";
+import { listDataFiles } from "./glob.ts";
+import { statusOf } from "./local/local-file-system.ts";
+import { readSpecialFile } from "./local/named-pipe.ts";
+
+/** An input: a file that can be read at any position, or something that can only be read once from its start. */
+export type FoundInput = {
+  name: string;
+  /** Standard input has none. */
+  place?: Path;
+  /** As in `FileStatus`. */
+  id?: string;
+} & ({ ref: StoredFile } | { stream(): Readable });
+
+/** What a file, a folder, a glob, or `-` for standard input stands for. */
+export async function findInputs(pattern: string, options: ClusterOptions): Promise<FoundInput[]> {
+  if (pattern === "-") {
+    return [{ name: "standard input", id: statusOf(pattern, fstatSync(0)).id, stream: () => process.stdin }];
+  }
+  const glob = await resolvePath(pattern, options);
+  return (await listDataFiles(glob)).map((status) => {
+    const place = glob.at(status.path);
+    const found = { name: String(place), place, id: status.id };
+    if (status.type === "special") return { ...found, stream: () => readSpecialFile(status) };
+    // A file that is made as it is read, as those in /proc are, claims to be empty.
+    if (status.size === 0 && glob.fs.isLocal) return { ...found, stream: () => createReadStream(status.path) };
+    return { ...found, ref: refTo(glob, status) };
+  });
+}

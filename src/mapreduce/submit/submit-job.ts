@@ -1,0 +1,108 @@
+import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
+import type { RunControl, Runner, Work } from "../../engine/runner.ts";
+import { UsageError } from "../../errors/errors.ts";
+import { InputOpener } from "../../format/input-opener.ts";
+import type { Path } from "../../fs/file-system.ts";
+import { resolvePath } from "../../fs/file-systems.ts";
+import { assertWritableFolder, OutputFolder } from "../../fs/output-committer.ts";
+import { Setting } from "../api/configuration.ts";
+import type { Job, JobOrigin } from "../api/job.ts";
+import type { JobSpec } from "../loading/load-program.ts";
+import { JobProgram } from "../tasks/job-program.ts";
+import { provideCacheFiles } from "./cache-files.ts";
+import { JobBudget } from "./job-budget.ts";
+import { inspectInputs } from "./job-inputs.ts";
+import { runnerOptionsOf } from "./runner-options.ts";
+
+/** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
+const written: Path[] = [];
+
+/** The places that a job reads: its inputs and its cache files. */
+export function placesReadBy(job: Job): Promise<Path[]> {
+  const { inputs, cacheFiles } = job.definition;
+  const names = [...inputs.map(({ path }) => path), ...cacheFiles].filter((name) => name !== "-");
+  return Promise.all(names.map((name) => resolvePath(name, runnerOptionsOf(job.getConfiguration()))));
+}
+
+/** Refuses a job that could not run, before anything is read. Returns its output folder. */
+export async function checkJob(job: Job): Promise<Path> {
+  const { inputs, outputPath } = job.definition;
+  const conf = job.getConfiguration();
+  if (inputs.length === 0) throw new UsageError("the job has no input; call FileInputFormat.addInputPath()");
+  if (!outputPath) throw new UsageError("the job has no output; call FileOutputFormat.setOutputPath()");
+  const folder = await resolvePath(outputPath, runnerOptionsOf(conf));
+  assertOutside(folder, await placesReadBy(job));
+  await assertWritableFolder(folder, conf.getBoolean(Setting.overwrite, false));
+  return folder;
+}
+
+function assertOutside(folder: Path, inputs: Path[]): void {
+  const inside = inputs.find((input) => folder.contains(input));
+  if (inside)
+    throw new UsageError(`the output folder ${folder} would replace the input ${inside}; choose another folder`);
+}
+
+/** The same job for another machine, which has neither this one's packages nor its folders. */
+async function portable(origin: JobOrigin): Promise<JobOrigin> {
+  const { bundleJob } = await import("../loading/bundle.ts");
+  const conf = origin.conf.filter(([name]) => name !== Setting.tempDir);
+  return { ...origin, conf, code: await bundleJob(origin.path, true) };
+}
+
+export interface SubmitOptions extends RunControl {
+  isProfiled: boolean;
+  /** If given, tasks are traced, and this gets their metrics if the job fails. */
+  partialMetrics?: TaskMetrics;
+}
+
+/** Runs a job to its end, and commits its output. */
+export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions): Promise<TaskMetrics> {
+  const { definition } = job;
+  const { signal, isProfiled, partialMetrics } = submit;
+  const conf = job.getConfiguration();
+  const target = await checkJob(job);
+  const budget = new JobBudget(conf, runner.isRemote);
+  const { sortBytes, mergeWidth, recordLimit, resources } = budget;
+  const options = { ...runnerOptionsOf(conf), ...resources, recordLimit, signal, tasksAreRemote: runner.isRemote };
+  const origin = runner.isRemote && job.origin ? await portable(job.origin) : job.origin;
+
+  using cleanup = new DisposableStack();
+  const { paths: cacheFiles, sideFiles } = await provideCacheFiles(definition.cacheFiles, options, cleanup);
+  const reducers = job.getNumReduceTasks();
+  const settings = { reducers, cacheFiles, sortBytes, mergeWidth, isProfiled, isTraced: !!partialMetrics };
+  const program = new JobProgram({ ...settings, definition, conf });
+  const data: JobSpec | undefined = origin && { ...settings, origin, conf: [...conf] };
+
+  using opener = new InputOpener(options);
+  const files = await inspectInputs(definition, recordLimit, async (path, ownEncoding) => {
+    const place = await resolvePath(path, options);
+    const isWritten = written.some((earlier) => earlier.contains(place));
+    const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
+    return opener.open(path, { encoding, native: ["utf8", "latin1"] });
+  });
+  assertOutside(
+    target,
+    opener.found.flatMap(({ place }) => place ?? []),
+  );
+  const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
+
+  await using folder = await OutputFolder.open(target, {
+    ...options,
+    overwrite: conf.getBoolean(Setting.overwrite, false),
+  });
+  const work: Work = {
+    name: job.getJobName(),
+    program,
+    spec: data && { program: "job", data },
+    schedule: program.scheduleFor(files, splitBytes, recordLimit),
+    output: { folder },
+    resources,
+    sideFiles,
+    partialMetrics,
+  };
+  const metrics = await runner.run(work, submit);
+  await opener.assertUnchanged();
+  await folder.commit();
+  written.push(target.at(target.fs.realPath(target.path)));
+  return metrics;
+}
