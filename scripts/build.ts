@@ -1,35 +1,57 @@
 // Compiles the kernel to WebAssembly, then bundles the package into dist/.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
 import { buildKernel } from "./build-kernel.ts";
 import { withOwnClassNames } from "./class-names.ts";
+
+const ENTRIES = {
+  index: "src/index.ts",
+  cli: "src/cli/main.ts",
+  worker: "src/worker.ts",
+  container: "src/container.ts",
+};
+
+// Commander is in the bundle because loading it as ES modules takes a sixth of a small join's time.
+const BUNDLE_START = `/*! Includes commander:\n${readFileSync("node_modules/commander/LICENSE", "utf8")}*/
+"use strict";
+const bundleUrl = require("node:url").pathToFileURL(__filename).href;`;
+
+// A join runs no code but ours, so it alone keeps its compiled code, in a folder that no other user can write to.
+const COMMAND = `#!/usr/bin/env node
+if (process.argv[2] === "join") {
+  const caches = process.env.XDG_CACHE_HOME || (process.env.HOME && process.env.HOME + "/.cache") || process.env.LOCALAPPDATA;
+  if (caches) require("node:module").enableCompileCache(caches + "/mrjoin/compiled");
+}
+require("./bundle.cjs").cli();
+`;
 
 buildKernel();
 
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (/\.(c?js|cache)$/.test(name)) rmSync(`dist/${name}`);
-// Code that the source imports with `import()` gets a file of its own, which only the runs that need it load.
+// Start-up is most of a small join's time, and every thread pays it. Node loads one CommonJS file much faster than
+// many ES modules, and esbuild runs a module of the bundle only when an entry or an `import()` first needs it.
+const entries = Object.entries(ENTRIES).map(([name, path]) => `exports.${name} = () => require("./${path}");`);
 const { outputFiles } = await build({
-  entryPoints: {
-    index: "src/index.ts",
-    cli: "src/cli/main.ts",
-    worker: "src/worker.ts",
-    container: "src/container.ts",
-  },
-  outdir: "dist",
+  stdin: { contents: entries.join("\n"), resolveDir: "." },
   write: false,
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node26",
-  packages: "external",
+  external: Object.keys(manifest.dependencies),
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
+  banner: { js: BUNDLE_START },
+  define: { "import.meta.url": "bundleUrl" },
 });
-for (const { path, text } of outputFiles) writeFileSync(path, withOwnClassNames(text));
-writeFileSync("dist/cli.cjs", '#!/usr/bin/env node\nrequire("./cli.js");\n', { mode: 0o755 });
+writeFileSync("dist/bundle.cjs", withOwnClassNames(outputFiles[0].text));
+writeFileSync("dist/cli.cjs", COMMAND, { mode: 0o755 });
+writeFileSync("dist/worker.cjs", 'require("./bundle.cjs").worker();\n');
+const names = Object.keys(await import("../src/index.ts")).join(", ");
+const api = `export const { ${names} } = createRequire(import.meta.url)("./bundle.cjs").index();`;
+writeFileSync("dist/index.js", `import { createRequire } from "node:module";\n${api}\n`);
 
 // What a report's page carries, with the notices of the chart library and of its renderer.
 const notices = ["echarts/NOTICE", "zrender/LICENSE"].map((file) => readFileSync(`node_modules/${file}`, "utf8"));

@@ -3,4 +3,4 @@
 import { PROGRAMS } from "./library/programs.ts";
 import { serveContainer } from "./runner/yarn/container/main.ts";
 
-await serveContainer(PROGRAMS);
+void serveContainer(PROGRAMS);

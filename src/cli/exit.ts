@@ -1,12 +1,12 @@
 // How the command ends: its message, its exit status, and signals.
-import { entryUrl } from "../engine/package-files.ts";
+import { PACKAGE_ENTRY } from "../engine/package-files.ts";
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/print.ts";
 
 export const FAILURE_EXIT = 1;
 export const USAGE_EXIT = 2;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const OWN_FOLDER = new URL(".", entryUrl("index")).href;
+const OWN_FOLDER = new URL(".", PACKAGE_ENTRY).href;
 
 /** The lines of a stack trace that lie in the user's files. */
 function userFrames(error: unknown): string[] {

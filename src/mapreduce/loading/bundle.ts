@@ -1,11 +1,18 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { BuildFailure, BuildOptions, BuildResult, Loader, Plugin, TransformFailure } from "esbuild";
-import { entryUrl } from "../../engine/package-files.ts";
+import {
+  type BuildFailure,
+  type BuildOptions,
+  type BuildResult,
+  type Loader,
+  type Plugin,
+  build as runEsbuild,
+  type TransformFailure,
+} from "esbuild";
+import { PACKAGE_ENTRY } from "../../engine/package-files.ts";
 import { EnvironmentError, UsageError } from "../../errors/errors.ts";
 
 /** A job must share the running copy of this package with the engine, wherever the job lies. */
@@ -16,7 +23,7 @@ const ownPackage: Plugin = {
     build.onResolve({ filter: /^mrjoin$/ }, ({ kind }) =>
       kind === "require-call"
         ? { path: "mrjoin", namespace: "required" }
-        : { path: entryUrl("index").href, external: true },
+        : { path: PACKAGE_ENTRY.href, external: true },
     );
     build.onLoad({ filter: /^mrjoin$/, namespace: "required" }, () => ({ contents: 'export * from "mrjoin";' }));
   },
@@ -64,8 +71,7 @@ function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }
   const listen = (message: unknown): unknown => (message as { process: ChildProcess }).process.on("error", () => {});
   subscribe("child_process", listen);
   try {
-    // Importing a CommonJS package would first scan all its code for the names that it exports.
-    return createRequire(import.meta.url)("esbuild").build({ ...options, write: false });
+    return runEsbuild({ ...options, write: false });
   } finally {
     unsubscribe("child_process", listen);
   }

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { entryUrl } from "../../engine/package-files.ts";
+import { WORKER_ENTRY } from "../../engine/package-files.ts";
 import type { Resources } from "../../engine/runner.ts";
 import type { StageRequest, StageResult } from "../../engine/stage-loop.ts";
 import { clamp, MB } from "../../errors/sizes.ts";
@@ -46,7 +46,7 @@ export class WorkerHandle {
     };
     assertAddressSpaceFor(1 + starting.size);
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    this.worker = new Worker(entryUrl("worker"), { resourceLimits, execArgv: [], workerData: boot });
+    this.worker = new Worker(WORKER_ENTRY, { resourceLimits, execArgv: [], workerData: boot });
     starting.add(this);
     for (const event of ["online", "exit"]) this.worker.once(event, () => starting.delete(this));
     this.ended = new Promise((resolve) => {

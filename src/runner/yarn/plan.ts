@@ -1,5 +1,5 @@
 import type { RunnerOptions } from "../../engine/options.ts";
-import { entryUrl } from "../../engine/package-files.ts";
+import { PACKAGE_ENTRY } from "../../engine/package-files.ts";
 import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Work } from "../../engine/runner.ts";
 import type { Slice } from "../../engine/stage-loop.ts";
@@ -60,7 +60,7 @@ export async function planJob(
     order: {
       kind: "work",
       ...sent,
-      clientEntry: entryUrl("index").href,
+      clientEntry: PACKAGE_ENTRY.href,
       resources: { ...resources, kernelLimit: resources.memory },
       maps,
       reduces: sliceReduceStage(schedule, maps.length),

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { setSourceMapsSupport } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { BUILD_FOLDER, entryUrl } from "../../../engine/package-files.ts";
+import { BUILD_FOLDER, PACKAGE_ENTRY } from "../../../engine/package-files.ts";
 import type { ProgramTable } from "../../../engine/program.ts";
 import { serializeError } from "../../../errors/serialize.ts";
 import { openReader } from "../../../format/formats.ts";
@@ -33,7 +33,7 @@ async function carryOut({ order, memory }: ContainerSpec, pipes: Pipes, programs
 
 /** Points imports of the client's copy of this package at ours. */
 function relocated<T>(value: T, clientEntry: string): T {
-  return JSON.parse(JSON.stringify(value).replaceAll(clientEntry, () => entryUrl("index").href));
+  return JSON.parse(JSON.stringify(value).replaceAll(clientEntry, () => PACKAGE_ENTRY.href));
 }
 
 /** The client leaves its own frames out of a user's stack trace, but does not know ours. */
