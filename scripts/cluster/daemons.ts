@@ -29,15 +29,14 @@ const STOP_TIMEOUT_MS = 15_000;
 /** A NameNode, a DataNode, a ResourceManager and a NodeManager that keep their data and logs in `dir`. */
 export class Daemons {
   private readonly running = new Map<Daemon, ChildProcess>();
+  private readonly dir: string;
   readonly nameNode: string;
   readonly resourceManager = "http://localhost:8088";
   /** What Hadoop's own scripts would export. */
   readonly env: Record<string, string>;
 
-  constructor(
-    distribution: Distribution,
-    private readonly dir: string,
-  ) {
+  constructor(distribution: Distribution, dir: string) {
+    this.dir = dir;
     const { version, home, javaHome } = distribution;
     this.nameNode = `http://localhost:${version.startsWith("2.") ? 50070 : 9870}`;
     this.env = {

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,7 +17,14 @@ const POM = fileURLToPath(new URL("pom.xml", import.meta.url));
 /** Downloads what is not cached yet. */
 export function installDistribution(version: string): Distribution {
   mkdirSync(CACHE, { recursive: true });
-  return { version, home: installJars(version), javaHome: findJava(version.startsWith("2.") ? [8] : [17, 11, 8]) };
+  return { version, home: installJars(version), javaHome: findJava(javasFor(version)) };
+}
+
+/** The major versions of Java that run a Hadoop release, the preferred one first. */
+function javasFor(version: string): number[] {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  if (major > 3 || (major === 3 && minor >= 5)) return [25];
+  return major === 3 && minor >= 3 ? [17, 11, 8] : [8];
 }
 
 /** MapReduce's jars get their own folder, as in Apache's tarball, so a client's class path meets the same traps. */
@@ -30,7 +37,8 @@ function installJars(version: string): string {
   const settings = [`-Dhadoop.version=${version}`, "-DincludeScope=runtime", `-DoutputDirectory=${common}`];
   // Maven gives Hadoop 2 two versions of ASM, and the newer one breaks WebHDFS.
   if (version.startsWith("2.")) settings.push("-DexcludeGroupIds=org.ow2.asm");
-  download(`Hadoop ${version}`, "mvn", ["-B", "-q", "-f", POM, "dependency:copy-dependencies", ...settings]);
+  const goals = ["enforcer:enforce", "dependency:copy-dependencies"];
+  download(`Hadoop ${version}`, "mvn", ["-B", "-q", "-f", POM, ...goals, ...settings]);
   mkdirSync(mapreduce);
   for (const jar of readdirSync(common).filter((name) => name.startsWith("hadoop-mapreduce-"))) {
     renameSync(join(common, jar), join(mapreduce, jar));
@@ -39,20 +47,20 @@ function installJars(version: string): string {
   return home;
 }
 
-/** The first Java of one of these major versions: JAVA_HOME's, the PATH's, or one from conda-forge. */
+/** An installed Java of one of these major versions, or else the first of them from conda-forge. */
 function findJava(majors: number[]): string {
   const prefix = join(CACHE, `java-${majors[0]}`);
   const cached = join(prefix, "bin/java");
-  const candidates = [join(process.env.JAVA_HOME ?? prefix, "bin/java"), "java", cached];
-  for (const java of candidates) {
+  const installed = [join(process.env.JAVA_HOME || prefix, "bin/java"), "java", ...globSync("/usr/lib/jvm/*/bin/java")];
+  for (const java of [...installed, cached]) {
     const found = describeJava(java);
     if (found && majors.includes(found.major)) return found.home;
   }
   const what = `Java ${majors[0]} (or set JAVA_HOME to one)`;
   download(what, "micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `openjdk=${majors[0]}`]);
-  const installed = describeJava(cached);
-  if (!installed) throw new Error(`${cached} does not start`);
-  return installed.home;
+  const downloaded = describeJava(cached);
+  if (!downloaded) throw new Error(`${cached} does not start`);
+  return downloaded.home;
 }
 
 function describeJava(java: string): { major: number; home: string } | undefined {

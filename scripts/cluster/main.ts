@@ -7,7 +7,7 @@ import { findCluster, startCluster, type TestCluster } from "./test-cluster.ts";
 const program = new Command("npm run cluster --")
   .description("Run a one-node Hadoop cluster until Ctrl-C, or run a command beside it.")
   .argument("[command...]", "a client to run; if no cluster is up, one is started for it and then stopped")
-  .option("--hadoop <version>", "the Hadoop release, such as 2.10.2", "3.4.2")
+  .option("--hadoop <version>", "the Hadoop release, such as 2.10.2", "3.5.0")
   .option("--no-namespace", "use this machine's network, where Hadoop listens on every interface with no password")
   .passThroughOptions()
   .parse();
