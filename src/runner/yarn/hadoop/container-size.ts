@@ -8,24 +8,29 @@ import { type Settings, setting } from "../../../fs/hadoop/configuration.ts";
 export const JAVA_OPTIONS = [
   "-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no --add-opens
   "--add-opens=java.base/java.lang=ALL-UNNAMED",
+  "-XX:+DisplayVMOutputToStderr", // YARN reports only standard error when a JVM cannot start
   "-XX:+UseSerialGC",
   "-XX:TieredStopAtLevel=1",
   "-XX:CompressedClassSpaceSize=64m",
   "-XX:ReservedCodeCacheSize=48m",
 ].join(" ");
 
-/** Each of glibc's arenas reserves 64 MB, and by default there are eight for every core. */
-export const CONTAINER_VARIABLE = "MALLOC_ARENA_MAX=2";
+/** Each of glibc's arenas after the first reserves 64 MB, and by default there are eight for every core. */
+export const CONTAINER_VARIABLE = "MALLOC_ARENA_MAX=1";
 
-/** Without it, a WebAssembly memory reserves 10 GB. Node has it from 20.15. */
+/** Without it, a WebAssembly memory reserves several gigabytes. */
 export const NODE_OPTIONS = "--disable-wasm-trap-handler";
 
 export const TASK_JAVA_HEAP_MB = 192;
 export const SORT_BUFFER_MB = 64;
 const JAVA_RESIDENT_MB = TASK_JAVA_HEAP_MB + 128;
-const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 600;
-/** Node with one worker thread, and the small kernel that finds a slice's first line. */
-const NODE_IDLE_VIRTUAL_MB = 1450;
+/** Java 25 was measured to reserve 410 MB beside its heap. */
+const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 450;
+/**
+ * Node 26 with one worker thread was measured to reserve 1,940 MB beside its heap and its kernels. The small kernel
+ * that finds a slice's first line and the heap together take up to 56 MB more than the task's memory.
+ */
+const NODE_IDLE_VIRTUAL_MB = 2050;
 const DEFAULT_VIRTUAL_RATIO = 2.1;
 const DEFAULT_STEP_MB = 1024;
 
