@@ -3,6 +3,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
+import { defines } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 import { proxyTo } from "./proxy.ts";
 import { client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";
@@ -67,15 +68,48 @@ test("an archive laid out like Node's own serves, and a DataNode's unknown name 
   expect(stdout).toContain("The cluster is ready");
 });
 
+/** Runs a check whose task cannot start, and returns its message. */
+async function failureToStart(options) {
+  const user = newUser();
+  const { code, stderr } = await client(".", [...CHECK, "--user", user, ...options, ...NO_RETRIES]);
+  expect(code, stderr).toBe(1);
+  expect(await leftovers(user)).toEqual([]);
+  return stderr;
+}
+
+/** The option that puts a shell script in the place of Node. */
+function scriptAsNode(script) {
+  const node = join(scratch({ node: `#!/bin/bash\n${script}\n` }), "node");
+  chmodSync(node, 0o755);
+  return ["--node-runtime", node];
+}
+
 test("a runtime that cannot start is named, with the node's own words", async () => {
-  const folder = scratch({
-    node: '#!/bin/bash\necho "node: /lib64/libc.so.6: version \\`GLIBC_2.28\' not found" >&2; exit 1\n',
-  });
-  chmodSync(join(folder, "node"), 0o755);
-  const { code, stderr } = await client(".", [...CHECK, "--node-runtime", join(folder, "node"), ...NO_RETRIES]);
-  expect(stderr).toMatch(
+  const options = scriptAsNode('echo "node: /lib64/libc.so.6: version \\`GLIBC_2.28\' not found" >&2; exit 1');
+  expect(await failureToStart(options)).toMatch(
     /cannot start in a container \(status 1 on Linux .*\n.*GLIBC_2\.28' not found\nPass --node-runtime/,
   );
+});
+
+test("a runtime that is too old is named, with its version", async () => {
+  expect(await failureToStart(scriptAsNode("echo v24.9.0"))).toMatch(
+    /cannot start in a container .*\nIts version is v24\.9\.0, and tasks need Node 26 or later\.\nPass --node-runtime/,
+  );
+});
+
+test("a launcher that cannot connect to the Pipes port says so", async () => {
+  // Bash reads this file before the launcher's first line. Nothing listens on port 1 in the cluster's network.
+  const file = join(scratch({ env: "export mapreduce_pipes_command_port=1\n" }), "env");
+  expect(await failureToStart(defines({ "mapreduce.map.env": `BASH_ENV=${file}` }))).toMatch(
+    /a container cannot connect to Hadoop's Pipes port .*\n.*Connection refused/,
+  );
+});
+
+test("a task's JVM that cannot start is reported in its own words", async () => {
+  const options = defines({ "mapreduce.admin.map.child.java.opts": "-Xms1g" });
+  const { code, stderr } = await client(".", [...CHECK, ...options, ...NO_RETRIES]);
+  // Hadoop 2 leaves a container's standard error out of its diagnostics.
+  expect(stderr).toMatch(cluster.version.startsWith("2.") ? /Exit code: 1/ : /Initial heap size set to a larger value/);
   expect(code).toBe(1);
 });
 

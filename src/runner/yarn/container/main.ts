@@ -44,7 +44,7 @@ function withoutOwnFrames(key: string, value: unknown): unknown {
 export async function serveContainer(loadProgram: ProgramLoader): Promise<void> {
   try {
     const brief: Brief = JSON.parse(readFileSync(new URL("brief.json", HOME), "utf8"));
-    const pipes = new Pipes(PIPES_FD, process.env["hadoop.pipes.shared.secret.location"] as string);
+    const pipes = new Pipes(PIPES_FD);
     mkdirSync(join(OUTPUT, NOTES), { recursive: true });
     const report = await carryOut(brief, pipes, loadProgram);
     writeFileSync(join(OUTPUT, NOTES, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));

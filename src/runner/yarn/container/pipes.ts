@@ -30,14 +30,17 @@ export class Pipes {
   readonly isMap: boolean;
   /** How far the task is, from 0 to 1. */
   progress = (): number => 0;
+  private readonly fd: number;
   private input = new DataInput(Buffer.allocUnsafeSlow(MB)).select(0, 0);
   private readonly output = new DataOutput();
 
   /** Answers Hadoop's challenge on the socket `fd`, and learns which task to run. */
-  constructor(
-    private readonly fd: number,
-    secretFile: string,
-  ) {
+  constructor(fd: number) {
+    this.fd = fd;
+    const { env } = process;
+    // Hadoop 3.4.3 renamed this variable.
+    const secretFile = (env.hadoop_pipes_shared_secret_location ??
+      env["hadoop.pipes.shared.secret.location"]) as string;
     const [digest] = this.expect(FROM_HADOOP.AUTHENTICATE, (input) => [input.readUTF(), input.readUTF()]);
     const answer = createHmac("sha1", readFileSync(secretFile)).update(digest).digest("base64");
     this.send(TO_HADOOP.AUTHENTICATED, (output) => output.writeUTF(answer));

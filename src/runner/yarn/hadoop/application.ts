@@ -37,12 +37,13 @@ export async function assertRoomFor(
   );
 }
 
-/** Waits until the outcome is known. */
+/** Waits until the outcome is known. While the job runs, `checkTasks` is called every second and may throw. */
 export async function watchApplication(
   resourceManager: ResourceManager,
   id: string,
   { onProgress, onWaiting }: JobObserver,
   signal?: AbortSignal,
+  checkTasks?: () => Promise<void>,
 ): Promise<ApplicationReport> {
   let progressDue = 0;
   let patienceEnds = Date.now() + PATIENCE_MS;
@@ -50,8 +51,9 @@ export async function watchApplication(
     const report = await resourceManager.report(id);
     // The master sets this once the output is committed, some seconds before it exits.
     if (report.finalStatus !== "UNDEFINED") return report;
-    if (report.state === "RUNNING" && onProgress && Date.now() >= progressDue) {
-      const progress = await resourceManager.progress(id);
+    if (report.state === "RUNNING" && Date.now() >= progressDue) {
+      await checkTasks?.();
+      const progress = onProgress && (await resourceManager.progress(id));
       if (progress) onProgress(progress);
       progressDue = Date.now() + PROGRESS_MS;
     } else if (report.state === "ACCEPTED" && Date.now() >= patienceEnds) {

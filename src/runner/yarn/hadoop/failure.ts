@@ -1,7 +1,7 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
 import { unpackError } from "../../../errors/transport.ts";
 import type { WebHdfs } from "../../../fs/hadoop/webhdfs.ts";
-import { ERROR_MARK, EXIT_MARK } from "./launcher.ts";
+import { ERROR_MARK, EXIT_MARK, NO_CONNECTION, NO_NODE } from "./launcher.ts";
 import { type NodeRuntime, RUNTIME_REMEDY } from "./node-runtime.ts";
 
 interface FailedJob {
@@ -21,28 +21,38 @@ interface Attempt {
 }
 
 const SHOWN_LINES = 12;
-/** The shell's statuses for a program that cannot be run, and Node's for an option that it does not know. */
-const CANNOT_START = /^(126|127|9) /;
-const CANNOT_LINK = /version `\w+_[\d.]+' not found|error while loading shared libraries/;
+
+/** Throws, with the reason, if any container has reported that it could not start its task. */
+export async function assertTasksStart(hdfs: WebHdfs, logFolder: string, runtime: NodeRuntime): Promise<void> {
+  const file = (await hdfs.list(logFolder)).find(({ path }) => path.endsWith(NO_NODE) || path.endsWith(NO_CONNECTION));
+  if (!file) return;
+  const { status, tail } = parseLog((await hdfs.readText(file.path)) as string);
+  const [problem, remedy] = file.path.endsWith(NO_NODE)
+    ? [`${runtime.description} cannot start in a container`, RUNTIME_REMEDY]
+    : ["a container cannot connect to Hadoop's Pipes port", "Check that the nodes allow connections to 127.0.0.1."];
+  throw new EnvironmentError(`${problem} (status ${status}):\n${tail}\n${remedy}`);
+}
 
 /** The error to show for a job that failed: the task's own where there is one, or else YARN's. */
 export async function explainFailure(hdfs: WebHdfs, job: FailedJob): Promise<Error> {
+  await assertTasksStart(hdfs, job.logFolder, job.runtime);
   const task = job.diagnostics.match(/Task failed task_(\w+)/)?.[1];
   const attempt = task === undefined ? undefined : await lastFailedAttempt(hdfs, job.jobFolder, task);
   const log = attempt && (await hdfs.readText(`${job.logFolder}/${attempt.containerId}`));
   const packed = log?.split("\n").findLast((line) => line.startsWith(ERROR_MARK));
   if (packed) return unpackError(JSON.parse(packed.slice(ERROR_MARK.length)));
-  const problem = log ? describeExit(log, job.runtime) : describeDiagnostics(attempt?.error ?? job.diagnostics);
+  const problem = log ? describeExit(log) : describeDiagnostics(attempt?.error ?? job.diagnostics);
   return new EnvironmentError(`${problem}\nSee ${job.trackingUrl}`);
 }
 
-function describeExit(log: string, runtime: NodeRuntime): string {
+function parseLog(log: string): { status: string; tail: string } {
   const mark = log.lastIndexOf(EXIT_MARK);
-  const [output, status] = [log.slice(0, mark).trim(), log.slice(mark + EXIT_MARK.length).trim()];
-  const tail = output.split("\n").slice(-SHOWN_LINES).join("\n");
-  if (CANNOT_START.test(status) || CANNOT_LINK.test(output)) {
-    return `${runtime.description} cannot start in a container (status ${status}):\n${tail}\n${RUNTIME_REMEDY}`;
-  }
+  const tail = log.slice(0, mark).trim().split("\n").slice(-SHOWN_LINES).join("\n");
+  return { status: log.slice(mark + EXIT_MARK.length).trim(), tail };
+}
+
+function describeExit(log: string): string {
+  const { status, tail } = parseLog(log);
   return `a task's Node process ended with status ${status}${tail && `. Its log ends:\n${tail}`}`;
 }
 

@@ -7,12 +7,17 @@ export const TASK_SCRIPT = "task.mjs";
 export const RUNTIME = "runtime";
 /** The descriptor on which Node finds its connection to Hadoop. */
 export const PIPES_FD = 3;
-/** The last line of the log of a task that failed, before the status of its Node process. */
-export const EXIT_MARK = "mrjoin: Node exited with status ";
+/** The last line of the log of a task that failed, before the status of the command that failed. */
+export const EXIT_MARK = "mrjoin: exit status ";
 
 /** Starts the line of a log that holds a task's error, as JSON. */
 export const ERROR_MARK = "mrjoin: the task failed: ";
 
+/** Ends the name of the log of a container in which the task could not start, for each of the two causes. */
+export const NO_CONNECTION = ".no-connection";
+export const NO_NODE = ".no-node";
+
+export const OLDEST_NODE = 26;
 const LOG_TAIL_BYTES = 1 << 20;
 
 /**
@@ -21,15 +26,28 @@ const LOG_TAIL_BYTES = 1 << 20;
  * The script makes the connection itself, for two reasons. Hadoop would wait ten minutes for a Node that cannot
  * start. And while the connection is open the container lives on, which leaves time to copy the end of its log to
  * HDFS: the client may not reach this node, and log aggregation moves logs where it cannot read them.
+ *
+ * If the script cannot connect, it ends its parent, the task's JVM, which would otherwise go on waiting.
+ * Before Hadoop 3.4.3, the names of Pipes' variables had dots in place of underscores.
  */
 export function launcherScript(node: string, logFolder: string): string {
-  return `exec ${PIPES_FD}<>"/dev/tcp/127.0.0.1/$(printenv mapreduce.pipes.command.port)" 4>&1
+  return `save_log() {
+  { tail -c ${LOG_TAIL_BYTES} node.log; echo; echo "${EXIT_MARK}$1 on $(uname -nsm)"; } > "$CONTAINER_ID$2"
+  HADOOP_USER_NAME=$USER "$JAVA_HOME/bin/java" -Xmx64m ${JAVA_OPTIONS} \\
+    org.apache.hadoop.fs.FsShell -put "$CONTAINER_ID$2" ${shellWord(logFolder)}
+}
+check_node() {
+  version=$(${node} --version) || return
+  [[ $version =~ v([0-9]+)\\. ]] && ((BASH_REMATCH[1] >= ${OLDEST_NODE})) && return
+  echo "Its version is $version, and tasks need Node ${OLDEST_NODE} or later." >&2
+  return 1
+}
+port=\${mapreduce_pipes_command_port:-$(printenv mapreduce.pipes.command.port)}
+{ exec ${PIPES_FD}<>"/dev/tcp/127.0.0.1/$port" 4>&1; } 2>node.log || { save_log $? ${NO_CONNECTION}; kill $PPID; exit 1; }
+check_node 2>node.log || { save_log $? ${NO_NODE}; exit 1; }
 ${node} ${NODE_OPTIONS} ${TASK_SCRIPT} 2>&1 >&4 | tee node.log >&2
 status=\${PIPESTATUS[0]}
-[ "$status" = 0 ] && exit
-{ tail -c ${LOG_TAIL_BYTES} node.log; echo; echo "${EXIT_MARK}$status on $(uname -nsm)"; } > "$CONTAINER_ID"
-HADOOP_USER_NAME=$USER "$JAVA_HOME/bin/java" -Xmx64m ${JAVA_OPTIONS} \\
-  org.apache.hadoop.fs.FsShell -put "$CONTAINER_ID" ${shellWord(logFolder)}
+[ "$status" = 0 ] || save_log "$status"
 exit "$status"
 `;
 }

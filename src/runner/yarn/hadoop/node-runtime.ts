@@ -8,7 +8,7 @@ import { putFile } from "../../../fs/hadoop/transfer.ts";
 import type { HdfsStatus } from "../../../fs/hadoop/webhdfs.ts";
 import { isHdfs, parseHdfsUrl } from "../../../fs/hdfs-url.ts";
 import type { Cluster } from "./cluster.ts";
-import { RUNTIME } from "./launcher.ts";
+import { OLDEST_NODE, RUNTIME } from "./launcher.ts";
 
 /** How containers get Node. */
 export interface NodeRuntime {
@@ -20,8 +20,7 @@ export interface NodeRuntime {
   archive?: HdfsStatus;
 }
 
-export const RUNTIME_REMEDY =
-  "Pass --node-runtime with a .tar.gz of Node 20.15 or later that is built for the nodes, or with the path of their own node.";
+export const RUNTIME_REMEDY = `Pass --node-runtime with a .tar.gz of Node ${OLDEST_NODE} or later that is built for the nodes, or with the path of their own node.`;
 
 /** What YARN unpacks. It goes by the name's ending. */
 const ARCHIVE = /\.(tar\.gz|tgz|tar|zip)$/;
