@@ -94,6 +94,8 @@ export function masterSubmission(
     ...String(settings["mapreduce.application.classpath"]).split(","),
   ];
   const variables = environmentOf(cluster.settings, "yarn.app.mapreduce.am.env").map((pair) => pair.split(/=(.*)/, 2));
+  // On Java 25, the master's committer threads do not inherit the job's user, and would act as the NodeManager's.
+  variables.push(["HADOOP_USER_NAME", cluster.address.user]);
   return {
     "application-id": id,
     "application-name": job.name,
