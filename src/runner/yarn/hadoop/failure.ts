@@ -21,6 +21,8 @@ interface Attempt {
 }
 
 const SHOWN_LINES = 12;
+/** Stack frames, and the warnings that Java 25 prints about Hadoop's own code. */
+const NOISE = /^\s+(at |\.\.\. )|^WARNING: /;
 
 /** Throws, with the reason, if any container has reported that it could not start its task. */
 export async function assertTasksStart(hdfs: WebHdfs, logFolder: string, runtime: NodeRuntime): Promise<void> {
@@ -62,7 +64,7 @@ function describeDiagnostics(diagnostics: string): string {
   if (diagnostics.includes("main class org.apache.hadoop.mapreduce")) {
     return "the nodes cannot find MapReduce's jars; name their folders with -D mapreduce.application.classpath='FOLDER/*,FOLDER/lib/*'";
   }
-  const lines = diagnostics.split("\n").filter((line) => line.trim() && !/^\s+(at |\.\.\. )/.test(line));
+  const lines = diagnostics.split("\n").filter((line) => line.trim() && !NOISE.test(line));
   return `the job failed on YARN: ${lines.slice(0, SHOWN_LINES).join("\n")}`;
 }
 
