@@ -27,10 +27,10 @@ const command = new Command("npm run bench --")
   .option("--scale <factor>", "size of made-up inputs", Number, 1)
   .option("--seed <number>", "seed of made-up inputs", (text) => parseCount(text, "--seed", 0), 1)
   .option("--runs <count>", "each time is the best of this many", (text) => parseCount(text, "--runs", 1), 3)
-  .option("--peers <folder>", "holds duckdb, and a python with polars (default: fetched with micromamba)")
+  .option("--peers <folder>", "holds duckdb, and a python with polars (default: the newest from PyPI)")
   .option(
     "--jars <folder>",
-    "holds Hadoop's client jars (default: HADOOP_JARS, or fetched with Maven)",
+    "holds Hadoop's client jars (default: HADOOP_JARS, or Hadoop 3.5.0's, fetched with Maven)",
     process.env.HADOOP_JARS,
   )
   .parse();

@@ -1,9 +1,12 @@
 // Finds or fetches the programs that mrjoin is compared with.
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { hash } from "node:crypto";
+import { chmodSync, copyFileSync, existsSync, globSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { CACHE, type Options } from "./options.ts";
+
+const POM = "bench/java/pom.xml";
 
 /** Its output goes to standard error, since standard output is the report. */
 function prepare([program, ...args]: string[], remedy: string): void {
@@ -11,33 +14,63 @@ function prepare([program, ...args]: string[], remedy: string): void {
   if (status !== 0) throw new Error(`${program} failed; ${remedy}`, { cause: error });
 }
 
-/** The folder that holds `duckdb`, and a `python` with Polars. */
+function outputOf(program: string, ...args: string[]): string {
+  return execFileSync(program, args, { encoding: "utf8", stdio: "pipe" }).trim();
+}
+
+/** Installs or upgrades DuckDB and Polars from their makers' Python packages, and returns the folder of programs. */
+function installPeers(): string {
+  const venv = resolve(CACHE, "peers-venv");
+  const bin = join(venv, "bin");
+  const remedy = "install Python with its venv module, or give --peers";
+  if (!existsSync(join(bin, "pip"))) prepare(["python3", "-m", "venv", "--clear", venv], remedy);
+  prepare([join(bin, "pip"), "install", "--quiet", "--upgrade", "duckdb-cli", "polars"], "see above, or give --peers");
+  // The package's own command starts Python first, which would count against DuckDB. The program itself replaces it.
+  const [program] = globSync("lib/python*/site-packages/duckdb_cli/duckdb", { cwd: venv });
+  copyFileSync(join(venv, program), join(bin, "duckdb"));
+  chmodSync(join(bin, "duckdb"), 0o755);
+  return bin;
+}
+
+let chosenPeers: string | undefined;
+
+/** The folder that holds `duckdb`, and a `python` with Polars. The first call adds their versions to the report. */
 export function peerFolder({ peers }: Options): string {
-  const prefix = resolve(CACHE, "peers");
-  if (!peers && !existsSync(join(prefix, "bin/duckdb"))) {
-    const packages = ["--override-channels", "-c", "conda-forge", "duckdb-cli", "polars"];
-    prepare(["micromamba", "create", "-qy", "-p", prefix, ...packages], "install it, or give --peers");
-  }
-  return peers ?? join(prefix, "bin");
+  if (chosenPeers) return chosenPeers;
+  chosenPeers = peers ?? installPeers();
+  const [duckdb] = outputOf(join(chosenPeers, "duckdb"), "--version").split(" ");
+  const polars = outputOf(join(chosenPeers, "python"), "-c", "import polars; print(polars.__version__)");
+  console.log(`\nThe peers are DuckDB ${duckdb.replace(/^v/, "")} and Polars ${polars}.`);
+  return chosenPeers;
+}
+
+/** Downloads Hadoop's client jars into a folder named for the POM's content, so that a changed POM gets new jars. */
+function installJars(): string {
+  const folder = resolve(CACHE, `jars-${hash("sha256", readFileSync(POM)).slice(0, 12)}`);
+  if (existsSync(folder)) return folder;
+  const draft = `${folder}.draft`;
+  const goals = ["enforcer:enforce", "dependency:copy-dependencies", `-DoutputDirectory=${draft}`];
+  prepare(["mvn", "-q", "-B", "-f", POM, ...goals], "install Maven 3.10 and Java 25, or give --jars");
+  renameSync(draft, folder);
+  return folder;
 }
 
 /** Compiles java/ against Hadoop's jars, and returns the folder of its classes. */
 export function compileJava(jars: string[]): string {
   const classes = join(CACHE, "classes");
   const sources = readdirSync("bench/java").filter((name) => name.endsWith(".java"));
-  const options = ["-proc:none", "-cp", jars.join(delimiter), "-d", classes];
-  prepare(["javac", ...options, ...sources.map((name) => `bench/java/${name}`)], "install a JDK");
+  const options = ["--release", "25", "-proc:none", "-cp", jars.join(delimiter), "-d", classes];
+  prepare(["javac", ...options, ...sources.map((name) => `bench/java/${name}`)], "install JDK 25");
   return classes;
 }
 
 /** Returns a maker of commands that run the jobs in java/ on Hadoop's local runner, a task to a core. */
 export function hadoop({ jars }: Options): (job: string, paths: string[]) => string[] {
-  const folder = resolve(jars ?? join(CACHE, "jars"));
-  if (!jars && !existsSync(folder)) {
-    const goal = ["dependency:copy-dependencies", `-DoutputDirectory=${folder}`];
-    prepare(["mvn", "-q", "-B", "-f", "bench/java/pom.xml", ...goal], "install Maven, or give --jars");
-  }
+  const folder = resolve(jars ?? installJars());
   const classPath = ["-cp", [compileJava([join(folder, "*")]), join(folder, "*")].join(delimiter)];
+  const [release] = outputOf("java", ...classPath, "org.apache.hadoop.util.VersionInfo").split("\n");
+  const [, java] = outputOf("java", "--version").split(" ");
+  console.log(`\nThe baseline is ${release} on Java ${java}.`);
 
   const cores = availableParallelism();
   const settings = [
