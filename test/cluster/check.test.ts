@@ -6,7 +6,7 @@ import { formatConfiguration } from "../../src/fs/hadoop/configuration.ts";
 import { defines } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 import { proxyTo } from "./proxy.ts";
-import { client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";
+import { applicationsOf, client, cluster, leftovers, NO_RETRIES, newUser, succeed } from "./support.ts";
 
 const CHECK = ["cluster", "check"];
 
@@ -71,8 +71,10 @@ test("an archive laid out like Node's own serves, and a DataNode's unknown name 
 /** Runs a check whose task cannot start, and returns its message. */
 async function failureToStart(options) {
   const user = newUser();
-  const { code, stderr } = await client(".", [...CHECK, "--user", user, ...options, ...NO_RETRIES]);
+  const { code, stderr } = await client(".", [...CHECK, "--user", user, ...options]);
   expect(code, stderr).toBe(1);
+  // The client ended the job. Had it waited for Hadoop's four attempts, the job would have failed by itself.
+  expect(await applicationsOf(user)).toMatchObject([{ finalStatus: "KILLED" }]);
   expect(await leftovers(user)).toEqual([]);
   return stderr;
 }

@@ -6,7 +6,7 @@ import { uniqueSuffix } from "../../../fs/temp-file.ts";
 import { assertRoomFor, type JobObserver, killApplication, watchApplication } from "./application.ts";
 import type { Cluster } from "./cluster.ts";
 import { taskContainerMb } from "./container-size.ts";
-import { explainFailure } from "./failure.ts";
+import { assertTasksStart, explainFailure } from "./failure.ts";
 import { LAUNCHER, launcherScript, RUNTIME } from "./launcher.ts";
 import type { NodeRuntime } from "./node-runtime.ts";
 import { jobIdOf } from "./resource-manager.ts";
@@ -64,7 +64,8 @@ export class Staging {
     const { id, outputFolder, jobFolder } = await this.submit(job);
     const trackingUrl = await resourceManager.trackingUrl(id);
     observer.onSubmitted(trackingUrl);
-    const { finalStatus, diagnostics } = await watchApplication(resourceManager, id, observer, this.signal);
+    const checkTasks = () => assertTasksStart(hdfs, this.logFolder, job.runtime);
+    const { finalStatus, diagnostics } = await watchApplication(resourceManager, id, observer, this.signal, checkTasks);
     this.running = undefined;
     if (finalStatus === "SUCCEEDED") {
       // An attempt that lost a race may have written there after the committer removed it.
