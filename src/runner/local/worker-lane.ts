@@ -14,6 +14,8 @@ const MOST_SPARES = 2;
 /** V8's young generation, in megabytes. */
 const SMALLEST_NURSERY = 6;
 const LARGEST_NURSERY = 24;
+/** The address space for a thread's compiled code. V8's default of 512 MB counts against YARN's limit and ulimit -v. */
+const CODE_RANGE_MB = 64;
 
 /** Has the code that Node gives its own such error. */
 function outOfMemory(): Error {
@@ -33,7 +35,11 @@ export class WorkerLane {
     const megabytes = heapBytes ? heapBytes / MB : 4096;
     // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
-    const resourceLimits = { maxYoungGenerationSizeMb: young, maxOldGenerationSizeMb: megabytes - young };
+    const resourceLimits = {
+      maxYoungGenerationSizeMb: young,
+      maxOldGenerationSizeMb: megabytes - young,
+      codeRangeSizeMb: CODE_RANGE_MB,
+    };
     const workerData: Boot = { runsUserCode: heapBytes !== undefined };
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
     const start = (): Worker =>

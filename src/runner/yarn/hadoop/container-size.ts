@@ -27,10 +27,10 @@ const JAVA_RESIDENT_MB = TASK_JAVA_HEAP_MB + 128;
 /** Java 25 was measured to reserve 410 MB beside its heap. */
 const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 450;
 /**
- * Node 26 with one worker thread was measured to reserve 1,940 MB beside its heap and its kernels. The small kernel
+ * Node 26 with one worker thread was measured to reserve 1,490 MB beside its heap and its kernels. The small kernel
  * that finds a slice's first line and the heap together take up to 56 MB more than the task's memory.
  */
-const NODE_IDLE_VIRTUAL_MB = 2050;
+const NODE_IDLE_VIRTUAL_MB = 1600;
 const DEFAULT_VIRTUAL_RATIO = 2.1;
 const DEFAULT_STEP_MB = 1024;
 
