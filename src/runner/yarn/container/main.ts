@@ -49,7 +49,7 @@ export async function serveContainer(programs: ProgramTable): Promise<void> {
   setSourceMapsSupport(true, { nodeModules: true });
   try {
     const spec: ContainerSpec = JSON.parse(readFileSync(new URL(SPEC_FILE, BUILD_FOLDER), "utf8"));
-    const pipes = new Pipes(PIPES_FD, process.env["hadoop.pipes.shared.secret.location"] as string);
+    const pipes = new Pipes(PIPES_FD);
     mkdirSync(join(OUTPUT, NOTES), { recursive: true });
     const report = await carryOut(spec, pipes, programs);
     writeFileSync(join(OUTPUT, NOTES, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));
