@@ -1,6 +1,6 @@
 // Compiles the kernel to WebAssembly, as the module that `#kernel-binary` names.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import binaryen from "assemblyscript/binaryen";
 
 const COMPILER = "node_modules/assemblyscript/bin/asc.js";
@@ -10,7 +10,7 @@ const INLINE_UP_TO_NODES = 160;
 
 export function buildKernel(): void {
   mkdirSync("build", { recursive: true });
-  const files = ["src/kernel/assembly/index.ts", "--outFile", "build/kernel.wasm"];
+  const files = [...globSync("src/kernel/*/index.ts").sort(), "--outFile", "build/kernel.wasm"];
   execFileSync(process.execPath, [COMPILER, ...files, ...FLAGS.split(" ")], { stdio: "inherit" });
   const module = binaryen.readBinary(readFileSync("build/kernel.wasm"));
   module.setFeatures(binaryen.Features.All);

@@ -1,4 +1,4 @@
-// Turns the kernel's keys back into text. kernel/join-layout.ts and assembly/number-key.ts say how they are spelt.
+// Turns the kernel's keys back into text. kernel/join-layout.ts and kernel/join/number-key.ts say how they are spelt.
 import { isAscii } from "node:buffer";
 import * as J from "../../kernel/join-layout.ts";
 

@@ -1,4 +1,7 @@
 // Writes output rows by copying pieces of records.
+
+import { add, copyWide, setWord, WORD, wordAt } from "../common/bytes";
+import { keyEnd } from "../common/keys";
 import {
   KEY_PIECE,
   LEFT,
@@ -22,8 +25,6 @@ import {
   STEP_WORDS,
 } from "../join-layout";
 import { KEY_BYTES, QUOTE } from "../layout";
-import { add, copyWide, setWord, WORD, wordAt } from "./bytes";
-import { keyEnd } from "./keys";
 
 const STEP_BYTES = usize(STEP_WORDS) * WORD;
 const TWO_QUOTES = QUOTE | (QUOTE << 8);

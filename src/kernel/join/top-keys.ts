@@ -1,4 +1,7 @@
 // Keeps the keys of the lowest ranks, of however many are offered. join-layout.ts has the layout.
+
+import { add, setWord, WORD, wordAt } from "../common/bytes";
+import { compareKeys, keySize } from "../common/keys";
 import {
   LIST_CAPACITY,
   LIST_CLOCK,
@@ -13,8 +16,6 @@ import {
   NOTE_RANK,
 } from "../join-layout";
 import { KEY_BYTES } from "../layout";
-import { add, setWord, WORD, wordAt } from "./bytes";
-import { compareKeys, keySize } from "./keys";
 
 /** Steps of the golden ratio spread any run of ranks evenly, so a sample is closer than a random one. */
 const GOLDEN_STEP: usize = 0x9e3779b9;

@@ -1,11 +1,12 @@
 // Cuts records into partitions: by hash, or into the ranges between splitters, which are items in key order.
 // Each record's choice is noted in 2 bytes, and its size is added to that partition's word in `sizes`.
+
+import { add, copyWide, setWord, startsFromSizes, WORD, wordAt } from "../common/bytes";
+import { compareKeys, hashBytes, hashKey, keySize, sameKey, sharedBytes } from "../common/keys";
+import { loadPrefixes, prefixOf } from "../common/sort";
 import { PARTITION_GAP } from "../join-layout";
 import { ITEM_BYTES, ITEM_KEY } from "../layout";
-import { add, copyWide, setWord, startsFromSizes, WORD, wordAt } from "./bytes";
-import { compareKeys, hashBytes, hashKey, keySize, sameKey, sharedBytes } from "./keys";
 import { recordSize } from "./records";
-import { loadPrefixes, prefixOf } from "./sort";
 
 /** Fixed, since the order of the output follows from the partitions. */
 const PARTITION_SEED = 1;

@@ -1,4 +1,8 @@
 // Passes records through the join's table. Each loop that writes stops at a full sink, and returns where to go on.
+
+import { add, copyExact, setResult, setWord, WORD, wordAt } from "../common/bytes";
+import { keySize } from "../common/keys";
+import { BLOCK_BYTES, FOUND, keepFetched, RECORDS } from "../common/slots";
 import {
   ENTRY_NEXT,
   ENTRY_RECORD,
@@ -25,14 +29,11 @@ import {
   SINK_ROWS,
 } from "../join-layout";
 import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT } from "../layout";
-import { add, copyExact, setResult, setWord, WORD, wordAt } from "./bytes";
 import { emit, emitPlainPair, isSinkFull, writePlainPair } from "./emit";
-import { keySize } from "./keys";
 import { recordSize } from "./records";
 import { countHit, countUnwritten } from "./repeats";
-import { sampleKey, wantsNextKey } from "./shortlist";
-import { BLOCK_BYTES, FOUND, keepFetched, RECORDS } from "./slots";
 import { fetchChains, fetchRecord, isMatched, keyOffsetOf, lookAhead, lookUp, markMatched, sideOf } from "./table";
+import { sampleKey, wantsNextKey } from "./top-keys";
 
 function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = true): void {
   add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);

@@ -1,4 +1,8 @@
 // Lays a collector's records out as a run.
+
+import { add, copyExact, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "../common/bytes";
+import { keyEnd, keySize } from "../common/keys";
+import { BLOCK_BYTES, BLOCK_RECORDS, FOUND, keepFetched } from "../common/slots";
 import {
   COLLECTOR_KEY_COUNT,
   COLLECTOR_KEYS,
@@ -10,10 +14,7 @@ import {
   ITEM_KEY,
   KEY_BYTES,
 } from "../layout";
-import { add, copyExact, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "./bytes";
 import { fetchEntry, KEY_OFFSET, PARTITION, putSize, sizeLength, VALUE_BYTES, VALUE_HEAD } from "./collector";
-import { keyEnd, keySize } from "./keys";
-import { BLOCK_BYTES, BLOCK_RECORDS, FOUND, keepFetched } from "./slots";
 
 function putValue(at: usize, value: usize): usize {
   return copyExact(putSize(at, wordAt(value, 1)), value + VALUE_HEAD, wordAt(value, 1));

@@ -1,6 +1,7 @@
 // Indexes a row that is quoted as RFC 4180 has it, 64 bytes at a time. Any other is left to any-row.ts.
+
+import { BLOCK, marks, marksOf, setWord, splat, WORD } from "../common/bytes";
 import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
-import { BLOCK, marks, marksOf, setWord, splat, WORD } from "./bytes";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 
 /** Each bit becomes the parity of those up to it. So of quotes, it marks from an opening one to before its close. */

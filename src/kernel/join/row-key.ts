@@ -1,4 +1,8 @@
 // The rules by which keys match, applied to one row.
+
+import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "../common/bytes";
+import { keyEnd, keySize } from "../common/keys";
+import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "../csv/fields";
 import {
   KEY_EXACT,
   KEY_IGNORE_CASE,
@@ -11,10 +15,7 @@ import {
   PACKING_NULLS,
 } from "../join-layout";
 import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
-import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "./bytes";
-import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "./fields";
 import { fold } from "./fold";
-import { keyEnd, keySize } from "./keys";
 import { writeNumber } from "./number-key";
 
 const UPPER_A = 65;

@@ -5,8 +5,9 @@
 //   slots   a hash table of offsets in keys, plus 1
 //
 // While all values are the same, as when counting, only the first is written. The others just reserve their room.
+
+import { WORD, wordAt } from "../common/bytes";
 import { STAGED_KEY, STAGED_PARTITION, STAGED_VALUE_SIZE } from "../layout";
-import { WORD, wordAt } from "./bytes";
 
 // An entry in keys starts as a copy of its first record's head.
 export const PARTITION = STAGED_PARTITION;

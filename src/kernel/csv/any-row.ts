@@ -1,4 +1,18 @@
 // Indexes a row however it is quoted. All rules of quoting are here; other paths only take the usual rows sooner.
+
+import {
+  BLOCK,
+  byteAt,
+  dropSpaces,
+  marks,
+  marksOf,
+  setResult,
+  setWord,
+  skipSpaces,
+  splat,
+  WORD,
+  wordAt,
+} from "../common/bytes";
 import {
   ADDRESS_MASK,
   AT_END_OF_FILE,
@@ -15,19 +29,6 @@ import {
   STOP_TOO_WIDE,
   STOP_UNCLOSED_QUOTE,
 } from "../layout";
-import {
-  BLOCK,
-  byteAt,
-  dropSpaces,
-  marks,
-  marksOf,
-  setResult,
-  setWord,
-  skipSpaces,
-  splat,
-  WORD,
-  wordAt,
-} from "./bytes";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 import { indexDelimiters } from "./plain-rows";
 

@@ -1,4 +1,6 @@
 // Counts how often each key of a table is probed for, and so how many rows it makes.
+
+import { add, setWord, wordAt } from "../common/bytes";
 import {
   ENTRY_BYTES,
   ENTRY_NEXT,
@@ -19,9 +21,8 @@ import {
   SUM_UNWRITTEN_ROWS,
 } from "../join-layout";
 import { SLOT_BYTES } from "../layout";
-import { add, setWord, wordAt } from "./bytes";
 import { measureSteps } from "./emit";
-import { offerKey } from "./shortlist";
+import { offerKey } from "./top-keys";
 
 const ENTRIES_PER_HIT = usize(ENTRY_BYTES / HIT_BYTES);
 

@@ -1,4 +1,8 @@
 // Adds records to a collector.
+
+import { add, copyExact, copyWide, firstBytes, setWord, VECTOR, WORD, wordAt } from "../common/bytes";
+import { hashKey, keyEnd, sameKey } from "../common/keys";
+import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, slotWithHash } from "../common/slots";
 import {
   COLLECTOR_KEY_COUNT,
   COLLECTOR_KEYS,
@@ -14,10 +18,7 @@ import {
   SLOT_BYTES,
   STAGED_VALUE_SIZE,
 } from "../layout";
-import { add, copyExact, copyWide, firstBytes, setWord, VECTOR, WORD, wordAt } from "./bytes";
 import { fetchEntry, KEY_OFFSET, PARTITION, sizeLength, VALUE_BYTES, VALUE_HEAD } from "./collector";
-import { hashKey, keyEnd, sameKey } from "./keys";
-import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, slotWithHash } from "./slots";
 
 function isEntryOf(entry: usize, head: usize): boolean {
   return wordAt(entry, PARTITION) === wordAt(head, PARTITION) && sameKey(entry + KEY_OFFSET, head + KEY_OFFSET);

@@ -1,4 +1,7 @@
 // Makes records from rows, and walks them.
+
+import { copyWide, setResult, setWord, WORD, wordAt } from "../common/bytes";
+import { copyRedelimited, copyUnwrapped, copyWellQuoted, fieldEnd, fieldStart, writeFields } from "../csv/fields";
 import {
   ORIGIN_BYTES,
   PACKING_COLUMNS,
@@ -21,8 +24,6 @@ import {
   ROW_ONLY_WRAPPED,
   ROW_WELL_QUOTED,
 } from "../layout";
-import { copyWide, setResult, setWord, WORD, wordAt } from "./bytes";
-import { copyRedelimited, copyUnwrapped, copyWellQuoted, fieldEnd, fieldStart, writeFields } from "./fields";
 import { hasUsualRules, writeKey, writeUsualKey } from "./row-key";
 
 export function recordSize(record: usize): usize {

@@ -3,8 +3,9 @@
 //   | sign | power of ten, 4 big-endian bytes | digits without leading or trailing zeros |
 //
 // A negative number has its power and digits inverted and a last byte of 255, so that longer ones come first.
+
+import { byteAt, CASE_BIT, inRange, VECTOR } from "../common/bytes";
 import { NUMBER_NEGATIVE, NUMBER_POSITIVE, NUMBER_POWER_BIAS, NUMBER_ZERO } from "../join-layout";
-import { byteAt, CASE_BIT, inRange, VECTOR } from "./bytes";
 
 const DIGITS_OFFSET: usize = 5;
 const LARGEST_EXPONENT = 99999999;

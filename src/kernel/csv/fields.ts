@@ -1,6 +1,7 @@
 // Reads the fields of an indexed row, and writes them out with quotes only where they are needed.
+
+import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "../common/bytes";
 import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS, ROW_FLAGS, ROW_SPARE_SHIFT } from "../layout";
-import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "./bytes";
 
 export const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
 export const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;

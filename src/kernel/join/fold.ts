@@ -1,7 +1,8 @@
 // Makes a key's text that is not ASCII independent of its Unicode form and, if asked, of its case.
+
+import { byteAt, inRange, setWord, VECTOR, wordAt } from "../common/bytes";
 import { CHAR_MAY_COMPOSE, CHAR_ODD_CASE, KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
 import { FOLDED_CHARS_ADDRESS } from "../layout";
-import { byteAt, inRange, setWord, VECTOR, wordAt } from "./bytes";
 import { foldChar, foldText } from "./host";
 
 // The lowest first byte of a character of each length.

@@ -1,6 +1,7 @@
 // Indexes rows without quotes, which most are.
+
+import { byteAt, marks, marksOf, setResult, setWord, splat, unionOf, WORD } from "../common/bytes";
 import { CR, LF, QUOTE, RESULT_IS_ASCII, RESULT_NEXT, ROW_BEFORE, ROW_FLAGS, SPACE } from "../layout";
-import { byteAt, marks, marksOf, setResult, setWord, splat, unionOf, WORD } from "./bytes";
 import { ENDS_OFFSET } from "./fields";
 
 export const LONGEST_PLAIN_ROW: usize = 1024;

@@ -1,4 +1,20 @@
 // The join's hash table: its entries, its slots, and the marks on its records. join-layout.ts has the layout.
+
+import { byteAt, setWord, WORD, wordAt } from "../common/bytes";
+import { hashKey, keySize, sameKey } from "../common/keys";
+import {
+  BLOCK_BYTES,
+  BLOCK_RECORDS,
+  CHAINS,
+  FOUND,
+  fetchSlots,
+  findHashes,
+  firstSlot,
+  HASHES,
+  keepFetched,
+  RECORDS,
+  slotWithHash,
+} from "../common/slots";
 import {
   ENTRY_BYTES,
   ENTRY_NEXT,
@@ -15,23 +31,7 @@ import {
   SIDE_WORDS,
 } from "../join-layout";
 import { SLOT_BYTES } from "../layout";
-import { byteAt, setWord, WORD, wordAt } from "./bytes";
-import { hashKey, keySize, sameKey } from "./keys";
 import { recordSize } from "./records";
-
-import {
-  BLOCK_BYTES,
-  BLOCK_RECORDS,
-  CHAINS,
-  FOUND,
-  fetchSlots,
-  findHashes,
-  firstSlot,
-  HASHES,
-  keepFetched,
-  RECORDS,
-  slotWithHash,
-} from "./slots";
 
 /** Set in the size of a record in the table once it has found a partner. */
 const MATCHED: usize = ~usize(RECORD_SIZE_MASK);

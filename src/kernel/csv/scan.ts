@@ -1,4 +1,6 @@
 // Finds the rows and fields of CSV text, each row by the quickest path that can take it.
+
+import { byteAt, setResult, setWord, WORD, wordAt } from "../common/bytes";
 import {
   ANY_COLUMNS,
   AT_END_OF_FILE,
@@ -27,7 +29,6 @@ import {
   TAB,
 } from "../layout";
 import { lastEnd, scanAnyRow } from "./any-row";
-import { byteAt, setResult, setWord, WORD, wordAt } from "./bytes";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 import { LONGEST_PLAIN_ROW, scanPlainRows } from "./plain-rows";
 import { scanQuotedRow } from "./quoted-row";

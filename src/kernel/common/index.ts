@@ -1,0 +1,2 @@
+export { findHashes } from "./slots";
+export { distribute, firstDifference, loadPrefixes, sortFew, sortItems } from "./sort";
