@@ -1,16 +1,24 @@
 // Compiles the kernel to WebAssembly, as the module that `#kernel-binary` names.
 import { execFileSync } from "node:child_process";
-import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, globSync, mkdirSync, readFileSync } from "node:fs";
 import binaryen from "assemblyscript/binaryen";
 
 const COMPILER = "node_modules/assemblyscript/bin/asc.js";
 const FLAGS = "-O3 --enable simd --runtime stub --noAssert --importMemory --debug --use abort= --disableWarning";
-/** The kernel's loops are built from small functions. */
+/** Writes the bindings to build/kernel-binary.js and .d.ts. The binary is then appended to the first. */
+const BINDINGS = "./scripts/kernel-bindings.ts";
+/** The kernel's loops are built from small functions. Inlining them here is faster than leaving that to V8. */
 const INLINE_UP_TO_NODES = 160;
 
 export function buildKernel(): void {
   mkdirSync("build", { recursive: true });
-  const files = [...globSync("src/kernel/*/index.ts").sort(), "--outFile", "build/kernel.wasm"];
+  const files = [
+    ...globSync("src/kernel/*/index.ts").sort(),
+    "--outFile",
+    "build/kernel.wasm",
+    "--transform",
+    BINDINGS,
+  ];
   execFileSync(process.execPath, [COMPILER, ...files, ...FLAGS.split(" ")], { stdio: "inherit" });
   const module = binaryen.readBinary(readFileSync("build/kernel.wasm"));
   module.setFeatures(binaryen.Features.All);
@@ -20,5 +28,6 @@ export function buildKernel(): void {
   // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass asks.
   binaryen.setLowMemoryUnused(true);
   module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
-  writeFileSync("build/kernel-binary.js", `export default "${Buffer.from(module.emitBinary()).toString("base64")}";\n`);
+  const base64 = Buffer.from(module.emitBinary()).toString("base64");
+  appendFileSync("build/kernel-binary.js", `export const binary = "${base64}";\n`);
 }

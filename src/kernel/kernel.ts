@@ -1,61 +1,13 @@
-import binary from "#kernel-binary";
+// Runs the byte loops. They are AssemblyScript, in the folders beside this file, and the build compiles them to
+// `#kernel-binary`. That module also has a class for each struct that they export, to read and write its fields.
+import { binary, type Loops, Results } from "#kernel-binary";
 import { EnvironmentError } from "../errors/errors.ts";
-import { FIRST_FREE_ADDRESS, SLACK } from "./layout.ts";
+import { FIRST_FREE_ADDRESS, RESULTS_ADDRESS, SLACK } from "./layout.ts";
 import { foldChar, foldText } from "./unicode.ts";
 
-/** The kernel's loops. Each is described where it is written, in assembly/. */
-export interface Loops {
-  scan(
-    row: number,
-    limit: number,
-    end: number,
-    index: number,
-    indexLimit: number,
-    delimiter: number,
-    columns: number,
-    longestRow: number,
-    options: number,
-  ): number;
-  sortItems(items: number, count: number, spare: number): void;
-  collect(collector: number, record: number, end: number): void;
-  rehash(collector: number): void;
-  listKeys(collector: number, items: number): void;
-  layOut(collector: number, items: number, out: number, ends: number, partitions: number): void;
-  pack(packing: number, row: number, rows: number, toOrigin: number, out: number): number;
-  fitRecords(record: number, end: number, room: number, overhead: number): number;
-  listRecords(record: number, end: number, keyOffset: number, item: number): number;
-  chooseByHash(
-    record: number,
-    end: number,
-    keyOffset: number,
-    partitions: number,
-    choices: number,
-    sizes: number,
-  ): void;
-  chooseByRange(
-    record: number,
-    end: number,
-    keyOffset: number,
-    splitters: number,
-    count: number,
-    alone: boolean,
-    choices: number,
-    sizes: number,
-  ): void;
-  scatter(start: number, end: number, partitions: number, choices: number, bounds: number, out: number): void;
-  buildTable(join: number, record: number, end: number, entries: number, slotCount: number): void;
-  probe(join: number, record: number, end: number): number;
-  dropUnmatched(join: number, record: number, end: number, index: number, rowSize: number): number;
-  settleTable(join: number, record: number, end: number): number;
-  joinInOrder(join: number, first: number, table: number, item: number, end: number): number;
-  uniteMarks(record: number, end: number, marks: number): void;
-  firstRepeated(join: number, entry: number): number;
-  countHits(join: number, record: number, end: number): void;
-  hitsOf(join: number): number;
-  addHits(join: number, theirs: number): void;
-  measureUnwritten(join: number): void;
-  noteMultiplied(join: number, list: number, key: number, probes: number, partners: number): void;
-  listMultiplied(join: number, list: number, keyOffset: number): void;
+interface StructClass<T> {
+  new (kernel: Kernel, address: number): T;
+  BYTES: number;
 }
 
 // Node's types leave WebAssembly to the DOM library, which does not belong in this project.
@@ -90,12 +42,19 @@ function reserveMemory(initial: number, maximum: number): Memory {
   }
 }
 
+/** A seed for a hash table. It is random, so that no input can collide on purpose. No order depends on it. */
+export function randomSeed(): number {
+  return Math.floor(Math.random() * 2 ** 31);
+}
+
 /** One thread's instance of the byte loops, and the memory that they work on. */
 export class Kernel {
   readonly loops: Loops;
   /** Views of the memory. They are replaced when it grows, so do not keep one across an allocation. */
   bytes!: Buffer;
   words!: Int32Array;
+  data!: DataView;
+  readonly results: Results = new Results(this, RESULTS_ADDRESS);
   private readonly memory: Memory;
   private readonly maximum: number;
   private free = FIRST_FREE_ADDRESS;
@@ -112,7 +71,7 @@ export class Kernel {
 
   /**
    * `expected` bytes are there from the start: pages cost nothing until they are touched, while growing slows every
-   * typed array in the thread. `largest` bounds the address space, which matters where virtual memory is policed.
+   * typed array in the thread. `largest` bounds the address space, which matters where virtual memory is limited.
    */
   constructor(expected = 0, largest: number = LARGEST_MEMORY) {
     const maximum = Math.ceil(Math.min(largest, LARGEST_MEMORY) / PAGE);
@@ -141,6 +100,11 @@ export class Kernel {
     return address;
   }
 
+  /** Allocates a struct. Its fields are 0 unless they are given. */
+  create<T extends object>(Struct: StructClass<T>, fields?: Partial<T>): T {
+    return Object.assign(new Struct(this, this.allocate(Struct.BYTES)), fields);
+  }
+
   /** The address of a copy of `data`. */
   store(data: Uint8Array | Int32Array): number {
     const address = this.allocate(data.byteLength);
@@ -159,6 +123,7 @@ export class Kernel {
   private renewViews(): void {
     this.bytes = Buffer.from(this.memory.buffer);
     this.words = new Int32Array(this.memory.buffer);
+    this.data = new DataView(this.memory.buffer);
   }
 }
 
@@ -167,7 +132,7 @@ export class Region {
   address: number;
   private readonly kernel: Kernel;
   size: number;
-  /** The size to grow to at once, for a buffer that starts small in the hope that it need not. */
+  /** The size to grow to at once, for a buffer that starts small because it usually stays small. */
   private readonly fullSize: number;
 
   constructor(kernel: Kernel, size: number, fullSize = 0) {

@@ -1,7 +1,7 @@
 // The kernel checks no bounds, so its callers must reserve for the worst case. Here they get no more than they ask
 // for, with guard bytes behind it. `FUZZ_SEED` and `FUZZ_RUNS` try other cases, and more.
 import { Readable } from "node:stream";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
 import { WINDOW_BYTES } from "../../src/format/text/text-reader.ts";
 import { DoubleWritable, join, NullWritable, Text } from "../../src/index.ts";

@@ -27,7 +27,7 @@ test("the scanner stays within its buffers, and what lies around its text makes 
       .fill(GUARD, index, index + 16 * ROOM)
       .set(bytes, text);
     const stop = kernel.loops.scan(text, end, end, index, index + INDEX_LIMIT, delimiter, columns, longest, options);
-    const [next, rows] = [kernel.words[K.RESULT_NEXT], kernel.words[K.RESULT_ROWS]];
+    const [next, rows] = [kernel.results.next, kernel.results.count];
     const entries = [...kernel.words.subarray(index / 4, index / 4 + rows * (K.ROW_ENDS + columns))];
     const ends = entries
       .filter((_, at) => at % (K.ROW_ENDS + columns) >= K.ROW_ENDS)

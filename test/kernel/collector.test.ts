@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { FileInputFormat, Job, JobDriver, KeyValueTextInputFormat, Text } from "mrjoin";
 import { expect, test } from "vitest";
 

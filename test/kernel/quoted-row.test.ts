@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Kernel } from "../../src/kernel/kernel.ts";
 import * as K from "../../src/kernel/layout.ts";

@@ -1,17 +1,17 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { Item } from "#kernel-binary";
 import { sizedTexts } from "../../src/join/exec/packer.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";
-import { ITEM_BYTES, ITEM_KEY, ITEM_TAG, KEY_BYTES } from "../../src/kernel/layout.ts";
+import { KEY_BYTES } from "../../src/kernel/layout.ts";
 
 const kernel = new Kernel();
 
 function storeItems(keys) {
   let address = kernel.store(sizedTexts(keys));
-  const items = kernel.allocate(2 * keys.length * ITEM_BYTES);
+  const items = kernel.allocate(2 * keys.length * Item.BYTES);
   keys.forEach((key, at) => {
-    kernel.words[(items + at * ITEM_BYTES) / 4 + ITEM_KEY] = address;
-    kernel.words[(items + at * ITEM_BYTES) / 4 + ITEM_TAG] = at;
+    Object.assign(new Item(kernel, items + at * Item.BYTES), { key: address, tag: at });
     address += KEY_BYTES + key.length;
   });
   return items;
@@ -19,8 +19,8 @@ function storeItems(keys) {
 
 function expectStableSort(keys) {
   const items = storeItems(keys);
-  kernel.loops.sortItems(items, keys.length, items + keys.length * ITEM_BYTES);
-  const tags = keys.map((_, at) => kernel.words[(items + at * ITEM_BYTES) / 4 + ITEM_TAG]);
+  kernel.loops.sortItems(items, keys.length, items + keys.length * Item.BYTES);
+  const tags = keys.map((_, at) => new Item(kernel, items + at * Item.BYTES).tag);
   expect(tags).toEqual([...keys.keys()].sort((a, b) => Buffer.compare(keys[a], keys[b])));
 }
 

@@ -86,21 +86,21 @@ export class RowReader {
 
   /** Reads the next batch, or returns false. A ragged row is an error, unless the caller keeps those. */
   async next(keepRagged = false): Promise<boolean> {
-    const { words } = this.kernel;
+    const { results } = this.kernel;
     this.raggedFields = 0;
     this.rows = 0;
     if (this.position >= this.end) return false;
     this.batchStart = this.position;
     const stop = this.scan(this.layout.columns);
-    this.rows = words[K.RESULT_ROWS];
-    this.blankLines += words[K.RESULT_BLANK];
-    const needsCheck = this.layout.encoding === "utf8" && !words[K.RESULT_IS_ASCII];
+    this.rows = results.count;
+    this.blankLines += results.blankRows;
+    const needsCheck = this.layout.encoding === "utf8" && !results.isAscii;
     // Good rows come first. Whatever stopped the scan after them will stop the next one at once.
     if (this.position === this.batchStart) {
       if (stop === K.STOP_INCOMPLETE) await this.fill();
       else if (stop === K.STOP_RAGGED) {
-        this.raggedFields = words[K.RESULT_FIELDS];
-        this.position = this.offsetOf(words[K.RESULT_AFTER]);
+        this.raggedFields = results.raggedFields;
+        this.position = this.offsetOf(results.afterRagged);
       } else throw await this.scanError(stop);
     }
     if (needsCheck && !isUtf8(this.batchBytes())) {
@@ -191,12 +191,12 @@ export class RowReader {
       this.limit.bytes,
       options,
     );
-    this.position = this.offsetOf(this.kernel.words[K.RESULT_NEXT]);
+    this.position = this.offsetOf(this.kernel.results.next);
     return stop;
   }
 
   private scanError(stop: number): Promise<DataError> {
-    const quote = this.kernel.words[K.RESULT_QUOTE];
+    const quote = this.kernel.results.quote;
     const problem = scanFault(stop, quote !== 0, this.layout, this.limit);
     return this.error(quote ? this.offsetOf(quote) : this.position, problem);
   }

@@ -1,11 +1,12 @@
 // A hash table of sampled keys, to ask the kernel what would match. So the rules of keys are the join's own.
 
+import { Entry, HashTable } from "#kernel-binary";
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { KB, MB } from "../../errors/sizes.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
 import { RowReader } from "../../format/text/text-reader.ts";
 import * as J from "../../kernel/join-layout.ts";
-import { Kernel, Region } from "../../kernel/kernel.ts";
+import { Kernel, Region, randomSeed } from "../../kernel/kernel.ts";
 import { indexBytes, slotsFor } from "../exec/joiner.ts";
 import { OBSERVER_BYTES, Observer } from "../exec/observer.ts";
 import { Packer } from "../exec/packer.ts";
@@ -35,7 +36,7 @@ export class KeyTable {
   private readonly passing: RecordBuffer;
   private readonly index: Region;
   private readonly observer: Observer;
-  private readonly join: number;
+  private readonly table: HashTable;
   private rules: KeyRules;
   private size = 0;
   private readonly plan: JoinPlan;
@@ -51,11 +52,7 @@ export class KeyTable {
     this.passing = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);
     this.observer = new Observer(this.kernel);
-    const words = new Int32Array(J.JOIN_SIDES + 2 * J.SIDE_WORDS);
-    words[J.JOIN_SUMS] = this.observer.sums;
-    words[J.JOIN_SEED] = Math.random() * 2 ** 31;
-    for (const side of [J.LEFT, J.RIGHT]) words[J.JOIN_SIDES + side * J.SIDE_WORDS + J.SIDE_KEY_OFFSET] = KEY_OFFSET;
-    this.join = this.kernel.store(words);
+    this.table = this.kernel.create(HashTable, { keyOffset: KEY_OFFSET, seed: randomSeed() });
     this.rules = plan;
   }
 
@@ -85,7 +82,7 @@ export class KeyTable {
   }
 
   probeWithItself(): void {
-    this.kernel.loops.countHits(this.join, this.held.address, this.held.end);
+    this.kernel.loops.countHits(this.table.address, this.held.address, this.held.end, KEY_OFFSET);
   }
 
   /** For each row of the table, how many have probed for its key. */
@@ -93,8 +90,8 @@ export class KeyTable {
     const hits = this.hitWords().slice();
     const { words } = this.kernel;
     for (let row = 0; row < this.size; row++) {
-      const next = hits[row] && words[(this.index.address + row * J.ENTRY_BYTES) / 4 + J.ENTRY_NEXT];
-      if (next) hits[(next - this.index.address) / J.ENTRY_BYTES] = hits[row];
+      const next = hits[row] && words[(this.index.address + row * Entry.BYTES + Entry.OFFSETS.next) / 4];
+      if (next) hits[(next - this.index.address) / Entry.BYTES] = hits[row];
     }
     return hits;
   }
@@ -102,14 +99,14 @@ export class KeyTable {
   /** The pairs that the hits make, and the keys that make most, as a join would report them. Clears the hits. */
   takePairs(): TaskMetrics {
     const metrics = new TaskMetrics();
-    this.kernel.loops.listMultiplied(this.join, this.observer.multiplied[J.LEFT].address, KEY_OFFSET);
+    this.observer.tallyKeys(J.LEFT, this.table);
     this.observer.report(metrics);
     this.hitWords().fill(0);
     return metrics;
   }
 
   private hitWords(): Int32Array {
-    const first = this.kernel.loops.hitsOf(this.join) / 4;
+    const first = this.kernel.loops.hitsOf(this.table.address) / 4;
     return this.kernel.words.subarray(first, first + this.size);
   }
 
@@ -117,11 +114,11 @@ export class KeyTable {
     const { start, end, count } = this.held.fit();
     this.size = count;
     this.index.ensure(indexBytes(count));
-    this.kernel.loops.buildTable(this.join, start, end, this.index.address, slotsFor(count));
+    this.kernel.loops.buildTable(this.table.address, start, end, this.index.address, slotsFor(count));
   }
 
   private probe(): void {
-    this.kernel.loops.countHits(this.join, this.passing.address, this.passing.end);
+    this.kernel.loops.countHits(this.table.address, this.passing.address, this.passing.end, KEY_OFFSET);
     this.passing.used = 0;
   }
 

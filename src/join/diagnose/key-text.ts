@@ -23,7 +23,7 @@ function numberText(part: Buffer): string {
 
 /** A shortlist holds only the start of a long key. */
 export function isCut(key: string): boolean {
-  return key.length >= J.NOTE_KEY_ROOM;
+  return key.length >= J.LONGEST_REPORTED_KEY;
 }
 
 /** The parts of each key, given as Latin-1. Many at once, since a buffer for each would take most of the time. */

@@ -129,7 +129,7 @@ export class Broadcast {
   private uniteMarks(): Uint8Array {
     const { kernel, held } = this.buffers;
     const { address, size } = this.marks as { address: number; size: number };
-    kernel.loops.uniteMarks(held.address, held.end, address);
+    kernel.loops.mergeMarks(held.address, held.end, address);
     return kernel.view(address, size);
   }
 }

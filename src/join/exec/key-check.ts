@@ -70,7 +70,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     const { joiner, kernel, plan } = this.buffers;
     const index = this.buffers.held.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
-    const repeated = joiner.firstRepeated(index);
+    const repeated = joiner.firstRepeated();
     if (!repeated) return;
     if (!plan.checksKeys) {
       const name = `the ${SIDE_NAMES[this.side]} input`;

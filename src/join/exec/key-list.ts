@@ -1,47 +1,41 @@
-import * as J from "../../kernel/join-layout.ts";
+import { RankedKey, TopKeys } from "#kernel-binary";
+import { LONGEST_REPORTED_KEY } from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { KEY_BYTES } from "../../kernel/layout.ts";
 
-/** `key` is its bytes as Latin-1. The counts are the rows of the probing side, and of the table's. */
-export type KeyNote = [rank: number, key: string, probes: number, partners: number];
+export const RANKED_KEY_BYTES = RankedKey.BYTES + LONGEST_REPORTED_KEY;
+const HIGHEST_RANK = 2 ** 32 - 1;
 
-/** A shortlist of keys that the kernel fills. */
+/** `key` is its bytes as Latin-1. The counts are its rows on the probe side, and on the build side. */
+type ListedKey = [rank: number, key: string, probes: number, partners: number];
+
+/** The keys with the lowest ranks, of those that the kernel has offered. */
 export class KeyList {
-  readonly address: number;
+  readonly state: TopKeys;
   private readonly kernel: Kernel;
-  private readonly capacity: number;
 
   constructor(kernel: Kernel, capacity: number) {
     this.kernel = kernel;
-    this.capacity = capacity;
-    this.address = kernel.allocate(4 * J.LIST_HEAP + capacity * (4 + J.NOTE_BYTES));
-    this.set(J.LIST_CAPACITY, capacity);
-    this.take();
+    const keys = kernel.allocate(capacity * RANKED_KEY_BYTES);
+    const heap = kernel.allocate(4 * capacity);
+    this.state = kernel.create(TopKeys, { capacity, keys, heap, highestRank: HIGHEST_RANK });
   }
 
-  /** The ranks of sampled keys then follow from `seed`, and not from what the thread did before. */
-  restart(seed: number): void {
+  /** Makes the ranks of sampled keys follow from `seed`, and not from what the thread did before. */
+  reseed(seed: number): void {
     const mixed = Math.imul(seed + 1, 0x85ebca6b);
-    this.set(J.LIST_CLOCK, Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35));
+    this.state.lastSampledRank = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
   }
 
-  /** Empties the list. The notes are in no order. */
-  take(): KeyNote[] {
-    const { words, bytes } = this.kernel;
-    const notes: KeyNote[] = [];
-    const first = this.address / 4 + J.LIST_HEAP + this.capacity;
-    const end = first + (words[this.address / 4 + J.LIST_COUNT] * J.NOTE_BYTES) / 4;
-    for (let note = first; note < end; note += J.NOTE_BYTES / 4) {
-      const start = 4 * (note + J.NOTE_KEY) + KEY_BYTES;
-      const key = bytes.toString("latin1", start, start + words[note + J.NOTE_KEY]);
-      notes.push([words[note + J.NOTE_RANK] >>> 0, key, words[note + J.NOTE_PROBES], words[note + J.NOTE_PARTNERS]]);
-    }
-    this.set(J.LIST_COUNT, 0);
-    this.set(J.LIST_WORST, -1);
-    return notes;
-  }
-
-  private set(word: number, value: number): void {
-    this.kernel.words[this.address / 4 + word] = value;
+  /** Empties the list, and returns its keys in no particular order. */
+  take(): ListedKey[] {
+    const { kernel, state } = this;
+    const keys = Array.from({ length: state.count }, (_, at): ListedKey => {
+      const { address, rank, keySize, probes, partners } = new RankedKey(kernel, state.keys + at * RANKED_KEY_BYTES);
+      const start = address + RankedKey.BYTES;
+      return [rank, kernel.bytes.toString("latin1", start, start + keySize), probes, partners];
+    });
+    state.count = 0;
+    state.highestRank = HIGHEST_RANK;
+    return keys;
   }
 }

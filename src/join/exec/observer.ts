@@ -1,16 +1,18 @@
-// What a join's tasks note beside the account: a sample of unmatched rows, and the keys that multiplied.
+// What a join's tasks collect beside their counts of rows: a sample of unmatched keys, and the keys that repeat on
+// both sides.
 
+import { type HashTable, Sums } from "#kernel-binary";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { TopKSpec } from "../../engine/metrics/top-k.ts";
-import * as J from "../../kernel/join-layout.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { SIDE_NAMES } from "../plan/request.ts";
-import { KeyList } from "./key-list.ts";
+import { KeyList, RANKED_KEY_BYTES } from "./key-list.ts";
 
-/** With this many rows, a share is known to within about three points. */
+/** A sample of this many rows gives a percentage to within about three points. */
 const SAMPLED_ROWS = 1024;
 /** The kernel memory that an observer takes, with some to spare. */
-export const OBSERVER_BYTES = 2.25 * SAMPLED_ROWS * J.NOTE_BYTES;
+export const OBSERVER_BYTES = 2.25 * SAMPLED_ROWS * RANKED_KEY_BYTES;
 
 export const UNMATCHED: TopKSpec<[rank: number, key: string]>[] = SIDE_NAMES.map((side) => ({
   name: `unmatched ${side}`,
@@ -21,51 +23,52 @@ export const MULTIPLIED: TopKSpec<[rank: number, key: string, left: number, righ
   capacity: 10,
 };
 
-/** The tally's sums, by their places among the kernel's. */
-export const SUMS = {
-  pairs: J.SUM_PAIRS,
-  multipliedKeys: J.SUM_MULTIPLIED_KEYS,
-  multipliedRows: J.SUM_MULTIPLIED_ROWS,
-  unwrittenRows: J.SUM_UNWRITTEN_ROWS,
-  outputBytes: J.SUM_UNWRITTEN_BYTES,
-};
+export type SumName = keyof typeof Sums.OFFSETS;
 
-export function sumOf(metrics: TaskMetrics, name: keyof typeof SUMS): number {
+export function sumOf(metrics: TaskMetrics, name: SumName): number {
   return metrics.sums[name] ?? 0;
 }
 
 export class Observer {
-  /** The address of the kernel's sums. */
-  readonly sums: number;
+  readonly sums: Sums;
   /** By side. */
   readonly unmatched: KeyList[];
-  /** By the side that was the table. */
-  readonly multiplied: KeyList[];
+  /** By build side. */
+  private readonly multiplied: KeyList[];
   private readonly kernel: Kernel;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
-    this.sums = kernel.allocate(8 * Object.keys(SUMS).length);
+    this.sums = kernel.create(Sums);
     this.unmatched = UNMATCHED.map(({ capacity }) => new KeyList(kernel, capacity));
     this.multiplied = SIDE_NAMES.map(() => new KeyList(kernel, MULTIPLIED.capacity));
   }
 
   begin(task: number): void {
-    for (const list of this.unmatched) list.restart(task);
+    for (const list of this.unmatched) list.reseed(task);
   }
 
-  /** Moves all that was noted to `tally`. */
+  /** Adds the pairs of every key that was hit in `table`. */
+  tallyKeys(buildSide: number, table: HashTable): void {
+    this.kernel.loops.tallyKeys(this.sums.address, this.multiplied[buildSide].state.address, table.address);
+  }
+
+  /** Adds the pairs of the key at address `key`. */
+  tallyKey(buildSide: number, key: number, probes: number, partners: number): void {
+    this.kernel.loops.tallyKey(this.sums.address, this.multiplied[buildSide].state.address, key, probes, partners);
+  }
+
+  /** Moves everything that was collected to `metrics`. */
   report(metrics: TaskMetrics): void {
-    for (const side of [J.LEFT, J.RIGHT]) {
+    for (const side of [LEFT, RIGHT]) {
       const sample = metrics.topK(UNMATCHED[side]);
-      for (const note of this.unmatched[side].take()) sample.add([note[0], note[1]]);
+      for (const [rank, key] of this.unmatched[side].take()) sample.add([rank, key]);
       for (const [rank, key, probes, partners] of this.multiplied[side].take())
-        metrics.topK(MULTIPLIED).add(side === J.LEFT ? [rank, key, partners, probes] : [rank, key, probes, partners]);
+        metrics.topK(MULTIPLIED).add(side === LEFT ? [rank, key, partners, probes] : [rank, key, probes, partners]);
     }
-    const { bytes } = this.kernel;
-    for (const [name, place] of Object.entries(SUMS)) {
-      metrics.addToSum(name, bytes.readDoubleLE(this.sums + 8 * place));
-      bytes.writeDoubleLE(0, this.sums + 8 * place);
+    for (const name of Object.keys(Sums.OFFSETS) as SumName[]) {
+      metrics.addToSum(name, this.sums[name]);
+      this.sums[name] = 0;
     }
   }
 }

@@ -1,13 +1,12 @@
-import * as J from "../../kernel/join-layout.ts";
+import { OutputCursor } from "#kernel-binary";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
-/** Room for the row that overshoots the limit. It is rarely touched, and spares growing the memory. */
+/** Room for the row that overshoots the limit, as a part of the capacity. It is rarely touched, and avoids growing. */
 export const SINK_HEADROOM = 1 / 2;
 
 /** The buffer in which the kernel collects one output's rows. */
 export class OutputBuffer {
-  /** The address of its state. */
-  readonly address: number;
+  readonly cursor: OutputCursor;
   private readonly buffer: Region;
   private readonly kernel: Kernel;
   private readonly capacity: number;
@@ -15,20 +14,20 @@ export class OutputBuffer {
   constructor(kernel: Kernel, capacity: number) {
     this.kernel = kernel;
     this.capacity = capacity;
-    this.address = kernel.allocate(4 * (J.SINK_ROWS + 1));
+    this.cursor = kernel.create(OutputCursor);
     this.buffer = new Region(kernel, Math.ceil(capacity * (1 + SINK_HEADROOM)));
     this.setUsed(0);
   }
 
   get used(): number {
-    return this.kernel.words[this.address / 4 + J.SINK_CURSOR] - this.buffer.address;
+    return this.cursor.position - this.buffer.address;
   }
 
   get isFull(): boolean {
     return this.used > this.capacity;
   }
 
-  /** Makes sure that a row of `size` bytes fits whenever the sink is not full. */
+  /** Makes sure that a row of `size` bytes fits whenever the buffer is not full. */
   allowRow(size: number): void {
     const { used } = this;
     this.buffer.ensure(Math.max(used, this.capacity) + size, used);
@@ -37,21 +36,19 @@ export class OutputBuffer {
 
   append(text: string): void {
     this.allowRow(Buffer.byteLength(text));
-    this.setUsed(this.used + this.kernel.bytes.write(text, this.buffer.address + this.used));
+    this.cursor.position += this.kernel.bytes.write(text, this.cursor.position);
   }
 
-  /** Empties the sink. What it held stays in place until more is written. */
+  /** Empties the buffer. The rows stay in place until more are written. */
   take(): { start: number; end: number; rows: number } {
-    const { words } = this.kernel;
-    const rowsWord = this.address / 4 + J.SINK_ROWS;
-    const taken = { start: this.buffer.address, end: this.buffer.address + this.used, rows: words[rowsWord] };
-    words[rowsWord] = 0;
+    const taken = { start: this.buffer.address, end: this.cursor.position, rows: this.cursor.rows };
+    this.cursor.rows = 0;
     this.setUsed(0);
     return taken;
   }
 
   private setUsed(used: number): void {
-    this.kernel.words[this.address / 4 + J.SINK_CURSOR] = this.buffer.address + used;
-    this.kernel.words[this.address / 4 + J.SINK_LIMIT] = this.buffer.address + this.capacity;
+    this.cursor.position = this.buffer.address + used;
+    this.cursor.limit = this.buffer.address + this.capacity;
   }
 }

@@ -3,7 +3,7 @@ import { MAIN_OUTPUT } from "../../mapreduce/api/paths.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { outputSplitters } from "../plan/splitters.ts";
-import type { SUMS } from "./observer.ts";
+import type { SumName } from "./observer.ts";
 import { OutputBuffer } from "./output-buffer.ts";
 import type { PartitionWriter } from "./partition-writer.ts";
 import { keyOffsetOf } from "./record-buffer.ts";
@@ -78,7 +78,7 @@ export class Outputs {
     }
     if (name === MAIN_OUTPUT) {
       workspace.metrics.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
-      workspace.metrics.addToSum("outputBytes" satisfies keyof typeof SUMS, end - start);
+      workspace.metrics.addToSum("outputBytes" satisfies SumName, end - start);
     }
     if (!this.onlyCounts) await this.task.write(name, workspace.reader.kernel.view(start, end - start), isLast);
   }

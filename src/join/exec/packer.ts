@@ -1,3 +1,4 @@
+import * as K from "#kernel-binary";
 import type { RowReader } from "../../format/text/text-reader.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
@@ -89,19 +90,23 @@ export class Packer {
       columnOrder ? columns.map((column) => columnOrder[column]) : columns;
     const keys = inFile(plan.sides[side].keys);
     const pieces = plan.rules.pieces[side].map(inFile);
-    const words: number[] = [];
-    words[J.PACKING_COLUMNS] = layout.columns;
-    words[J.PACKING_DELIMITER] = layout.delimiter as number;
-    words[J.PACKING_OUTPUT_DELIMITER] = plan.delimiter;
-    words[J.PACKING_KEY_RULES] = plan.keyRules;
-    words[J.PACKING_NULLS] = this.nulls;
-    words[J.PACKING_NULL_COUNT] = plan.nulls.length;
-    words[J.PACKING_KEY_PARTS] = keys.length;
-    words[J.PACKING_PIECES] = pieces.length;
+    const { kernel } = this.reader;
+    const { address } = kernel.create(K.Packing, {
+      columns: layout.columns,
+      delimiter: layout.delimiter,
+      outputDelimiter: plan.delimiter,
+      keyRules: plan.keyRules,
+      nulls: this.nulls,
+      nullCount: plan.nulls.length,
+      keyColumns: kernel.store(Int32Array.from(keys)),
+      keyParts: keys.length,
+      pieces: kernel.store(Int32Array.from(pieces.flatMap(rangesOf))),
+      pieceCount: pieces.length,
+    });
     const fields = pieces.flat();
     const keyOverhead = KEY_BYTES + 1 + keys.length * J.NUMBER_OVERHEAD_BYTES;
     const packing = {
-      address: this.reader.kernel.store(Int32Array.from(words.concat(keys, pieces.flatMap(rangesOf)))),
+      address,
       growth: KEY_GROWTH * mostUses(keys) + FIELD_GROWTH * mostUses(fields),
       overhead: keyOffsetOf(pieces) + keyOverhead + J.ORIGIN_BYTES + fields.length * QUOTES_AND_DELIMITER,
     };

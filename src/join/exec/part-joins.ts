@@ -13,7 +13,7 @@ import type { Records } from "./record-buffer.ts";
 /** Probing records are read this many bytes at a time, which stay in the processor's cache. */
 const PROBE_BYTES = 1024 * KB;
 
-/** Holds the smaller side and streams the other. */
+/** Builds a table from the smaller side, and probes it with the other. */
 export class HashJoin implements PartHandler {
   protected readonly buffers: JoinBuffers;
   protected readonly joiner: Joiner;
@@ -32,7 +32,7 @@ export class HashJoin implements PartHandler {
     return true;
   }
 
-  /** Holds one block of a side after another. All have the same key, so the first tells the other side's fate. */
+  /** Builds a table from one block at a time. All records share a key, so the first block decides what matches. */
   async oneKey(part: Part): Promise<void> {
     const { plan, held, workspace, kernel } = this.buffers;
     const build = this.buildSide(part);
@@ -44,7 +44,7 @@ export class HashJoin implements PartHandler {
       await this.joinBlock(build, block, probing, isFirst);
       this.joiner.noteRepeats(false);
       isFirst = false;
-      // With no pairs to write, any one segment marks the later blocks.
+      // With no pairs to write, probing with one segment is enough to mark the later blocks as matched.
       const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
       if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
     }
@@ -57,17 +57,17 @@ export class HashJoin implements PartHandler {
     return sizeOf(left) < sizeOf(right) ? LEFT : RIGHT;
   }
 
-  private async joinBlock(build: number, block: Records, probing: Segment[], settlesProbe: boolean): Promise<void> {
+  private async joinBlock(build: number, block: Records, probing: Segment[], isFirstPass: boolean): Promise<void> {
     const { buffers, joiner } = this;
     joiner.build(build, block, buffers.held.indexFor(indexBytes(block.count), block));
     const portionBytes = Math.min(PROBE_BYTES, buffers.plan.sizes.run);
     for (const records of buffers.passing.portions(buffers.workspace, probing, portionBytes))
-      await joiner.probe(records, settlesProbe);
+      await joiner.probe(records, isFirstPass);
     await joiner.settleTable();
   }
 }
 
-/** Holds both sides and writes in key order. Of a key too large for that, it holds only the right rows. */
+/** Loads both sides and writes in key order. For a key too large for that, it builds tables from the right rows. */
 export class SortJoin extends HashJoin {
   override async whole(part: Part): Promise<boolean> {
     const [left, right] = hold(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];

@@ -1,14 +1,18 @@
+import { Item } from "#kernel-binary";
 import type { Run, SpillFile } from "../../engine/program.ts";
 import { finishRun } from "../../engine/runs.ts";
 import { PARTITION_GAP } from "../../kernel/join-layout.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
-import { ITEM_BYTES, ITEM_KEY, KEY_BYTES } from "../../kernel/layout.ts";
+import { KEY_BYTES } from "../../kernel/layout.ts";
 import { sizedTexts } from "./packer.ts";
 
-/** A record takes at least 8 bytes, and the note of its partition 2. */
-const NOTES_PER_RECORD_BYTE = 1 / 4;
+/** A record takes at least 8 bytes, and the number of its partition takes 2. */
+const CHOICE_BYTES_PER_RECORD_BYTE = 1 / 4;
 
-/** Into this many partitions by hash; into the ranges that these keys end; or with each key alone between ranges. */
+/**
+ * A number of partitions to fill by hash, or the last key of each range but the final one. With `alone`, each of the
+ * keys gets its own partition, between those of the ranges.
+ */
 export type Partitioning = number | string[] | { alone: string[] };
 
 export function partitionCount(partitioning: Partitioning): number {
@@ -16,6 +20,7 @@ export function partitionCount(partitioning: Partitioning): number {
   return "alone" in partitioning ? 2 * partitioning.alone.length + 1 : partitioning.length + 1;
 }
 
+/** Whether a partition of an `alone` partitioning is that of one of its keys. */
 export function holdsOneKey(partition: number): boolean {
   return partition % 2 === 1;
 }
@@ -23,7 +28,7 @@ export function holdsOneKey(partition: number): boolean {
 /** Writes records to a spill file as a run. */
 export class PartitionWriter {
   private readonly out: Region;
-  private readonly notes: Region;
+  private readonly choices: Region;
   private readonly bounds: Region;
   private readonly splitters: Region;
   private stored?: string[];
@@ -32,36 +37,28 @@ export class PartitionWriter {
   constructor(kernel: Kernel, capacity: number) {
     this.kernel = kernel;
     this.out = new Region(kernel, capacity);
-    this.notes = new Region(kernel, Math.ceil(capacity * NOTES_PER_RECORD_BYTE));
+    this.choices = new Region(kernel, Math.ceil(capacity * CHOICE_BYTES_PER_RECORD_BYTE));
     this.bounds = new Region(kernel, 0);
     this.splitters = new Region(kernel, 0);
   }
 
   write(spill: SpillFile, start: number, end: number, keyOffset: number, partitioning: Partitioning): Run {
-    const { kernel, out, notes, bounds } = this;
+    const { kernel, out, choices, bounds } = this;
     const partitions = partitionCount(partitioning);
     const size = end - start + partitions * PARTITION_GAP;
     out.ensure(size);
-    notes.ensure(Math.ceil((end - start) * NOTES_PER_RECORD_BYTE));
+    choices.ensure(Math.ceil((end - start) * CHOICE_BYTES_PER_RECORD_BYTE));
     bounds.ensure(2 * 4 * partitions);
     kernel.view(bounds.address, 4 * partitions).fill(0);
     if (typeof partitioning === "number" || partitions === 1)
-      kernel.loops.chooseByHash(start, end, keyOffset, partitions, notes.address, bounds.address);
+      kernel.loops.chooseByHash(start, end, keyOffset, partitions, choices.address, bounds.address);
     else {
       const keys = "alone" in partitioning ? partitioning.alone : partitioning;
       const alone = keys !== partitioning;
-      kernel.loops.chooseByRange(
-        start,
-        end,
-        keyOffset,
-        this.store(keys),
-        keys.length,
-        alone,
-        notes.address,
-        bounds.address,
-      );
+      const items = this.store(keys);
+      kernel.loops.chooseByRange(start, end, keyOffset, items, keys.length, alone, choices.address, bounds.address);
     }
-    kernel.loops.scatter(start, end, partitions, notes.address, bounds.address, out.address);
+    kernel.loops.scatter(start, end, partitions, choices.address, bounds.address, out.address);
 
     const inFile = new Float64Array(2 * partitions);
     const shift = spill.size - out.address;
@@ -73,16 +70,16 @@ export class PartitionWriter {
     return finishRun(spill, inFile);
   }
 
-  /** Puts an item for each key, and behind them the keys, where the kernel can search them. */
+  /** Stores a sort item for each key, followed by the keys, and returns the address of the items. */
   private store(keys: string[]): number {
     const { kernel, splitters } = this;
     if (keys === this.stored) return splitters.address;
     const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
-    splitters.ensure(ITEM_BYTES * keys.length + texts.length);
-    let address = splitters.address + ITEM_BYTES * keys.length;
+    splitters.ensure(Item.BYTES * keys.length + texts.length);
+    let address = splitters.address + Item.BYTES * keys.length;
     kernel.bytes.set(texts, address);
     keys.forEach((key, at) => {
-      kernel.words[(splitters.address + at * ITEM_BYTES) / 4 + ITEM_KEY] = address;
+      new Item(kernel, splitters.address + at * Item.BYTES).key = address;
       address += KEY_BYTES + key.length;
     });
     this.stored = keys;

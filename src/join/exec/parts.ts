@@ -12,11 +12,11 @@ import { holdsOneKey, partitionCount } from "./partition-writer.ts";
 import type { Records } from "./record-buffer.ts";
 
 const SAMPLES_PER_PART = 8;
-/** A partition that is split again aims at parts this much smaller than a table. */
+/** A partition that is too large is split into parts that should be this many times smaller than a table. */
 const PARTS_PER_TABLE = 8;
 const MOST_SPLITTERS = 127;
 
-/** Both sides' records of some keys. */
+/** The records of both sides that have some set of keys. */
 export type Part = Pair<Segment[]>;
 
 /** What is done with a part. */
@@ -27,7 +27,10 @@ export interface PartHandler {
   oneKey(part: Part): Promise<void>;
 }
 
-/** Hands a part over, or else its ranges of keys in order. Each splitter leaves alone, so every split makes progress. */
+/**
+ * Passes a part to `handler`. If it does not fit, splits it at sampled keys and passes on each range in order. Each
+ * sampled key gets its own partition, so every split makes progress.
+ */
 export async function divide(
   buffers: JoinBuffers,
   joiner: Joiner,
@@ -64,21 +67,15 @@ export async function divide(
     const ranges = partitionCount({ alone });
     const indexes = runs.map((list) => new RunIndex(workspace, list, ranges));
     for (let range = 0; range < ranges; range++) {
-      await divide(
-        buffers,
-        joiner,
-        task,
-        indexes.map((index) => index.segments(range)) as Part,
-        handler,
-        holdsOneKey(range),
-      );
+      const subpart = indexes.map((index) => index.segments(range)) as Part;
+      await divide(buffers, joiner, task, subpart, handler, holdsOneKey(range));
     }
   } finally {
     spill.close();
   }
 }
 
-/** Loads all of `sides` as the held records, one after the other, if they fit with `overhead` bytes for each. */
+/** Loads `sides` into the table's buffer, one after the other, if they fit with `overhead` bytes for each record. */
 export function hold(
   { plan, held, workspace }: JoinBuffers,
   sides: Segment[][],

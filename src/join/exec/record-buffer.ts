@@ -1,6 +1,6 @@
 import type { Segment, Workspace } from "../../engine/program.ts";
 import { sizeOf } from "../../engine/runs.ts";
-import { RECORD_SIZE_MASK, RESULT_LONGEST, RESULT_RECORDS } from "../../kernel/join-layout.ts";
+import { RECORD_SIZE_MASK } from "../../kernel/join-layout.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
 const NO_LIMIT = 0x7fffffff;
@@ -48,8 +48,8 @@ export class RecordBuffer {
   }
 
   /**
-   * The address of `size` bytes behind the records, for an index of `indexed`, which follow if the buffer moves.
-   * Sharing the buffer keeps the two within one budget, whichever of them is the larger in a partition.
+   * Reserves `size` bytes after the records for their index, and returns its address. If the buffer moves, `indexed`
+   * is updated. Sharing one buffer keeps records and index within one budget, whichever of them is larger.
    */
   indexFor(size: number, ...indexed: Records[]): number {
     const before = this.address;
@@ -65,11 +65,11 @@ export class RecordBuffer {
   fit(offset = 0, room = NO_LIMIT, overhead = 0): Records {
     const start = this.address + offset;
     const end = this.kernel.loops.fitRecords(start, this.end, room, overhead);
-    const { words } = this.kernel;
-    return { start, end, count: words[RESULT_RECORDS], longest: words[RESULT_LONGEST] };
+    const { count, longest } = this.kernel.results;
+    return { start, end, count, longest };
   }
 
-  /** Appends from spill files until the buffer holds `size` bytes. Takes what it reads off the stack `unread`. */
+  /** Appends from spill files until the buffer holds `size` bytes. Pops what it reads from the stack `unread`. */
   private fill(files: Pick<Workspace, "readSpill">, unread: Segment[], size: number): void {
     this.reserve(size - this.used);
     while (this.used < size && unread.length > 0) {
@@ -85,7 +85,7 @@ export class RecordBuffer {
     this.fill(files, segments.toReversed(), this.used + sizeOf(segments));
   }
 
-  /** Passes the records of `segments` through the buffer, in portions that fit as for `fit`. */
+  /** Reads the records of `segments` into the buffer a portion at a time. `room` and `overhead` are as for `fit`. */
   *portions(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
     const unread = segments.toReversed();
     this.used = 0;

@@ -1,8 +1,9 @@
+// Helpers for bytes, 32-bit words and vectors. A mask has a bit, or a whole byte, set for each byte that it selects.
 import { SPACE } from "../layout";
 
 export const WORD: usize = 4;
 export const VECTOR: usize = 16;
-/** As many bytes as a word of marks has bits. */
+/** The scanner compares this many bytes at a time, into a mask of 64 bits. */
 export const BLOCK: usize = 64;
 /** Set in an ASCII letter of lower case. */
 export const CASE_BIT = 32;
@@ -19,33 +20,33 @@ export function setWord(base: usize, word: i32, value: usize): void {
   store<u32>(base + usize(word) * WORD, u32(value));
 }
 
-export function setResult(word: i32, value: usize): void {
-  setWord(0, word, value);
+export function addToWord(base: usize, word: i32, amount: usize): void {
+  setWord(base, word, wordAt(base, word) + amount);
 }
 
 export function splat(byte: i32): v128 {
   return i8x16.splat(i8(byte));
 }
 
-/** Marks the bytes of `bytes` that equal any of the three. */
+/** Selects the bytes of `bytes` that equal any of the three. */
 export function anyOf(bytes: v128, a: v128, b: v128, c: v128): v128 {
   return v128.or(v128.or(i8x16.eq(bytes, a), i8x16.eq(bytes, b)), i8x16.eq(bytes, c));
 }
 
-/** Marks the bytes from `first` to `last`. */
+/** Selects the bytes from `first` to `last`. */
 export function inRange(bytes: v128, first: i32, last: i32): v128 {
   return i8x16.le_u(i8x16.sub(bytes, splat(first)), splat(last - first));
 }
 
-/** Packs the marks of 64 bytes into 64 bits, the first byte lowest. */
+/** Packs the masks of four vectors into 64 bits, the first byte lowest. */
 function bits64(a: v128, b: v128, c: v128, d: v128): u64 {
   const low = u32(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
   const high = u32(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
   return u64(low) | (u64(high) << 32);
 }
 
-/** Marks which of the 64 bytes at `at` equal `bytes`. */
-export function marksOf(at: usize, bytes: v128): u64 {
+/** Selects those of the 64 bytes at `at` that equal `bytes`. */
+export function maskOf(at: usize, bytes: v128): u64 {
   return bits64(
     i8x16.eq(v128.load(at), bytes),
     i8x16.eq(v128.load(at, 16), bytes),
@@ -54,8 +55,8 @@ export function marksOf(at: usize, bytes: v128): u64 {
   );
 }
 
-/** Marks which of the 64 bytes at `at` equal any of the three. */
-export function marks(at: usize, a: v128, b: v128, c: v128): u64 {
+/** Selects those of the 64 bytes at `at` that equal any of the three. */
+export function maskOfAny(at: usize, a: v128, b: v128, c: v128): u64 {
   return bits64(
     anyOf(v128.load(at), a, b, c),
     anyOf(v128.load(at, 16), a, b, c),
@@ -91,7 +92,7 @@ export function copyWide(to: usize, from: usize, size: usize): usize {
   return to + size;
 }
 
-/** Marks the first `count` bytes of a vector, for a count up to 16. */
+/** Selects the first `count` bytes of a vector, for a count up to 16. */
 export function firstBytes(count: usize): v128 {
   return i8x16.lt_s(i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), splat(i32(count)));
 }
@@ -114,8 +115,4 @@ export function startsFromSizes(sizes: usize, count: i32, start: usize, gap: usi
     setWord(sizes, i, start);
     start += size + gap;
   }
-}
-
-export function add(base: usize, word: i32, amount: usize): void {
-  setWord(base, word, wordAt(base, word) + amount);
 }

@@ -1,4 +1,4 @@
-// Hashes and compares keys where they lie.
+// Hashes and compares keys in place.
 import { KEY_BYTES } from "../layout";
 import { byteAt, VECTOR, wordAt } from "./bytes";
 
@@ -38,7 +38,7 @@ export function hashKey(key: usize, seed: u32): u32 {
   return hashBytes(key + KEY_BYTES, keySize(key), seed);
 }
 
-/** How many bytes two keys share from their start, from `known` up to `most`, which is within the first. */
+/** The length of two keys' common prefix. It is known to be at least `known`, and `most` is at most the size of `a`. */
 export function sharedBytes(a: usize, b: usize, known: usize, most: usize): usize {
   most = min(most, keySize(b));
   for (; known < most; known += VECTOR) {
@@ -55,7 +55,7 @@ export function sameKey(a: usize, b: usize): boolean {
   return shared >= end || (shared === VECTOR && sharedBytes(a, b, VECTOR - KEY_BYTES, keySize(a)) === keySize(a));
 }
 
-/** Unsigned order, a prefix first. The keys are known to share `known` bytes. */
+/** Compares unsigned bytes, and puts a prefix before a longer key. The keys are known to share `known` bytes. */
 export function compareKeys(a: usize, b: usize, known: usize): i32 {
   const shared = sharedBytes(a, b, known, keySize(a));
   if (shared === min(keySize(a), keySize(b))) return i32(keySize(a) - keySize(b));

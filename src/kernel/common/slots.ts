@@ -1,34 +1,46 @@
-// The slots of a hash table, as the join and the shuffle both use them. Probing is linear, four slots at a time.
+// The slots of a hash table, for both the join and the shuffle. Probing is linear, four slots at a time.
 //
-// A table is larger than the processor's cache, and WebAssembly has no prefetch. So keys are looked up a block at a
-// time, in several short loops: a loop that only loads has dozens of its loads under way at once.
-import { SCRATCH_ADDRESS, SLOT_BYTES, SPARE_SLOTS } from "../layout";
-import { setWord, WORD, wordAt } from "./bytes";
+// A table is larger than the processor's cache, and WebAssembly has no prefetch instruction. So keys are looked up a
+// block at a time, in several short loops: a loop that only loads has dozens of its loads under way at once.
+import { SCRATCH_ADDRESS, SPARE_SLOTS } from "../layout";
+import { WORD } from "./bytes";
 
-const BUCKET_BYTES: usize = 4 * SLOT_BYTES;
-export const BLOCK_RECORDS: usize = 64;
-/** A block has a word for each record. */
-export const BLOCK_BYTES = BLOCK_RECORDS * WORD;
-export const HASHES: usize = SCRATCH_ADDRESS;
-export const FOUND = HASHES + BLOCK_BYTES;
-/** Two more, for whoever looks keys up. */
-export const RECORDS = FOUND + BLOCK_BYTES;
-export const CHAINS = RECORDS + BLOCK_BYTES;
-const FETCHED = CHAINS + BLOCK_BYTES;
-
-/** Keeps loads that are made only to fill the cache from being optimised away. */
-export function keepFetched(words: usize): void {
-  setWord(FETCHED, 0, words);
+@unmanaged
+export class Slot {
+  hash: u32;
+  /** Says where the table keeps the key. It is 0 while the slot is empty. */
+  value: usize;
 }
 
-/** The first slot of a hash's bucket. Buckets are aligned, so a few slots at either end are in none. */
-export function firstSlot(slots: usize, count: usize, hash: usize): usize {
+export const SLOT_BYTES = offsetof<Slot>();
+const BUCKET_BYTES = 4 * SLOT_BYTES;
+
+export const BLOCK_RECORDS: usize = 64;
+export const BLOCK_BYTES = BLOCK_RECORDS * WORD;
+// Scratch arrays, with a word for each record of a block.
+export const HASHES: usize = SCRATCH_ADDRESS;
+export const FOUND = HASHES + BLOCK_BYTES;
+export const RECORDS = FOUND + BLOCK_BYTES;
+export const CHAINS = RECORDS + BLOCK_BYTES;
+const PREFETCHED = CHAINS + BLOCK_BYTES;
+
+export function slotAt(address: usize): Slot {
+  return changetype<Slot>(address);
+}
+
+/** Keeps loads that are made only to fill the cache from being optimised away. */
+export function keepPrefetched(words: usize): void {
+  store<usize>(PREFETCHED, words);
+}
+
+/** The first slot of a hash's bucket. Buckets are aligned, so a few slots at either end belong to no bucket. */
+export function firstSlot(slots: usize, count: usize, hash: u32): usize {
   const place = usize((u64(hash) * u64(count - SPARE_SLOTS)) >> 32);
   return (slots + BUCKET_BYTES + place * SLOT_BYTES) & -BUCKET_BYTES;
 }
 
 /** The first slot from `slot` on that has this hash or is empty. */
-export function slotWithHash(slots: usize, count: usize, slot: usize, hash: usize): usize {
+export function slotWithHash(slots: usize, count: usize, slot: usize, hash: u32): usize {
   const wanted = i64x2.splat(i64(hash));
   let bucket = slot & -BUCKET_BYTES;
   let passed = i32((slot - bucket) / WORD);
@@ -42,18 +54,18 @@ export function slotWithHash(slots: usize, count: usize, slot: usize, hash: usiz
   }
 }
 
-/** Fetches the first slot of each hash in `size` bytes of HASHES. */
-export function fetchSlots(slots: usize, count: usize, size: usize): void {
-  let fetched: usize = 0;
-  for (let at: usize = 0; at < size; at += WORD) fetched ^= wordAt(firstSlot(slots, count, wordAt(HASHES + at, 0)), 0);
-  keepFetched(fetched);
+/** Prefetches the first slot of each hash in `size` bytes of HASHES. */
+export function prefetchSlots(slots: usize, count: usize, size: usize): void {
+  let loaded: usize = 0;
+  for (let at: usize = 0; at < size; at += WORD) loaded ^= load<usize>(firstSlot(slots, count, load<u32>(HASHES + at)));
+  keepPrefetched(loaded);
 }
 
-/** For each of those hashes, writes to FOUND the word of the first slot that has it, or 0. */
+/** For each hash in `size` bytes of HASHES, writes to FOUND the value of the first slot that has it, or 0. */
 export function findHashes(slots: usize, count: usize, size: usize): void {
-  fetchSlots(slots, count, size);
+  prefetchSlots(slots, count, size);
   for (let at: usize = 0; at < size; at += WORD) {
-    const hash = wordAt(HASHES + at, 0);
-    setWord(FOUND + at, 0, wordAt(slotWithHash(slots, count, firstSlot(slots, count, hash), hash), 1));
+    const hash = load<u32>(HASHES + at);
+    store<usize>(FOUND + at, slotAt(slotWithHash(slots, count, firstSlot(slots, count, hash), hash)).value);
   }
 }

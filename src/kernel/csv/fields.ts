@@ -10,7 +10,7 @@ export function fieldEnd(row: usize, column: i32): usize {
   return wordAt(row, ROW_ENDS + column) & ADDRESS_MASK;
 }
 
-/** A field that pads a short row would start past its end. */
+/** A field that pads a short row has no delimiter before it, so its start is limited to its end. */
 export function fieldStart(row: usize, column: i32): usize {
   return min(fieldEnd(row, column - 1) + 1, fieldEnd(row, column));
 }

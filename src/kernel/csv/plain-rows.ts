@@ -1,14 +1,15 @@
 // Indexes rows without quotes, which most are.
 
-import { byteAt, marks, marksOf, setResult, setWord, splat, unionOf, WORD } from "../common/bytes";
-import { CR, LF, QUOTE, RESULT_IS_ASCII, RESULT_NEXT, ROW_BEFORE, ROW_FLAGS, SPACE } from "../layout";
+import { byteAt, maskOf, maskOfAny, setWord, splat, unionOf, WORD } from "../common/bytes";
+import { results } from "../common/results";
+import { CR, LF, QUOTE, ROW_BEFORE, ROW_FLAGS, SPACE } from "../layout";
 import { ENDS_OFFSET } from "./fields";
 
 export const LONGEST_PLAIN_ROW: usize = 1024;
 
-/** Writes the addresses of the delimiters before the first of `halts` to `out`, and returns their end. */
-export function indexDelimiters(out: usize, at: usize, halts: u64, delimiters: v128): usize {
-  for (let ends = marksOf(at, delimiters) & ~halts & (halts - 1); ends; ends &= ends - 1) {
+/** Writes the addresses of the delimiters before the first of `stops` to `out`, and returns their end. */
+export function indexDelimiters(out: usize, at: usize, stops: u64, delimiters: v128): usize {
+  for (let ends = maskOf(at, delimiters) & ~stops & (stops - 1); ends; ends &= ends - 1) {
     store<u32>(out, u32(at) + u32(ctz(ends)));
     out += WORD;
   }
@@ -16,8 +17,8 @@ export function indexDelimiters(out: usize, at: usize, halts: u64, delimiters: v
 }
 
 /**
- * Indexes rows for as long as they are the usual kind: whole, of the right width, without a quote, ended by a
- * line feed or CRLF, and with a first character that no blank row has. Leaves the next row in RESULT_NEXT.
+ * Indexes rows for as long as they are plain: whole, of the right width, without a quote, ended by a
+ * line feed or CRLF, and with a first character that no blank row has. Leaves the next row in `results.next`.
  */
 export function scanPlainRows(
   row: usize,
@@ -34,14 +35,14 @@ export function scanPlainRows(
   while (row < limit && index < indexLimit && byteAt(row) > SPACE && byteAt(row) !== delimiter) {
     let out = index + ENDS_OFFSET;
     let at = row;
-    let halts: u64 = 0;
+    let stops: u64 = 0;
     do {
       allBytes = v128.or(allBytes, unionOf(at));
-      halts = marks(at, splat(LF), splat(CR), quotes);
-      out = indexDelimiters(out, at, halts, delimiters);
-      at += usize(ctz(halts));
-    } while (!halts && at - row < LONGEST_PLAIN_ROW);
-    // A branch and not a sum, so that the next row need not wait for this byte.
+      stops = maskOfAny(at, splat(LF), splat(CR), quotes);
+      out = indexDelimiters(out, at, stops, delimiters);
+      at += usize(ctz(stops));
+    } while (!stops && at - row < LONGEST_PLAIN_ROW);
+    // A branch lets the processor start on the next row before this byte is loaded, which arithmetic would not.
     let lineFeed = at;
     if (byteAt(at) !== LF && (byteAt(at) !== CR || byteAt(++lineFeed) !== LF)) break;
     if (lineFeed >= end || out + WORD - index !== rowSize) break;
@@ -51,7 +52,7 @@ export function scanPlainRows(
     index += rowSize;
     row = lineFeed + 1;
   }
-  if (i8x16.bitmask(allBytes)) setResult(RESULT_IS_ASCII, 0);
-  setResult(RESULT_NEXT, row);
+  if (i8x16.bitmask(allBytes)) results.isAscii = false;
+  results.next = row;
   return index;
 }

@@ -1,10 +1,10 @@
-// Indexes a row that is quoted as RFC 4180 has it, 64 bytes at a time. Any other is left to any-row.ts.
+// Indexes a row that is quoted as in RFC 4180, 64 bytes at a time. Any other row is left to any-row.ts.
 
-import { BLOCK, marks, marksOf, setWord, splat, WORD } from "../common/bytes";
+import { BLOCK, maskOf, maskOfAny, setWord, splat, WORD } from "../common/bytes";
 import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 
-/** Each bit becomes the parity of those up to it. So of quotes, it marks from an opening one to before its close. */
+/** Each bit becomes the parity of those up to it. For a mask of quotes, that selects the bytes inside quotes. */
 function prefixParity(bits: u64): u64 {
   bits ^= bits << 1;
   bits ^= bits << 2;
@@ -14,7 +14,7 @@ function prefixParity(bits: u64): u64 {
   return bits ^ (bits << 32);
 }
 
-/** `lastSpare` has a bit for each of the last 32 fields, the last one highest. */
+/** Quotes are spare if their field needs none. `lastSpare` marks those of the last 32 fields, the last one highest. */
 function flagsOf(fields: usize, hasNeeded: boolean, hasSpare: boolean, lastSpare: u32): usize {
   if (!hasNeeded) return hasSpare ? ROW_ONLY_WRAPPED : 0;
   if (!hasSpare) return ROW_WELL_QUOTED;
@@ -22,23 +22,23 @@ function flagsOf(fields: usize, hasNeeded: boolean, hasSpare: boolean, lastSpare
   return unused < 0 ? ROW_IRREGULAR : ROW_WELL_QUOTED | usize(lastSpare >> u32(unused));
 }
 
-/** Writes the row's flags and the ends of its fields, and returns where those end. Returns 0 for a row it leaves. */
+/** Writes the row's flags and field ends, and returns the end of its index. Returns 0 if it cannot index the row. */
 export function scanQuotedRow(row: usize, end: usize, index: usize, delimiter: i32): usize {
   let out = index + ENDS_OFFSET;
-  // Of the last block: all bits set if it ended in quotes, and its marks of closing quotes and field ends.
+  // From the previous block: all bits set if it ended inside quotes, and its masks of closing quotes and field ends.
   let wasQuoted: u64 = 0;
   let closing: u64 = 0;
   let ends: u64 = ~u64(0);
-  // Its marks of closing quotes that were needed, and 1 if the quote that it left open is.
+  // Also from that block: its mask of the closing quotes that were needed, and 1 if it left a needed quote open.
   let needed: u64 = 0;
   let carry: u64 = 0;
   let hasNeeded: u64 = 0;
   let hasSpare: u64 = 0;
   let lastSpare: u32 = 0;
   for (let at = row; at + BLOCK <= end && out - index <= WIDEST_ROW; at += BLOCK) {
-    const quotes = marksOf(at, splat(QUOTE));
-    const breaks = marks(at, splat(LF), splat(CR), splat(CR));
-    const separators = breaks | marksOf(at, splat(delimiter));
+    const quotes = maskOf(at, splat(QUOTE));
+    const breaks = maskOfAny(at, splat(LF), splat(CR), splat(CR));
+    const separators = breaks | maskOf(at, splat(delimiter));
     const quoted = prefixParity(quotes) ^ wasQuoted;
     const opening = quotes & quoted;
     const afterClosing = ((quotes & ~quoted) << 1) | (closing >> 63);
@@ -65,11 +65,8 @@ export function scanQuotedRow(row: usize, end: usize, index: usize, delimiter: i
       out += WORD;
     }
     if (rowEnds) {
-      setWord(
-        index,
-        ROW_FLAGS,
-        flagsOf((out - index - ENDS_OFFSET) / WORD, hasNeeded !== 0, hasSpare !== 0, lastSpare),
-      );
+      const fields = (out - index - ENDS_OFFSET) / WORD;
+      setWord(index, ROW_FLAGS, flagsOf(fields, hasNeeded !== 0, hasSpare !== 0, lastSpare));
       return out;
     }
   }

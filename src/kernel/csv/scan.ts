@@ -1,33 +1,8 @@
 // Finds the rows and fields of CSV text, each row by the quickest path that can take it.
 
-import { byteAt, setResult, setWord, WORD, wordAt } from "../common/bytes";
-import {
-  ANY_COLUMNS,
-  AT_END_OF_FILE,
-  CR,
-  LF,
-  PAD_SHORT,
-  READ_QUOTES,
-  RESULT_AFTER,
-  RESULT_BLANK,
-  RESULT_FIELDS,
-  RESULT_IS_ASCII,
-  RESULT_NEXT,
-  RESULT_QUOTE,
-  RESULT_ROWS,
-  RESULT_STOP,
-  ROW_BEFORE,
-  ROW_FLAGS,
-  ROW_IRREGULAR,
-  SKIP_BLANK,
-  SPACE,
-  STOP_DONE,
-  STOP_INCOMPLETE,
-  STOP_RAGGED,
-  STOP_TOO_LONG,
-  STOP_TOO_WIDE,
-  TAB,
-} from "../layout";
+import { byteAt, setWord, WORD, wordAt } from "../common/bytes";
+import { results } from "../common/results";
+import * as K from "../layout";
 import { lastEnd, scanAnyRow } from "./any-row";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 import { LONGEST_PLAIN_ROW, scanPlainRows } from "./plain-rows";
@@ -36,7 +11,7 @@ import { scanQuotedRow } from "./quoted-row";
 function isBlank(from: usize, to: usize, delimiter: i32): boolean {
   for (; from < to; from++) {
     const byte = byteAt(from);
-    if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;
+    if (byte !== delimiter && byte !== K.SPACE && byte !== K.TAB) return false;
   }
   return true;
 }
@@ -44,7 +19,7 @@ function isBlank(from: usize, to: usize, delimiter: i32): boolean {
 /**
  * Indexes the rows that start in [row, limit), until the index passes `indexLimit` or a row needs the caller.
  * The text ends at `end`, which is overwritten with a line feed so that no loop needs a bound of its own.
- * Returns a STOP_ code and sets the RESULT_ words. A ragged row's fields follow the other rows in the index.
+ * Returns a STOP_ code and sets `results`. A ragged row's fields follow the other rows in the index.
  */
 export function scan(
   row: usize,
@@ -57,51 +32,51 @@ export function scan(
   longestRow: usize,
   options: i32,
 ): i32 {
-  store<u8>(end, LF);
-  setResult(RESULT_QUOTE, 0);
-  setResult(RESULT_IS_ASCII, 1);
+  store<u8>(end, K.LF);
+  results.quote = 0;
+  results.isAscii = true;
   const rowSize = ENDS_OFFSET + usize(columns) * WORD;
   const first = index;
   let blank = 0;
-  let stop = STOP_DONE;
+  let stop = K.STOP_DONE;
 
-  // Of the last row, since the next is likely to be of its kind.
+  // The previous row's flags. After a row with quotes, the plain path is not tried, since it would likely fail.
   let flags: usize = 0;
   while (row < limit && index < indexLimit) {
     if (!flags && longestRow >= LONGEST_PLAIN_ROW) {
       index = scanPlainRows(row, limit, end, index, indexLimit, delimiter, rowSize);
-      row = wordAt(0, RESULT_NEXT);
+      row = results.next;
       if (row >= limit || index >= indexLimit) break;
     }
-    setWord(index, ROW_BEFORE, row - 1);
-    let out = options & READ_QUOTES && delimiter !== LF ? scanQuotedRow(row, end, index, delimiter) : 0;
+    setWord(index, K.ROW_BEFORE, row - 1);
+    let out = options & K.READ_QUOTES && delimiter !== K.LF ? scanQuotedRow(row, end, index, delimiter) : 0;
     if (!out) out = scanAnyRow(row, end, index, delimiter, options);
     if (!out) {
-      stop = i32(wordAt(0, RESULT_STOP));
+      stop = results.fault;
       break;
     }
 
     const at = lastEnd(out);
     let next = at + 1;
-    if (byteAt(at) === CR && byteAt(next) === LF) next++;
-    if (at - row > longestRow) stop = STOP_TOO_LONG;
-    else if (next > end && !(options & AT_END_OF_FILE)) stop = STOP_INCOMPLETE;
-    else if (out - index > WIDEST_ROW) stop = STOP_TOO_WIDE;
-    if (stop !== STOP_DONE) break;
+    if (byteAt(at) === K.CR && byteAt(next) === K.LF) next++;
+    if (at - row > longestRow) stop = K.STOP_TOO_LONG;
+    else if (next > end && !(options & K.AT_END_OF_FILE)) stop = K.STOP_INCOMPLETE;
+    else if (out - index > WIDEST_ROW) stop = K.STOP_TOO_WIDE;
+    if (stop !== K.STOP_DONE) break;
     next = min(next, end);
-    setResult(RESULT_IS_ASCII, 0);
+    results.isAscii = false;
 
-    flags = wordAt(index, ROW_FLAGS);
-    if (options & SKIP_BLANK && isBlank(row, at, delimiter)) blank++;
-    else if (columns !== ANY_COLUMNS) {
-      for (; options & PAD_SHORT && out - index < rowSize; out += WORD) {
+    flags = wordAt(index, K.ROW_FLAGS);
+    if (options & K.SKIP_BLANK && isBlank(row, at, delimiter)) blank++;
+    else if (columns !== K.ANY_COLUMNS) {
+      for (; options & K.PAD_SHORT && out - index < rowSize; out += WORD) {
         store<u32>(out, u32(at));
-        setWord(index, ROW_FLAGS, ROW_IRREGULAR);
+        setWord(index, K.ROW_FLAGS, K.ROW_IRREGULAR);
       }
       if (out - index !== rowSize) {
-        setResult(RESULT_FIELDS, (out - index - ENDS_OFFSET) / WORD);
-        setResult(RESULT_AFTER, next);
-        stop = STOP_RAGGED;
+        results.raggedFields = (out - index - ENDS_OFFSET) / WORD;
+        results.afterRagged = next;
+        stop = K.STOP_RAGGED;
         break;
       }
       index = out;
@@ -109,8 +84,8 @@ export function scan(
     row = next;
   }
 
-  setResult(RESULT_NEXT, row);
-  setResult(RESULT_ROWS, (index - first) / rowSize);
-  setResult(RESULT_BLANK, blank);
+  results.next = row;
+  results.count = (index - first) / rowSize;
+  results.blankRows = blank;
   return stop;
 }

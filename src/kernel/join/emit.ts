@@ -1,120 +1,131 @@
-// Writes output rows by copying pieces of records.
-
-import { add, copyWide, setWord, WORD, wordAt } from "../common/bytes";
+// Writes output rows by copying pieces of records. join/plan/row-rules.ts decides the rules and their steps.
+import { copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { keyEnd } from "../common/keys";
-import {
-  KEY_PIECE,
-  LEFT,
-  NO_SIDE,
-  RECORD_SIZE_MASK,
-  RULE_KEY_STEPS,
-  RULE_LINE_END_SIZE,
-  RULE_NEXT,
-  RULE_SINK,
-  RULE_STEP_COUNT,
-  RULE_STEPS,
-  SINK_CURSOR,
-  SINK_LIMIT,
-  SINK_ROWS,
-  STEP_END_WORD,
-  STEP_KEY_OFFSET,
-  STEP_PIECE,
-  STEP_SIDE,
-  STEP_TEXT,
-  STEP_TEXT_SIZE,
-  STEP_WORDS,
-} from "../join-layout";
+import { KEY_PIECE, LEFT, NO_SIDE, RECORD_SIZE_MASK } from "../join-layout";
 import { KEY_BYTES, QUOTE } from "../layout";
 
-const STEP_BYTES = usize(STEP_WORDS) * WORD;
+/** The state of an output's buffer. The buffer has room for one row beyond its limit. */
+@unmanaged
+export class OutputCursor {
+  position: usize;
+  limit: usize;
+  rows: usize;
+
+  isFull(): boolean {
+    return this.position > this.limit;
+  }
+}
+
+/** Writes one row to an output. A rule with key steps writes a record instead, which a later stage sorts by key. */
+@unmanaged
+export class Rule {
+  output: OutputCursor;
+  /** An array of Step. Those before `rowSteps` make the key, and those from there to `stepsEnd` make the row. */
+  steps: usize;
+  rowSteps: usize;
+  stepsEnd: usize;
+  lineEndSize: usize;
+  /** Another rule to follow for the same records. */
+  next: Rule | null;
+}
+
+/** Copies a piece of one side's record, and then a fixed text. */
+@unmanaged
+export class Step {
+  /** LEFT, RIGHT or NO_SIDE. */
+  side: i32;
+  /** The number of the piece, or KEY_PIECE. */
+  piece: i32;
+  /** The word of the record that says where the piece ends: the next piece's start, or the record's size. */
+  endWord: i32;
+  keyOffset: usize;
+  text: usize;
+  textSize: usize;
+}
+
+const STEP_BYTES = offsetof<Step>();
 const TWO_QUOTES = QUOTE | (QUOTE << 8);
 
-function pieceEnd(record: usize, step: usize): usize {
-  return record + (wordAt(record, i32(wordAt(step, STEP_END_WORD))) & RECORD_SIZE_MASK);
+function pieceStart(record: usize, step: Step): usize {
+  return step.piece > 0 ? record + wordAt(record, step.piece) : keyEnd(record + step.keyOffset);
 }
 
-function pieceStart(record: usize, step: usize): usize {
-  const piece = i32(wordAt(step, STEP_PIECE));
-  return piece > 0 ? record + wordAt(record, piece) : keyEnd(record + wordAt(step, STEP_KEY_OFFSET));
+function pieceEnd(record: usize, step: Step): usize {
+  return record + (wordAt(record, step.endWord) & RECORD_SIZE_MASK);
 }
 
-/** The bytes that a rule without key steps takes from a record of `side`, or with NO_SIDE those of its texts. */
-export function measureSteps(rule: usize, side: i32, record: usize): usize {
+/** The bytes of a row that come from a record of `side`. With NO_SIDE, the bytes of the row's fixed texts. */
+export function measureSteps(rule: Rule, side: i32, record: usize): usize {
   let size: usize = 0;
-  let step = rule + usize(RULE_STEPS) * WORD;
-  for (const end = step + wordAt(rule, RULE_STEP_COUNT) * STEP_BYTES; step < end; step += STEP_BYTES) {
-    if (side === NO_SIDE) size += wordAt(step, STEP_TEXT_SIZE);
-    else if (side === i32(wordAt(step, STEP_SIDE))) size += pieceEnd(record, step) - pieceStart(record, step);
+  for (let at = rule.steps; at < rule.stepsEnd; at += STEP_BYTES) {
+    const step = changetype<Step>(at);
+    if (side === NO_SIDE) size += step.textSize;
+    else if (side === step.side) size += pieceEnd(record, step) - pieceStart(record, step);
   }
   return size;
 }
 
-function runSteps(out: usize, step: usize, stepsEnd: usize, left: usize, right: usize): usize {
-  for (; step < stepsEnd; step += STEP_BYTES) {
-    const side = i32(wordAt(step, STEP_SIDE));
-    if (side !== NO_SIDE) {
-      const record = side === LEFT ? left : right;
+function runSteps(out: usize, at: usize, stepsEnd: usize, left: usize, right: usize): usize {
+  for (; at < stepsEnd; at += STEP_BYTES) {
+    const step = changetype<Step>(at);
+    if (step.side !== NO_SIDE) {
+      const record = step.side === LEFT ? left : right;
       let start = pieceStart(record, step);
       let end = pieceEnd(record, step);
-      if (i32(wordAt(step, STEP_PIECE)) === KEY_PIECE) {
+      if (step.piece === KEY_PIECE) {
         end = start;
-        start = record + wordAt(step, STEP_KEY_OFFSET) + KEY_BYTES;
+        start = record + step.keyOffset + KEY_BYTES;
       }
       out = copyWide(out, start, end - start);
     }
-    out = copyWide(out, wordAt(step, STEP_TEXT), wordAt(step, STEP_TEXT_SIZE));
+    out = copyWide(out, step.text, step.textSize);
   }
   return out;
 }
 
-/** A step whose piece is the first, and whose text is at most two bytes. */
-function copyFirstPiece(out: usize, record: usize, step: usize): usize {
-  const start = keyEnd(record + wordAt(step, STEP_KEY_OFFSET));
-  out = copyWide(out, start, pieceEnd(record, step) - start);
-  store<u16>(out, load<u16>(wordAt(step, STEP_TEXT)));
-  return out + wordAt(step, STEP_TEXT_SIZE);
-}
-
-export function isSinkFull(sink: usize): boolean {
-  return wordAt(sink, SINK_CURSOR) > wordAt(sink, SINK_LIMIT);
-}
-
-/** Follows a rule and those after it. Returns whether a sink is now full. */
-export function emit(rule: usize, left: usize, right: usize): boolean {
+/** Follows a rule, if there is one, and those after it. Returns whether an output is now full. */
+export function emit(rule: Rule | null, left: usize, right: usize): boolean {
   let isFull = false;
-  for (; rule; rule = wordAt(rule, RULE_NEXT)) {
-    const sink = wordAt(rule, RULE_SINK);
-    const start = wordAt(sink, SINK_CURSOR);
-    const steps = rule + usize(RULE_STEPS) * WORD;
-    const rowSteps = steps + wordAt(rule, RULE_KEY_STEPS) * STEP_BYTES;
+  while (rule) {
+    const output = rule.output;
+    const start = output.position;
     let row = start;
-    if (rowSteps > steps) {
-      row = runSteps(start + WORD + KEY_BYTES, steps, rowSteps, left, right);
+    if (rule.rowSteps > rule.steps) {
+      row = runSteps(start + WORD + KEY_BYTES, rule.steps, rule.rowSteps, left, right);
       setWord(start, 1, row - start - WORD - KEY_BYTES);
     }
-    let end = runSteps(row, rowSteps, steps + wordAt(rule, RULE_STEP_COUNT) * STEP_BYTES, left, right);
-    if (end - row === wordAt(rule, RULE_LINE_END_SIZE)) {
+    let end = runSteps(row, rule.rowSteps, rule.stepsEnd, left, right);
+    if (end - row === rule.lineEndSize) {
       // A lone empty field is quoted, or readers would skip it as an empty line.
       store<u32>(row, TWO_QUOTES | (load<u32>(row) << 16));
       end += 2;
     }
     if (row > start) setWord(start, 0, end - start);
-    setWord(sink, SINK_CURSOR, end);
-    add(sink, SINK_ROWS, 1);
-    if (isSinkFull(sink)) isFull = true;
+    output.position = end;
+    output.rows++;
+    if (output.isFull()) isFull = true;
+    rule = rule.next;
   }
   return isFull;
 }
 
-/** What `emit` writes for a plain pair, in a fraction of the instructions. See JOIN_PAIRS_ARE_PLAIN. */
-export function writePlainPair(out: usize, rule: usize, left: usize, right: usize): usize {
-  const steps = rule + usize(RULE_STEPS) * WORD;
-  return copyFirstPiece(copyFirstPiece(out, left, steps), right, steps + STEP_BYTES);
+/** Runs a step whose piece is the first, and whose text is at most two bytes. */
+function copyFirstPiece(out: usize, record: usize, step: Step): usize {
+  const start = keyEnd(record + step.keyOffset);
+  out = copyWide(out, start, pieceEnd(record, step) - start);
+  store<u16>(out, load<u16>(step.text));
+  return out + step.textSize;
 }
 
-export function emitPlainPair(rule: usize, left: usize, right: usize): boolean {
-  const sink = wordAt(rule, RULE_SINK);
-  setWord(sink, SINK_CURSOR, writePlainPair(wordAt(sink, SINK_CURSOR), rule, left, right));
-  add(sink, SINK_ROWS, 1);
-  return isSinkFull(sink);
+/** Writes the row that `emit` would, in far fewer instructions. See `Join.pairsAreSimple`. */
+export function writeSimplePair(out: usize, steps: usize, left: usize, right: usize): usize {
+  out = copyFirstPiece(out, left, changetype<Step>(steps));
+  return copyFirstPiece(out, right, changetype<Step>(steps + STEP_BYTES));
+}
+
+export function emitSimplePair(rule: Rule, left: usize, right: usize): boolean {
+  const output = rule.output;
+  output.position = writeSimplePair(output.position, rule.steps, left, right);
+  output.rows++;
+  return output.isFull();
 }

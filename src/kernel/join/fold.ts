@@ -10,7 +10,7 @@ const TWO_BYTES = 0xc0;
 const THREE_BYTES = 0xe0;
 const FOUR_BYTES = 0xf0;
 
-/** What `foldChar` says of the character at `at`, which is not ASCII. The host is asked once for each. */
+/** The result of `foldChar` for the character at `at`, which is not ASCII. Results are cached. */
 function foldedAt(at: usize): i32 {
   if (byteAt(at) >= FOUR_BYTES) return CHAR_MAY_COMPOSE;
   let code = ((byteAt(at) & 0x1f) << 6) | (byteAt(at + 1) & 0x3f);
@@ -20,8 +20,8 @@ function foldedAt(at: usize): i32 {
 }
 
 /**
- * Whether the text is sure to be in NFC already. The first byte vouches for a character below U+0300, basic Cyrillic
- * (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) and a Hangul syllable from U+B000 on.
+ * Whether the text is sure to be in NFC already. The first byte shows that for a character below U+0300, basic
+ * Cyrillic (U+0400 to U+047F), a common ideograph (U+4000 to U+9FFF) and a Hangul syllable from U+B000 on.
  */
 function isComposed(at: usize, end: usize): boolean {
   for (; at < end; at += VECTOR) {
@@ -37,7 +37,7 @@ function isComposed(at: usize, end: usize): boolean {
   return true;
 }
 
-/** Lower-cases composed text, but for its ASCII. False if it cannot. */
+/** Lower-cases composed text, except for its ASCII letters. Returns false if some character needs the host. */
 function lowerComposed(out: usize, at: usize, end: usize): boolean {
   while (at < end) {
     if (byteAt(at) < TWO_BYTES) store<u8>(out++, load<u8>(at++));
@@ -56,7 +56,7 @@ function lowerComposed(out: usize, at: usize, end: usize): boolean {
   return true;
 }
 
-/** Writes the folded text at `out`, which may be `start`, and returns its end; or returns 0 if it is as it should be. */
+/** Writes the folded text at `out`, which may be `start`, and returns its end. Returns 0 if it needs no change. */
 export function fold(out: usize, start: usize, end: usize, rules: i32): usize {
   if (!(rules & KEY_IGNORE_CASE))
     return rules & KEY_EXACT || isComposed(start, end) ? 0 : foldText(start, end, out, rules);

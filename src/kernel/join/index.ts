@@ -1,7 +1,20 @@
-export { countHits, dropUnmatched, joinInOrder, pairUpPlainly, probe, settlePlainly, settleTable } from "./probe";
-export { fitRecords, listRecords, pack, packPlainly, writePieces } from "./records";
-export { addHits, countUnwritten, hitsOf, listMultiplied, measureUnwritten, noteMultiplied } from "./repeats";
+export { OutputCursor, Rule, Step } from "./emit";
+export { addHits, countHits, countUnwritten, hitsOf, measureUnwritten, tallyKey, tallyKeys } from "./hits";
+export { Join, Side, Sums } from "./join";
+export { Packing } from "./packing";
+export { countTableRecords, dropUnmatched, finishTable, joinInOrder, probe, probeFast } from "./probe";
+export { fitRecords, listRecords, pack, packFast, writePieces } from "./records";
 export { writeKey } from "./row-key";
 export { chooseByHash, chooseByRange, scatter, searchKeys } from "./scatter";
-export { buildTable, fetchChains, firstRepeated, insertBlock, lookAhead, lookUp, uniteMarks } from "./table";
-export { offerKey } from "./top-keys";
+export {
+  buildTable,
+  Entry,
+  firstRepeated,
+  HashTable,
+  insertBlock,
+  lookUp,
+  lookUpBlock,
+  mergeMarks,
+  prefetchChains,
+} from "./table";
+export { offerKey, RankedKey, TopKeys } from "./top-keys";

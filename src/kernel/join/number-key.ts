@@ -1,4 +1,4 @@
-// Spells a decimal number so that equal values have equal bytes, and the bytes sort as the values do:
+// Encodes a decimal number so that equal values have equal bytes, and the bytes sort as the values do:
 //
 //   | sign | power of ten, 4 big-endian bytes | digits without leading or trailing zeros |
 //
@@ -30,7 +30,7 @@ function writeHead(out: usize, power: i32, invert: i32): void {
   store<i32>(out + 1, bswap<i32>((power + NUMBER_POWER_BIAS) ^ invert));
 }
 
-/** Most keys are up to 16 digits and not zero, and need no loop. Returns 0 for any other. */
+/** The fast path, for a number that is 1 to 16 digits and not zero. Returns 0 for any other. */
 function writeDigits(out: usize, start: usize, size: usize): usize {
   const bytes = v128.load(start);
   const inText = (1 << i32(size)) - 1;
@@ -42,7 +42,7 @@ function writeDigits(out: usize, start: usize, size: usize): usize {
   return out + DIGITS_OFFSET + usize(32 - clz(nonZero) - zeros);
 }
 
-/** Returns where the spelling ends, or 0 if [start, end) is not a number such as -12, 0.50, .5 or 1e3. */
+/** Returns where the encoding ends, or 0 if [start, end) is not a number such as -12, 0.50, .5 or 1e3. */
 export function writeNumber(out: usize, start: usize, end: usize): usize {
   const written = writeDigits(out, start, end - start);
   if (written) return written;

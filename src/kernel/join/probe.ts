@@ -1,148 +1,121 @@
-// Passes records through the join's table. Each loop that writes stops at a full sink, and returns where to go on.
-
-import { add, copyExact, setResult, setWord, WORD, wordAt } from "../common/bytes";
+// Probes the join's table with records. A loop that writes rows stops when an output is full, and returns the address
+// at which to continue.
+import { copyExact, WORD } from "../common/bytes";
 import { keySize } from "../common/keys";
-import { BLOCK_BYTES, FOUND, keepFetched, RECORDS } from "../common/slots";
-import {
-  ENTRY_NEXT,
-  ENTRY_RECORD,
-  JOIN_BUILD_SIDE,
-  JOIN_ENTRIES,
-  JOIN_HITS,
-  JOIN_ONLY_COUNTS,
-  JOIN_PAIR_RULE,
-  JOIN_PAIRS_ARE_PLAIN,
-  JOIN_RESUME,
-  JOIN_SETTLES_PROBE,
-  JOIN_SLOTS,
-  LEFT,
-  RULE_SINK,
-  SIDE_EMPTY_KEY,
-  SIDE_KEY_OFFSET,
-  SIDE_MATCHED,
-  SIDE_MATCHED_RULE,
-  SIDE_SAMPLE,
-  SIDE_UNMATCHED,
-  SIDE_UNMATCHED_RULE,
-  SINK_CURSOR,
-  SINK_LIMIT,
-  SINK_ROWS,
-} from "../join-layout";
-import { ITEM_BYTES, ITEM_TAG, RESULT_NEXT } from "../layout";
-import { emit, emitPlainPair, isSinkFull, writePlainPair } from "./emit";
-import { recordSize } from "./records";
-import { countHit, countUnwritten } from "./repeats";
-import { fetchChains, fetchRecord, isMatched, keyOffsetOf, lookAhead, lookUp, markMatched, sideOf } from "./table";
+import { results } from "../common/results";
+import { BLOCK_BYTES, FOUND, keepPrefetched, RECORDS } from "../common/slots";
+import { ITEM_BYTES, itemAt } from "../common/sort";
+import { LEFT } from "../join-layout";
+import { emit, emitSimplePair, Rule, writeSimplePair } from "./emit";
+import { addHitsTo, countUnwritten } from "./hits";
+import { Join, Side } from "./join";
+import { isMatched, markMatched, recordSize } from "./records";
+import { entryAt, lookUp, lookUpBlock, prefetchChains, prefetchRecord } from "./table";
 import { sampleKey, wantsNextKey } from "./top-keys";
 
-function count(side: usize, key: usize, matched: boolean, mayOffer: boolean = true): void {
-  add(side, matched ? SIDE_MATCHED : keySize(key) ? SIDE_UNMATCHED : SIDE_EMPTY_KEY, 1);
-  if (!matched && keySize(key)) sampleKey(wordAt(side, SIDE_SAMPLE), key, mayOffer);
+function countUnmatched(side: Side, key: usize, maySample: boolean): void {
+  if (keySize(key)) {
+    side.unmatched++;
+    sampleKey(side.unmatchedSample, key, maySample);
+  } else side.emptyKey++;
 }
 
-/** Counts a record without a partner, unless it is also to be written or sampled. Says whether it did. */
-function countsQuietly(side: usize, record: usize): boolean {
-  if (wordAt(side, SIDE_UNMATCHED_RULE) || wantsNextKey(wordAt(side, SIDE_SAMPLE))) return false;
-  count(side, record + wordAt(side, SIDE_KEY_OFFSET), false, false);
+/** Counts a record without a partner and returns true, unless the record must also be written or sampled. */
+function trySkipUnmatched(side: Side, record: usize): boolean {
+  if (side.unmatchedRule || wantsNextKey(side.unmatchedSample)) return false;
+  countUnmatched(side, record + side.keyOffset, false);
   return true;
 }
 
-/** Counts a record, once it is known whether it has a partner, and writes it alone where the rules say so. */
-function settle(side: usize, record: usize, matched: boolean): boolean {
-  count(side, record + wordAt(side, SIDE_KEY_OFFSET), matched);
-  const rule = wordAt(side, matched ? SIDE_MATCHED_RULE : SIDE_UNMATCHED_RULE);
-  return rule !== 0 && emit(rule, record, record);
+/** Counts a record's outcome, and writes the rows that it makes on its own. Returns whether an output is full. */
+function finishRecord(side: Side, record: usize, matched: boolean): boolean {
+  if (matched) side.matched++;
+  else countUnmatched(side, record + side.keyOffset, true);
+  const rule = matched ? side.matchedRule : side.unmatchedRule;
+  return rule !== null && emit(rule, record, record);
 }
 
 /**
- * Pairs a record with the partners from `entry` on, or with those that remain of them. Returns whether a sink is
- * full; JOIN_RESUME then says if any remain.
+ * Joins a probing record with the partners from `entry` on, or with those that remain after an interruption. Returns
+ * whether an output is full, in which case `join.resumeAt` says whether any partners remain.
  */
-function pairUp(join: usize, side: usize, record: usize, entry: usize): boolean {
-  let pairRule = wordAt(join, JOIN_PAIR_RULE);
+function joinRecord(join: Join, record: usize, entry: usize): boolean {
+  let pairRule = join.pairRule;
   let isFull = false;
-  if (wordAt(join, JOIN_RESUME)) entry = wordAt(join, JOIN_RESUME);
+  if (join.resumeAt) entry = join.resumeAt;
   else {
-    if (wordAt(join, JOIN_SETTLES_PROBE)) isFull = settle(side, record, entry !== 0);
-    if (pairRule && entry && wordAt(entry, ENTRY_NEXT)) {
-      countHit(join, entry);
-      if (wordAt(join, JOIN_ONLY_COUNTS)) {
+    if (join.isFirstPass) isFull = finishRecord(join.probe, record, entry !== 0);
+    if (pairRule && entry && entryAt(entry).next) {
+      addHitsTo(join.table, entry, 1);
+      if (join.onlyCounts) {
         countUnwritten(join, record, entry);
-        pairRule = 0;
+        pairRule = null;
       }
     }
     // With no pairs to write, a key's partners need marking only once.
-    if (!pairRule && entry && isMatched(wordAt(entry, ENTRY_RECORD))) entry = 0;
+    if (!pairRule && entry && isMatched(entryAt(entry).record)) entry = 0;
   }
-  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
-  const isPlain = pairRule && wordAt(join, JOIN_PAIRS_ARE_PLAIN);
-  for (; entry && !isFull; entry = wordAt(entry, ENTRY_NEXT)) {
-    const partner = wordAt(entry, ENTRY_RECORD);
+  const buildsLeft = join.buildSide === LEFT;
+  const isSimple = join.pairsAreSimple;
+  for (; entry && !isFull; entry = entryAt(entry).next) {
+    const partner = entryAt(entry).record;
     const left = select<usize>(partner, record, buildsLeft);
     const right = select<usize>(record, partner, buildsLeft);
     markMatched(partner);
-    isFull = isPlain ? emitPlainPair(pairRule, left, right) : emit(pairRule, left, right);
+    isFull = pairRule && isSimple ? emitSimplePair(pairRule, left, right) : emit(pairRule, left, right);
   }
-  setWord(join, JOIN_RESUME, entry);
+  join.resumeAt = entry;
   return isFull;
 }
 
 /**
- * Handles the usual records from `found` on: those with one partner, and those with none that are only counted.
- * It makes no call, not even for the sample, since that would cost it its registers.
- * Stops at any other or at a full sink, and returns its place in FOUND. Leaves the record in RESULT_NEXT.
+ * The fast path of `probe`, for records with one partner and for unmatched records that are only counted. It calls
+ * no function that is not inlined, so that its variables stay in registers. It stops at any other record or at a full
+ * output, returns that record's place in FOUND, and leaves the record in `results.next`.
  */
-export function pairUpPlainly(join: usize, record: usize, found: usize, foundEnd: usize): usize {
-  const side = sideOf(join, false);
-  const rule = wordAt(join, JOIN_PAIR_RULE);
-  const sink = wordAt(rule, RULE_SINK);
-  const buildsLeft = wordAt(join, JOIN_BUILD_SIDE) === LEFT;
-  let out = wordAt(sink, SINK_CURSOR);
+export function probeFast(join: Join, rule: Rule, record: usize, found: usize, foundEnd: usize): usize {
+  const side = join.probe;
+  const output = rule.output;
+  const steps = rule.steps;
+  const buildsLeft = join.buildSide === LEFT;
+  let out = output.position;
   let pairs: usize = 0;
-  for (; found < foundEnd && out <= wordAt(sink, SINK_LIMIT); found += WORD) {
-    const entry = wordAt(found, 0);
+  for (; found < foundEnd && out <= output.limit; found += WORD) {
+    const entry = load<usize>(found);
     if (entry) {
-      if (wordAt(entry, ENTRY_NEXT)) break;
-      const partner = wordAt(entry, ENTRY_RECORD);
+      if (entryAt(entry).next) break;
+      const partner = entryAt(entry).record;
       markMatched(partner);
-      out = writePlainPair(
-        out,
-        rule,
-        select<usize>(partner, record, buildsLeft),
-        select<usize>(record, partner, buildsLeft),
-      );
+      const left = select<usize>(partner, record, buildsLeft);
+      const right = select<usize>(record, partner, buildsLeft);
+      out = writeSimplePair(out, steps, left, right);
       pairs++;
-    } else if (!countsQuietly(side, record)) break;
+    } else if (!trySkipUnmatched(side, record)) break;
     record += recordSize(record);
   }
-  setWord(sink, SINK_CURSOR, out);
-  add(sink, SINK_ROWS, pairs);
-  add(side, SIDE_MATCHED, pairs);
-  setResult(RESULT_NEXT, record);
+  output.position = out;
+  output.rows += pairs;
+  side.matched += pairs;
+  results.next = record;
   return found;
 }
 
-/** Whether some record has had several partners to be written with. */
-function writesRepeats(join: usize): boolean {
-  return wordAt(join, JOIN_HITS) !== 0 && !wordAt(join, JOIN_ONLY_COUNTS);
-}
-
-export function probe(join: usize, record: usize, end: usize): usize {
-  const side = sideOf(join, false);
-  const isPlain = wordAt(join, JOIN_PAIRS_ARE_PLAIN) && wordAt(join, JOIN_SETTLES_PROBE);
+export function probe(join: Join, record: usize, end: usize): usize {
+  const fastRule = join.pairsAreSimple && join.isFirstPass ? join.pairRule : null;
   while (record < end) {
-    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
-    if (writesRepeats(join)) fetchChains(foundEnd);
+    const foundEnd = lookUpBlock(join.table, record, end, join.probe.keyOffset);
+    // A table has hits once some record has had several partners, and then more such records are likely.
+    if (join.table.hits && !join.onlyCounts) prefetchChains(foundEnd);
     for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (isPlain && !wordAt(join, JOIN_RESUME)) {
-        found = pairUpPlainly(join, record, found, foundEnd);
-        record = wordAt(0, RESULT_NEXT);
-        if (isSinkFull(wordAt(wordAt(join, JOIN_PAIR_RULE), RULE_SINK))) return record;
+      if (fastRule && !join.resumeAt) {
+        found = probeFast(join, fastRule, record, found, foundEnd);
+        record = results.next;
+        if (fastRule.output.isFull()) return record;
         if (found === foundEnd) break;
       }
-      const stops = pairUp(join, side, record, wordAt(found, 0));
-      if (!wordAt(join, JOIN_RESUME)) record += recordSize(record);
-      if (stops) return record;
+      const isFull = joinRecord(join, record, load<usize>(found));
+      if (!join.resumeAt) record += recordSize(record);
+      if (isFull) return record;
     }
   }
   return record;
@@ -152,14 +125,14 @@ export function probe(join: usize, record: usize, end: usize): usize {
  * Counts the indexed rows that have no partner and drops them from the index, so that they are never packed.
  * [record, end) holds the rows' keys, as records without pieces. Returns how many rows are left.
  */
-export function dropUnmatched(join: usize, record: usize, end: usize, index: usize, rowSize: usize): usize {
-  const side = sideOf(join, false);
+export function dropUnmatched(join: Join, record: usize, end: usize, index: usize, rowSize: usize): usize {
+  const side = join.probe;
   let kept = index;
   for (let row = index; record < end; ) {
-    const foundEnd = lookAhead(join, record, end, WORD);
+    const foundEnd = lookUpBlock(join.table, record, end, WORD);
     for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (wordAt(found, 0)) kept = copyExact(kept, row, rowSize);
-      else count(side, record + WORD, false);
+      if (load<usize>(found)) kept = copyExact(kept, row, rowSize);
+      else countUnmatched(side, record + WORD, true);
       record += recordSize(record);
       row += rowSize;
     }
@@ -167,67 +140,56 @@ export function dropUnmatched(join: usize, record: usize, end: usize, index: usi
   return (kept - index) / rowSize;
 }
 
-/** Counts a hit for each record that has a partner, and does nothing else. */
-export function countHits(join: usize, record: usize, end: usize): void {
-  while (record < end) {
-    const foundEnd = lookAhead(join, record, end, keyOffsetOf(join, false));
-    for (let found = FOUND; found < foundEnd; found += WORD) {
-      if (wordAt(found, 0)) countHit(join, wordAt(found, 0));
-      record += recordSize(record);
-    }
-  }
-}
-
-/** Counts the table's records for as long as that is all they need, and without a call. Returns the next. */
-export function settlePlainly(side: usize, record: usize, end: usize): usize {
-  const writesMatched = wordAt(side, SIDE_MATCHED_RULE) !== 0;
+/** The fast path of `finishTable`. Counts records up to one that must be written or sampled, and returns that one. */
+export function countTableRecords(side: Side, record: usize, end: usize): usize {
+  const writesMatched = side.matchedRule !== null;
   let matched: usize = 0;
   for (; record < end; record += recordSize(record)) {
     if (isMatched(record)) {
       if (writesMatched) break;
       matched++;
-    } else if (!countsQuietly(side, record)) break;
+    } else if (!trySkipUnmatched(side, record)) break;
   }
-  add(side, SIDE_MATCHED, matched);
+  side.matched += matched;
   return record;
 }
 
-/** Settles the table's records, once all probing is done. */
-export function settleTable(join: usize, record: usize, end: usize): usize {
-  const side = sideOf(join, true);
+/** Calls `finishRecord` for the table's records. Call it when all probing is done. */
+export function finishTable(join: Join, record: usize, end: usize): usize {
+  const side = join.build;
   for (let isFull = false; record < end && !isFull; record += recordSize(record)) {
-    record = settlePlainly(side, record, end);
+    record = countTableRecords(side, record, end);
     if (record === end) break;
-    isFull = settle(side, record, isMatched(record));
+    isFull = finishRecord(side, record, isMatched(record));
   }
   return record;
 }
 
 /**
- * Probes and settles in the order of sorted items, which list the probing records of a key before the table's.
- * Records that probe lie from address `first` on, and the table's from `table` on.
+ * Joins probing records and finishes the table's records, in the order of sorted items. For each key, the items list
+ * its probing records first. Those lie from `firstProbing` on, and the table's lie after them, from `firstInTable` on.
  */
-export function joinInOrder(join: usize, first: usize, table: usize, item: usize, end: usize): usize {
-  const looksUp = first < table && wordAt(join, JOIN_ENTRIES) < wordAt(join, JOIN_SLOTS);
+export function joinInOrder(join: Join, firstProbing: usize, firstInTable: usize, item: usize, end: usize): usize {
+  const looksUp = firstProbing < firstInTable && join.table.entries < join.table.slots;
   while (item < end) {
     let size: usize = 0;
-    let fetched: usize = 0;
+    let loaded: usize = 0;
     for (let next = item; next < end && size < BLOCK_BYTES; next += ITEM_BYTES) {
-      const record = wordAt(next, ITEM_TAG);
-      // A table's record needs no lookup, and has its key elsewhere. The first that probes stands in for it.
-      setWord(RECORDS + size, 0, select<usize>(record, first, record < table));
-      fetched ^= fetchRecord(record);
+      const record = itemAt(next).tag;
+      // A table's record needs no lookup, and has another key offset. The first probing record takes its place.
+      store<usize>(RECORDS + size, select<usize>(record, firstProbing, record < firstInTable));
+      loaded ^= prefetchRecord(record);
       size += WORD;
     }
-    keepFetched(fetched);
-    if (looksUp) lookUp(join, size, keyOffsetOf(join, false));
+    keepPrefetched(loaded);
+    if (looksUp) lookUp(join.table, size, join.probe.keyOffset);
     for (let at: usize = 0; at < size; at += WORD) {
-      const record = wordAt(item, ITEM_TAG);
+      const record = itemAt(item).tag;
       const isFull =
-        record < table
-          ? pairUp(join, sideOf(join, false), record, looksUp ? wordAt(FOUND + at, 0) : 0)
-          : settle(sideOf(join, true), record, isMatched(record));
-      if (!wordAt(join, JOIN_RESUME)) item += ITEM_BYTES;
+        record < firstInTable
+          ? joinRecord(join, record, looksUp ? load<usize>(FOUND + at) : 0)
+          : finishRecord(join.build, record, isMatched(record));
+      if (!join.resumeAt) item += ITEM_BYTES;
       if (isFull) return item;
     }
   }

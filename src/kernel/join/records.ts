@@ -1,36 +1,30 @@
-// Makes records from rows, and walks them.
+// Makes records from indexed rows, and walks through them. ../join-layout.ts shows the layout of a record.
 
-import { copyWide, setResult, setWord, WORD, wordAt } from "../common/bytes";
+import { copyWide, setWord, WORD, wordAt } from "../common/bytes";
+import { results } from "../common/results";
+import { ITEM_BYTES, itemAt } from "../common/sort";
 import { copyRedelimited, copyUnwrapped, copyWellQuoted, fieldEnd, fieldStart, writeFields } from "../csv/fields";
-import {
-  ORIGIN_BYTES,
-  PACKING_COLUMNS,
-  PACKING_DELIMITER,
-  PACKING_KEY_PARTS,
-  PACKING_LISTS,
-  PACKING_OUTPUT_DELIMITER,
-  PACKING_PIECES,
-  RECORD_SIZE_MASK,
-  RESULT_LONGEST,
-  RESULT_RECORDS,
-} from "../join-layout";
-import {
-  ITEM_BYTES,
-  ITEM_KEY,
-  ITEM_TAG,
-  RESULT_NEXT,
-  ROW_ENDS,
-  ROW_FLAGS,
-  ROW_ONLY_WRAPPED,
-  ROW_WELL_QUOTED,
-} from "../layout";
-import { hasUsualRules, writeKey, writeUsualKey } from "./row-key";
+import { ORIGIN_BYTES, RECORD_SIZE_MASK } from "../join-layout";
+import { ROW_ENDS, ROW_FLAGS, ROW_ONLY_WRAPPED, ROW_WELL_QUOTED } from "../layout";
+import { Packing } from "./packing";
+import { hasSimpleRules, writeKey, writeSimpleKey } from "./row-key";
+
+/** This bit is set in the size of a table's record once it has found a partner. */
+const MATCHED: usize = ~usize(RECORD_SIZE_MASK);
 
 export function recordSize(record: usize): usize {
-  return wordAt(record, 0) & RECORD_SIZE_MASK;
+  return load<usize>(record) & RECORD_SIZE_MASK;
 }
 
-/** Whether output with the row's own delimiter has its fields just as they are written. */
+export function isMatched(record: usize): boolean {
+  return (load<usize>(record) & MATCHED) !== 0;
+}
+
+export function markMatched(record: usize): void {
+  store<usize>(record, load<usize>(record) | MATCHED);
+}
+
+/** Whether the row's text can be copied unchanged to an output with the same delimiter. */
 function isCopyable(row: usize): boolean {
   return !(wordAt(row, ROW_FLAGS) & ~ROW_WELL_QUOTED);
 }
@@ -53,11 +47,12 @@ function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, 
   return writeFields(out, row, first, last, to);
 }
 
-/** Writes a row's pieces at `out`, as `list` describes them, and returns their end. */
-export function writePieces(packing: usize, list: usize, row: usize, toOrigin: f64, record: usize, out: usize): usize {
-  const from = i32(wordAt(packing, PACKING_DELIMITER));
-  const to = i32(wordAt(packing, PACKING_OUTPUT_DELIMITER));
-  for (let piece = 0; piece < i32(wordAt(packing, PACKING_PIECES)); piece++) {
+/** Writes a row's pieces at `out`, and returns their end. */
+export function writePieces(packing: Packing, row: usize, toOrigin: f64, record: usize, out: usize): usize {
+  const from = packing.delimiter;
+  const to = packing.outputDelimiter;
+  let list = packing.pieces;
+  for (let piece = 0; piece < packing.pieceCount; piece++) {
     setWord(record, piece, out - record);
     let ranges = wordAt(list, 0);
     if (ranges === 0) {
@@ -75,45 +70,45 @@ export function writePieces(packing: usize, list: usize, row: usize, toOrigin: f
 }
 
 /**
- * Packs rows for as long as they have a usual key and their piece, if any, is one copy. It makes no call, which
- * would cost it its registers. Leaves the next row in RESULT_NEXT.
+ * The fast path of `pack`, for rows with a simple key and at most one piece, which is copied unchanged. It calls no
+ * function that is not inlined, so that its variables stay in registers. Leaves the next row in `results.next`.
  */
-export function packPlainly(packing: usize, list: usize, row: usize, end: usize, rowSize: usize, out: usize): usize {
-  const hasPiece = wordAt(packing, PACKING_PIECES) > 0;
+export function packFast(packing: Packing, list: usize, row: usize, end: usize, rowSize: usize, out: usize): usize {
+  const hasPiece = packing.pieceCount > 0;
   for (; row < end && (!hasPiece || isCopyable(row)); row += rowSize) {
-    let next = writeUsualKey(out + WORD, row, packing);
+    let next = writeSimpleKey(out + WORD, row, packing);
     if (!next) break;
     if (hasPiece) next = copyColumns(next, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
     setWord(out, 0, next - out);
     out = next;
   }
-  setResult(RESULT_NEXT, row);
+  results.next = row;
   return out;
 }
 
 /** Writes a record at `out` for each indexed row, and returns their end. A row's origin is its address plus `toOrigin`. */
-export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
-  const pieces = wordAt(packing, PACKING_PIECES);
+export function pack(packing: Packing, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
+  const pieces = packing.pieceCount;
   const keyOffset = max<usize>(1, pieces) * WORD;
-  const list = packing + (usize(PACKING_LISTS) + wordAt(packing, PACKING_KEY_PARTS)) * WORD;
-  const keepsDelimiter = wordAt(packing, PACKING_DELIMITER) === wordAt(packing, PACKING_OUTPUT_DELIMITER);
+  const list = packing.pieces;
+  const keepsDelimiter = packing.delimiter === packing.outputDelimiter;
   const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, 0) === 1;
-  const rowSize = (usize(ROW_ENDS) + wordAt(packing, PACKING_COLUMNS)) * WORD;
+  const rowSize = (usize(ROW_ENDS) + packing.columns) * WORD;
   const end = row + usize(rows) * rowSize;
-  const mayBeUsual = hasUsualRules(packing);
+  const mayBeSimple = hasSimpleRules(packing);
   for (; row < end; row += rowSize) {
     const record = out;
-    const usualEnd = mayBeUsual ? writeUsualKey(record + keyOffset, row, packing) : 0;
+    const simpleEnd = mayBeSimple ? writeSimpleKey(record + keyOffset, row, packing) : 0;
     const needsOneCopy = isOneCopy && isCopyable(row);
-    if (usualEnd && (pieces === 0 || needsOneCopy)) {
-      // This row starts a run of plain ones, most likely a long one.
-      out = packPlainly(packing, list, row, end, rowSize, out);
-      row = wordAt(0, RESULT_NEXT) - rowSize;
+    if (simpleEnd && (pieces === 0 || needsOneCopy)) {
+      // The rows that follow are likely to suit the fast path too.
+      out = packFast(packing, list, row, end, rowSize, out);
+      row = results.next - rowSize;
       continue;
     }
-    out = usualEnd || writeKey(record + keyOffset, row, packing);
+    out = simpleEnd || writeKey(record + keyOffset, row, packing);
     if (needsOneCopy) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
-    else out = writePieces(packing, list, row, toOrigin, record, out);
+    else out = writePieces(packing, row, toOrigin, record, out);
     setWord(record, 0, out - record);
   }
   return out;
@@ -121,7 +116,7 @@ export function pack(packing: usize, row: usize, rows: i32, toOrigin: f64, out: 
 
 /**
  * The end of the whole records in [record, end) that fit in `room`, when each takes `overhead` bytes beside its
- * own. Two always fit. Sets RESULT_RECORDS and RESULT_LONGEST.
+ * own. The first two are taken even if they do not fit. Sets `results.count` and `results.longest`.
  */
 export function fitRecords(record: usize, end: usize, room: i32, overhead: i32): usize {
   let count = 0;
@@ -133,16 +128,16 @@ export function fitRecords(record: usize, end: usize, room: i32, overhead: i32):
     longest = max(longest, size);
     record += size;
   }
-  setResult(RESULT_RECORDS, count);
-  setResult(RESULT_LONGEST, longest);
+  results.count = count;
+  results.longest = longest;
   return record;
 }
 
-/** Writes an item for each record, tagged with its address, and returns their end. */
+/** Writes a sort item for each record, tagged with its address, and returns their end. */
 export function listRecords(record: usize, end: usize, keyOffset: usize, item: usize): usize {
   for (; record < end; record += recordSize(record)) {
-    setWord(item, ITEM_KEY, record + keyOffset);
-    setWord(item, ITEM_TAG, record);
+    itemAt(item).key = record + keyOffset;
+    itemAt(item).tag = record;
     item += ITEM_BYTES;
   }
   return item;

@@ -3,20 +3,11 @@
 import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
 import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "../csv/fields";
-import {
-  KEY_EXACT,
-  KEY_IGNORE_CASE,
-  KEY_MATCH_EMPTY,
-  KEY_NUMERIC,
-  PACKING_KEY_PARTS,
-  PACKING_KEY_RULES,
-  PACKING_LISTS,
-  PACKING_NULL_COUNT,
-  PACKING_NULLS,
-} from "../join-layout";
+import { KEY_EXACT, KEY_IGNORE_CASE, KEY_MATCH_EMPTY, KEY_NUMERIC } from "../join-layout";
 import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
 import { fold } from "./fold";
 import { writeNumber } from "./number-key";
+import { Packing } from "./packing";
 
 const UPPER_A = 65;
 const UPPER_Z = 90;
@@ -41,9 +32,9 @@ function undoubleQuotes(out: usize, at: usize, end: usize): usize {
   return out;
 }
 
-function isNull(packing: usize, start: usize, end: usize): boolean {
-  let text = wordAt(packing, PACKING_NULLS);
-  for (let left = wordAt(packing, PACKING_NULL_COUNT); left > 0; left--) {
+function isNull(packing: Packing, start: usize, end: usize): boolean {
+  let text = packing.nulls;
+  for (let left = packing.nullCount; left > 0; left--) {
     if (keySize(text) === end - start && memory.compare(text + KEY_BYTES, start, end - start) === 0) return true;
     text = keyEnd(text);
   }
@@ -57,7 +48,7 @@ function asKey(bytes: v128, rules: i32): v128 {
 }
 
 /** Writes one part of a key without its end mark. Returns `out` if the part is empty. */
-function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i32): usize {
+function writePart(out: usize, row: usize, column: i32, packing: Packing, rules: i32): usize {
   let start = fieldStart(row, column);
   let end = fieldEnd(row, column);
   if (isQuoted(row, column)) {
@@ -88,10 +79,10 @@ function writePart(out: usize, row: usize, column: i32, packing: usize, rules: i
 }
 
 /**
- * Writes a part as `writePart` would, if it is ASCII with no quote in it and no space around it, as most are.
- * Otherwise returns 0.
+ * Writes a part as `writePart` would, if it is simple: ASCII, with no quote in it and no space around it.
+ * Most are. Otherwise returns 0.
  */
-function writeUsualPart(out: usize, row: usize, column: i32, rules: i32): usize {
+function writeSimplePart(out: usize, row: usize, column: i32, rules: i32): usize {
   const quote = usize(isQuoted(row, column));
   const start = fieldEnd(row, column - 1) + 1 + quote;
   const end = fieldEnd(row, column) - quote;
@@ -100,41 +91,41 @@ function writeUsualPart(out: usize, row: usize, column: i32, rules: i32): usize 
   while (true) {
     const bytes = v128.load(at);
     v128.store(out + at - start, asKey(bytes, rules));
-    const usual = usize(ctz(i8x16.bitmask(v128.or(bytes, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
-    if (at + usual >= end) return out + end - start;
-    if (usual < VECTOR) return 0;
+    const simple = usize(ctz(i8x16.bitmask(v128.or(bytes, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
+    if (at + simple >= end) return out + end - start;
+    if (simple < VECTOR) return 0;
     at += VECTOR;
   }
 }
 
-/** Whether the packing's rules leave usual parts as they are, but for their case. */
-export function hasUsualRules(packing: usize): boolean {
-  const parts = wordAt(packing, PACKING_KEY_PARTS);
-  return parts > 0 && !(wordAt(packing, PACKING_NULL_COUNT) | (wordAt(packing, PACKING_KEY_RULES) & KEY_NUMERIC));
+/** Whether the packing's rules leave simple parts as they are, but for their case. */
+export function hasSimpleRules(packing: Packing): boolean {
+  const parts = packing.keyParts;
+  return parts > 0 && !(packing.nullCount | (packing.keyRules & KEY_NUMERIC));
 }
 
-/** Writes a key of usual parts under usual rules, and returns its end. Otherwise returns 0. */
-export function writeUsualKey(key: usize, row: usize, packing: usize): usize {
-  const rules = i32(wordAt(packing, PACKING_KEY_RULES));
+/** Writes a key of simple parts under simple rules, and returns its end. Otherwise returns 0. */
+export function writeSimpleKey(key: usize, row: usize, packing: Packing): usize {
+  const rules = packing.keyRules;
   let out = key + KEY_BYTES;
   let part = 0;
   do {
-    out = writeUsualPart(out, row, i32(wordAt(packing, PACKING_LISTS + part)), rules);
+    out = writeSimplePart(out, row, i32(wordAt(packing.keyColumns, part)), rules);
     if (!out) return 0;
     store<u8>(out++, 0);
-  } while (++part < i32(wordAt(packing, PACKING_KEY_PARTS)));
+  } while (++part < packing.keyParts);
   setWord(key, 0, out - key - KEY_BYTES);
   return out;
 }
 
 /** Writes any row's key at `key`, and returns its end. With no parts, as in a cross join, all keys are equal. */
-export function writeKey(key: usize, row: usize, packing: usize): usize {
-  const rules = i32(wordAt(packing, PACKING_KEY_RULES));
-  const parts = i32(wordAt(packing, PACKING_KEY_PARTS));
+export function writeKey(key: usize, row: usize, packing: Packing): usize {
+  const rules = packing.keyRules;
+  const parts = packing.keyParts;
   let out = key + KEY_BYTES;
   if (parts === 0) store<u8>(out++, 0);
   for (let part = 0; part < parts; part++) {
-    const end = writePart(out, row, i32(wordAt(packing, PACKING_LISTS + part)), packing, rules);
+    const end = writePart(out, row, i32(wordAt(packing.keyColumns, part)), packing, rules);
     if (end === out && !(rules & KEY_MATCH_EMPTY)) {
       out = key + KEY_BYTES;
       break;

@@ -1,20 +1,19 @@
 // Cuts records into partitions: by hash, or into the ranges between splitters, which are items in key order.
-// Each record's choice is noted in 2 bytes, and its size is added to that partition's word in `sizes`.
+// Each record's choice is stored in 2 bytes, and its size is added to that partition's word in `sizes`.
 
-import { add, copyWide, setWord, startsFromSizes, WORD, wordAt } from "../common/bytes";
+import { addToWord, copyWide, setWord, startsFromSizes, WORD, wordAt } from "../common/bytes";
 import { compareKeys, hashBytes, hashKey, keySize, sameKey, sharedBytes } from "../common/keys";
-import { loadPrefixes, prefixOf } from "../common/sort";
+import { ITEM_BYTES, itemAt, loadPrefixes, prefixOf } from "../common/sort";
 import { PARTITION_GAP } from "../join-layout";
-import { ITEM_BYTES, ITEM_KEY } from "../layout";
 import { recordSize } from "./records";
 
-/** Fixed, since the order of the output follows from the partitions. */
+/** The seed is fixed, since the order of the output follows from the partitions. */
 const PARTITION_SEED = 1;
 const CHOICE_BYTES: usize = 2;
 
 function choose(record: usize, partition: i32, choice: usize, sizes: usize): usize {
   store<u16>(choice, partition);
-  add(sizes, partition, recordSize(record));
+  addToWord(sizes, partition, recordSize(record));
   return choice + CHOICE_BYTES;
 }
 
@@ -38,21 +37,21 @@ export function chooseByHash(
 export function searchKeys(splitter: usize, count: usize, key: usize): usize {
   for (let ranges = count + 1; ranges > 1; ranges -= ranges >> 1) {
     const middle = splitter + (ranges >> 1) * ITEM_BYTES;
-    if (compareKeys(wordAt(middle - ITEM_BYTES, ITEM_KEY), key, 0) < 0) splitter = middle;
+    if (compareKeys(itemAt(middle - ITEM_BYTES).key, key, 0) < 0) splitter = middle;
   }
   return splitter;
 }
 
-/** The same by prefixes, with arithmetic instead of a branch that would be guessed wrong half the time. */
+/** Searches by prefixes. It uses arithmetic instead of a branch, which would be mispredicted half the time. */
 function searchPrefixes(splitter: usize, count: usize, prefix: u64): usize {
   for (let ranges = count + 1; ranges > 1; ranges -= ranges >> 1) {
     const step = (ranges >> 1) * ITEM_BYTES;
-    splitter += step & -usize(load<u64>(splitter + step - ITEM_BYTES) < prefix);
+    splitter += step & -usize(itemAt(splitter + step - ITEM_BYTES).prefix < prefix);
   }
   return splitter;
 }
 
-/** Keys up to splitter n choose n. With `alone`, those below it choose 2n and those equal to it 2n + 1. */
+/** Keys up to splitter n go to partition n. With `alone`, those below it go to 2n and those equal to it to 2n + 1. */
 export function chooseByRange(
   record: usize,
   end: usize,
@@ -70,9 +69,9 @@ export function chooseByRange(
     const prefix = prefixOf(key, min(depth, keySize(key)));
     let splitter = searchPrefixes(splitters, count, prefix);
     let isEqual = false;
-    if (load<u64>(splitter) === prefix || sharedBytes(wordAt(splitters, ITEM_KEY), key, 0, depth) < depth) {
+    if (itemAt(splitter).prefix === prefix || sharedBytes(itemAt(splitters).key, key, 0, depth) < depth) {
       splitter = searchKeys(splitters, count, key);
-      isEqual = splitter < splittersEnd && sameKey(wordAt(splitter, ITEM_KEY), key);
+      isEqual = splitter < splittersEnd && sameKey(itemAt(splitter).key, key);
     }
     const range = (splitter - splitters) / ITEM_BYTES;
     choice = choose(record, i32(alone ? 2 * range + usize(isEqual) : range), choice, sizes);
@@ -80,8 +79,8 @@ export function chooseByRange(
 }
 
 /**
- * Copies records to `out` by their choices, keeping their order. `bounds` has each partition's size, and gets
- * its start instead and, after all those, each one's end.
+ * Copies records to `out` by their choices, keeping their order. On entry, `bounds` has each partition's size.
+ * On return, it has the starts of all partitions, followed by their ends.
  */
 export function scatter(start: usize, end: usize, partitions: i32, choices: usize, bounds: usize, out: usize): void {
   const ends = bounds + usize(partitions) * WORD;

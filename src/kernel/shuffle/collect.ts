@@ -1,142 +1,127 @@
 // Adds records to a collector.
+import { copyExact, copyWide, firstBytes, VECTOR, WORD } from "../common/bytes";
+import { hashKey, sameKey } from "../common/keys";
+import * as S from "../common/slots";
+import { ITEM_BYTES, itemAt } from "../common/sort";
+import { Collector, entryAt, entryEnd, KEY_OFFSET, prefetchEntry, sizeInRun, VALUE_HEAD, valueAt } from "./collector";
 
-import { add, copyExact, copyWide, firstBytes, setWord, VECTOR, WORD, wordAt } from "../common/bytes";
-import { hashKey, keyEnd, sameKey } from "../common/keys";
-import { BLOCK_BYTES, FOUND, findHashes, firstSlot, HASHES, keepFetched, slotWithHash } from "../common/slots";
-import {
-  COLLECTOR_KEY_COUNT,
-  COLLECTOR_KEYS,
-  COLLECTOR_KEYS_USED,
-  COLLECTOR_SEED,
-  COLLECTOR_SLOT_COUNT,
-  COLLECTOR_SLOTS,
-  COLLECTOR_VALUES,
-  COLLECTOR_VALUES_DIFFER,
-  COLLECTOR_VALUES_USED,
-  ITEM_BYTES,
-  ITEM_KEY,
-  SLOT_BYTES,
-  STAGED_VALUE_SIZE,
-} from "../layout";
-import { fetchEntry, KEY_OFFSET, PARTITION, sizeLength, VALUE_BYTES, VALUE_HEAD } from "./collector";
-
-function isEntryOf(entry: usize, head: usize): boolean {
-  return wordAt(entry, PARTITION) === wordAt(head, PARTITION) && sameKey(entry + KEY_OFFSET, head + KEY_OFFSET);
+function sameKeyAndPartition(a: usize, b: usize): boolean {
+  return entryAt(a).partition === entryAt(b).partition && sameKey(a + KEY_OFFSET, b + KEY_OFFSET);
 }
 
-function hashOf(collector: usize, head: usize): usize {
-  return usize(hashKey(head + KEY_OFFSET, u32(wordAt(collector, COLLECTOR_SEED) + wordAt(head, PARTITION))));
+function hashOf(collector: Collector, entry: usize): u32 {
+  return hashKey(entry + KEY_OFFSET, collector.seed + entryAt(entry).partition);
 }
 
-/** Writes the hashes of the next block of records to HASHES, fetches their entries, and returns where they end. */
-export function hashAhead(collector: usize, record: usize, end: usize): usize {
+/** Hashes the next block of records into HASHES, prefetches their entries, and returns where the hashes end. */
+export function hashBlock(collector: Collector, record: usize, end: usize): usize {
   let size: usize = 0;
-  for (; record < end && size < BLOCK_BYTES; size += WORD) {
-    setWord(HASHES + size, 0, hashOf(collector, record));
-    record = keyEnd(record + KEY_OFFSET) + wordAt(record, STAGED_VALUE_SIZE);
+  for (; record < end && size < S.BLOCK_BYTES; size += WORD) {
+    store<u32>(S.HASHES + size, hashOf(collector, record));
+    record = entryEnd(record) + entryAt(record).valueBytes;
   }
-  findHashes(wordAt(collector, COLLECTOR_SLOTS), wordAt(collector, COLLECTOR_SLOT_COUNT), size);
-  const keys = wordAt(collector, COLLECTOR_KEYS);
-  let fetched: usize = 0;
-  for (let at: usize = 0; at < size; at += WORD) fetched ^= fetchEntry(keys + wordAt(FOUND + at, 0));
-  keepFetched(fetched);
-  return HASHES + size;
+  S.findHashes(collector.slots, collector.slotCount, size);
+  const keys = collector.keys;
+  let loaded: usize = 0;
+  for (let at: usize = 0; at < size; at += WORD) loaded ^= prefetchEntry(keys + load<usize>(S.FOUND + at));
+  S.keepPrefetched(loaded);
+  return S.HASHES + size;
 }
 
-/** The slot of the entry with the key and partition of `head`, or the empty one where it belongs. */
-function slotOf(collector: usize, head: usize, hash: usize): usize {
-  const slots = wordAt(collector, COLLECTOR_SLOTS);
-  const count = wordAt(collector, COLLECTOR_SLOT_COUNT);
-  let slot = firstSlot(slots, count, hash);
+/** The slot that has the key and partition of `entry`, or else the empty slot for them, which is given their hash. */
+function slotOf(collector: Collector, entry: usize, hash: u32): S.Slot {
+  const slots = collector.slots;
+  const count = collector.slotCount;
+  let at = S.firstSlot(slots, count, hash);
   while (true) {
-    slot = slotWithHash(slots, count, slot, hash);
-    if (!wordAt(slot, 1)) {
-      setWord(slot, 0, hash);
+    at = S.slotWithHash(slots, count, at, hash);
+    const slot = S.slotAt(at);
+    if (!slot.value) {
+      slot.hash = hash;
       return slot;
     }
-    if (isEntryOf(wordAt(collector, COLLECTOR_KEYS) + wordAt(slot, 1) - 1, head)) return slot;
-    slot += SLOT_BYTES;
+    if (sameKeyAndPartition(collector.keys + slot.value - 1, entry)) return slot;
+    at += S.SLOT_BYTES;
   }
 }
 
-function isFirstValue(values: usize, value: usize, size: usize): boolean {
-  const differing = v128.xor(v128.load(value), v128.load(values + VALUE_HEAD));
-  return size === wordAt(values, 1) && size <= VECTOR && !v128.any_true(v128.and(differing, firstBytes(size)));
+function equalsFirstValue(values: usize, bytes: usize, size: usize): boolean {
+  const differing = v128.xor(v128.load(bytes), v128.load(values + VALUE_HEAD));
+  return size === valueAt(values).size && size <= VECTOR && !v128.any_true(v128.and(differing, firstBytes(size)));
 }
 
-function writeValue(at: usize, offset: usize, value: usize, size: usize): usize {
-  setWord(at, 0, offset);
-  setWord(at, 1, size);
-  return copyExact(at + VALUE_HEAD, value, size);
+function writeValue(at: usize, keyEntry: usize, bytes: usize, size: usize): usize {
+  valueAt(at).keyEntry = keyEntry;
+  valueAt(at).size = size;
+  return copyExact(at + VALUE_HEAD, bytes, size);
 }
 
 /** Writes all values so far, which were only counted since each was the same as the first. */
-export function spellOutValues(keys: usize, keysEnd: usize, values: usize): void {
-  const size = wordAt(values, 1);
+export function writeDeferredValues(keys: usize, keysEnd: usize, values: usize): void {
+  const size = valueAt(values).size;
   let at = values;
-  for (let entry = keys; entry < keysEnd; entry = keyEnd(entry + KEY_OFFSET)) {
-    for (let left = wordAt(entry, VALUE_BYTES); left; left -= sizeLength(size) + size)
+  for (let entry = keys; entry < keysEnd; entry = entryEnd(entry)) {
+    for (let left = entryAt(entry).valueBytes; left; left -= sizeInRun(size))
       at = writeValue(at, entry - keys, values + VALUE_HEAD, size);
   }
 }
 
 /** Adds the staged records of [record, end). The caller has made room for them in all three buffers. */
-export function collect(collector: usize, record: usize, end: usize): void {
-  const keys = wordAt(collector, COLLECTOR_KEYS);
-  const values = wordAt(collector, COLLECTOR_VALUES);
-  let nextKey = keys + wordAt(collector, COLLECTOR_KEYS_USED);
-  let nextValue = values + wordAt(collector, COLLECTOR_VALUES_USED);
-  let valuesDiffer = wordAt(collector, COLLECTOR_VALUES_DIFFER) !== 0;
-  let hashesEnd = HASHES;
-  for (let hash = HASHES; record < end; hash += WORD) {
+export function collect(collector: Collector, record: usize, end: usize): void {
+  const keys = collector.keys;
+  const values = collector.values;
+  let nextKey = keys + collector.keysUsed;
+  let nextValue = values + collector.valuesUsed;
+  let valuesDiffer = collector.valuesDiffer;
+  let hashesEnd = S.HASHES;
+  for (let hash = S.HASHES; record < end; hash += WORD) {
     if (hash === hashesEnd) {
-      hashesEnd = hashAhead(collector, record, end);
-      hash = HASHES;
+      hashesEnd = hashBlock(collector, record, end);
+      hash = S.HASHES;
     }
-    const value = keyEnd(record + KEY_OFFSET);
-    const size = wordAt(record, STAGED_VALUE_SIZE);
-    if (!valuesDiffer && nextValue > values && !isFirstValue(values, value, size)) {
-      spellOutValues(keys, nextKey, values);
+    const value = entryEnd(record);
+    const size = entryAt(record).valueBytes;
+    if (!valuesDiffer && nextValue > values && !equalsFirstValue(values, value, size)) {
+      writeDeferredValues(keys, nextKey, values);
       valuesDiffer = true;
     }
-    let offset = wordAt(hash - HASHES + FOUND, 0) - 1;
-    if (i32(offset) < 0 || !isEntryOf(keys + offset, record)) {
-      // The key is new, or came first in this very block, or shares its hash.
-      const slot = slotOf(collector, record, wordAt(hash, 0));
-      if (!wordAt(slot, 1)) {
+    let offset = load<usize>(hash - S.HASHES + S.FOUND) - 1;
+    if (i32(offset) < 0 || !sameKeyAndPartition(keys + offset, record)) {
+      // The key is new, or was first seen in this block, or shares its hash with another key.
+      const slot = slotOf(collector, record, load<u32>(hash));
+      if (!slot.value) {
         const entry = nextKey;
         nextKey = copyWide(entry, record, value - record);
-        setWord(entry, VALUE_BYTES, 0);
-        setWord(slot, 1, entry - keys + 1);
-        add(collector, COLLECTOR_KEY_COUNT, 1);
+        entryAt(entry).valueBytes = 0;
+        slot.value = entry - keys + 1;
+        collector.keyCount++;
       }
-      offset = wordAt(slot, 1) - 1;
+      offset = slot.value - 1;
     }
-    add(keys + offset, VALUE_BYTES, sizeLength(size) + size);
+    entryAt(keys + offset).valueBytes += sizeInRun(size);
     if (valuesDiffer || nextValue === values) writeValue(nextValue, offset, value, size);
     nextValue += VALUE_HEAD + size;
     record = value + size;
   }
-  setWord(collector, COLLECTOR_KEYS_USED, nextKey - keys);
-  setWord(collector, COLLECTOR_VALUES_USED, nextValue - values);
-  setWord(collector, COLLECTOR_VALUES_DIFFER, usize(valuesDiffer));
+  collector.keysUsed = nextKey - keys;
+  collector.valuesUsed = nextValue - values;
+  collector.valuesDiffer = valuesDiffer;
 }
 
-/** Fills the slots anew, after their count or the keys have changed. */
-export function rehash(collector: usize): void {
-  memory.fill(wordAt(collector, COLLECTOR_SLOTS), 0, wordAt(collector, COLLECTOR_SLOT_COUNT) * SLOT_BYTES);
-  const keys = wordAt(collector, COLLECTOR_KEYS);
-  const end = keys + wordAt(collector, COLLECTOR_KEYS_USED);
-  for (let entry = keys; entry < end; entry = keyEnd(entry + KEY_OFFSET))
-    setWord(slotOf(collector, entry, hashOf(collector, entry)), 1, entry - keys + 1);
+/** Fills the slots again, after their count or the keys have changed. */
+export function rehash(collector: Collector): void {
+  memory.fill(collector.slots, 0, collector.slotCount * S.SLOT_BYTES);
+  const keys = collector.keys;
+  const end = keys + collector.keysUsed;
+  for (let entry = keys; entry < end; entry = entryEnd(entry))
+    slotOf(collector, entry, hashOf(collector, entry)).value = entry - keys + 1;
 }
 
-/** Writes an item for each distinct key, in the order they were first seen. */
-export function listKeys(collector: usize, item: usize): void {
-  const keys = wordAt(collector, COLLECTOR_KEYS);
-  const end = keys + wordAt(collector, COLLECTOR_KEYS_USED);
-  for (let entry = keys; entry < end; entry = keyEnd(entry + KEY_OFFSET)) {
-    setWord(item, ITEM_KEY, entry + KEY_OFFSET);
+/** Writes a sort item for each distinct key, in the order in which they were first seen. */
+export function listKeys(collector: Collector, item: usize): void {
+  const end = collector.keys + collector.keysUsed;
+  for (let entry = collector.keys; entry < end; entry = entryEnd(entry)) {
+    itemAt(item).key = entry + KEY_OFFSET;
     item += ITEM_BYTES;
   }
 }

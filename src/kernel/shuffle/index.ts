@@ -1,2 +1,3 @@
-export { collect, hashAhead, listKeys, rehash, spellOutValues } from "./collect";
+export { collect, hashBlock, listKeys, rehash, writeDeferredValues } from "./collect";
+export { Collector, KeyEntry } from "./collector";
 export { layOut, layOutKeys, layOutValues } from "./lay-out";

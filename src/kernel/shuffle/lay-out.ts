@@ -1,43 +1,36 @@
-// Lays a collector's records out as a run.
+// Lays a collector's records out as a run. mapreduce/shuffle/sort-buffer.ts shows the layout of a run.
+import { addToWord, copyExact, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "../common/bytes";
+import { BLOCK_BYTES, BLOCK_RECORDS, FOUND, keepPrefetched } from "../common/slots";
+import { ITEM_BYTES, itemAt } from "../common/sort";
+import { KEY_BYTES } from "../layout";
+import * as C from "./collector";
 
-import { add, copyExact, setWord, startsFromSizes, VECTOR, WORD, wordAt } from "../common/bytes";
-import { keyEnd, keySize } from "../common/keys";
-import { BLOCK_BYTES, BLOCK_RECORDS, FOUND, keepFetched } from "../common/slots";
-import {
-  COLLECTOR_KEY_COUNT,
-  COLLECTOR_KEYS,
-  COLLECTOR_KEYS_USED,
-  COLLECTOR_VALUES,
-  COLLECTOR_VALUES_DIFFER,
-  COLLECTOR_VALUES_USED,
-  ITEM_BYTES,
-  ITEM_KEY,
-  KEY_BYTES,
-} from "../layout";
-import { fetchEntry, KEY_OFFSET, PARTITION, putSize, sizeLength, VALUE_BYTES, VALUE_HEAD } from "./collector";
+function writeSized(at: usize, bytes: usize, size: usize): usize {
+  return copyExact(C.writeVarint(at, size), bytes, size);
+}
 
-function putValue(at: usize, value: usize): usize {
-  return copyExact(putSize(at, wordAt(value, 1)), value + VALUE_HEAD, wordAt(value, 1));
+function copyValue(at: usize, value: usize): usize {
+  return writeSized(at, value + C.VALUE_HEAD, C.valueAt(value).size);
 }
 
 /**
- * Writes the heads of a block of items. Each entry's count of value bytes becomes the place for its next value.
- * If all values are the same, `only` is the first, and they are written here too.
+ * Writes the keys of a block of items, with room for their values. From then on, an entry's `valueBytes` holds the
+ * address for its next value. If all values are the same, `onlyValue` is the first, and they are written here too.
  */
-export function layOutKeys(items: usize, end: usize, ends: usize, only: usize): void {
-  let fetched: usize = 0;
-  for (let item = items; item < end; item += ITEM_BYTES) fetched ^= fetchEntry(wordAt(item, ITEM_KEY) - KEY_OFFSET);
-  keepFetched(fetched);
+export function layOutKeys(items: usize, end: usize, ends: usize, onlyValue: usize): void {
+  let loaded: usize = 0;
+  for (let item = items; item < end; item += ITEM_BYTES) loaded ^= C.prefetchEntry(itemAt(item).key - C.KEY_OFFSET);
+  keepPrefetched(loaded);
   for (let item = items; item < end; item += ITEM_BYTES) {
-    const key = wordAt(item, ITEM_KEY);
-    const entry = key - KEY_OFFSET;
-    const partition = i32(wordAt(entry, PARTITION));
-    const afterKey = copyExact(putSize(wordAt(ends, partition), keySize(key)), key + KEY_BYTES, keySize(key));
-    const place = putSize(afterKey, wordAt(entry, VALUE_BYTES));
-    const entryEnd = place + wordAt(entry, VALUE_BYTES);
-    setWord(ends, partition, entryEnd);
-    setWord(entry, VALUE_BYTES, place);
-    for (let at = place; only && at < entryEnd; ) at = putValue(at, only);
+    const key = itemAt(item).key;
+    const entry = C.entryAt(key - C.KEY_OFFSET);
+    const partition = entry.partition;
+    const afterKey = writeSized(wordAt(ends, partition), key + KEY_BYTES, entry.keySize);
+    const values = C.writeVarint(afterKey, entry.valueBytes);
+    const valuesEnd = values + entry.valueBytes;
+    setWord(ends, partition, valuesEnd);
+    entry.valueBytes = values;
+    for (let at = values; onlyValue && at < valuesEnd; ) at = copyValue(at, onlyValue);
   }
 }
 
@@ -46,43 +39,42 @@ export function layOutValues(keys: usize, first: usize, end: usize): usize {
   let size: usize = 0;
   let blockEnd = first;
   for (; blockEnd < end && size < BLOCK_BYTES; size += WORD) {
-    setWord(FOUND + size, 0, keys + wordAt(blockEnd, 0));
-    blockEnd += VALUE_HEAD + wordAt(blockEnd, 1);
+    store<usize>(FOUND + size, keys + C.valueAt(blockEnd).keyEntry);
+    blockEnd += C.VALUE_HEAD + C.valueAt(blockEnd).size;
   }
-  let fetched: usize = 0;
+  let loaded: usize = 0;
   for (let at: usize = 0; at < size; at += WORD) {
-    const place = wordAt(wordAt(FOUND + at, 0), VALUE_BYTES);
-    fetched ^= wordAt(place, 0) ^ wordAt(place + VECTOR, 0);
+    const place = load<C.KeyEntry>(FOUND + at).valueBytes;
+    loaded ^= load<usize>(place) ^ load<usize>(place + VECTOR);
   }
-  keepFetched(fetched);
-  for (let value = first; value < blockEnd; value += VALUE_HEAD + wordAt(value, 1)) {
-    const entry = keys + wordAt(value, 0);
-    setWord(entry, VALUE_BYTES, putValue(wordAt(entry, VALUE_BYTES), value));
+  keepPrefetched(loaded);
+  for (let value = first; value < blockEnd; value += C.VALUE_HEAD + C.valueAt(value).size) {
+    const entry = C.entryAt(keys + C.valueAt(value).keyEntry);
+    entry.valueBytes = copyValue(entry.valueBytes, value);
   }
   return blockEnd;
 }
 
 /**
  * Writes the run at `out`, with each partition's keys in the order of `items`, and leaves in `ends` where each
- * partition ends. The collector must be emptied afterwards.
+ * partition ends. This empties the collector, whose slots must then be rehashed.
  */
-export function layOut(collector: usize, items: usize, out: usize, ends: usize, partitions: i32): void {
-  const keys = wordAt(collector, COLLECTOR_KEYS);
-  const keysEnd = keys + wordAt(collector, COLLECTOR_KEYS_USED);
+export function layOut(collector: C.Collector, items: usize, out: usize, ends: usize, partitions: i32): void {
+  const keys = collector.keys;
+  const keysEnd = keys + collector.keysUsed;
   memory.fill(ends, 0, usize(partitions) * WORD);
-  for (let entry = keys; entry < keysEnd; entry = keyEnd(entry + KEY_OFFSET)) {
-    const partition = i32(wordAt(entry, PARTITION));
-    const size = keySize(entry + KEY_OFFSET);
-    const valueBytes = wordAt(entry, VALUE_BYTES);
-    add(ends, partition, sizeLength(size) + size + sizeLength(valueBytes) + valueBytes);
+  for (let at = keys; at < keysEnd; at = C.entryEnd(at)) {
+    const entry = C.entryAt(at);
+    addToWord(ends, entry.partition, C.sizeInRun(entry.keySize) + C.sizeInRun(entry.valueBytes));
   }
   startsFromSizes(ends, partitions, out, 0);
 
-  const itemsEnd = items + wordAt(collector, COLLECTOR_KEY_COUNT) * ITEM_BYTES;
+  const itemsEnd = items + collector.keyCount * ITEM_BYTES;
   const blockSize = BLOCK_RECORDS * ITEM_BYTES;
-  const values = wordAt(collector, COLLECTOR_VALUES);
-  const only = wordAt(collector, COLLECTOR_VALUES_DIFFER) ? 0 : values;
-  for (; items < itemsEnd; items += blockSize) layOutKeys(items, min(itemsEnd, items + blockSize), ends, only);
-  const valuesEnd = values + wordAt(collector, COLLECTOR_VALUES_USED);
-  for (let value = values; !only && value < valuesEnd; ) value = layOutValues(keys, value, valuesEnd);
+  const onlyValue = collector.valuesDiffer ? 0 : collector.values;
+  for (; items < itemsEnd; items += blockSize) layOutKeys(items, min(itemsEnd, items + blockSize), ends, onlyValue);
+  const valuesEnd = collector.values + collector.valuesUsed;
+  for (let value = collector.values; !onlyValue && value < valuesEnd; ) value = layOutValues(keys, value, valuesEnd);
+  collector.keysUsed = collector.keyCount = collector.valuesUsed = 0;
+  collector.valuesDiffer = false;
 }

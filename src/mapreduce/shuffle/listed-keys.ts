@@ -1,12 +1,14 @@
+import { Item, KeyEntry } from "#kernel-binary";
 import type { Kernel } from "../../kernel/kernel.ts";
-import { ITEM_BYTES, ITEM_KEY, KEY_BYTES, STAGED_KEY, STAGED_PARTITION } from "../../kernel/layout.ts";
+import { KEY_BYTES } from "../../kernel/layout.ts";
 import { DataInput } from "../../writable/data-input.ts";
 import type { Writable } from "../../writable/writable.ts";
 import type { Codec } from "./codec.ts";
 
-const ITEM_WORDS = ITEM_BYTES / 4;
+const ITEM_WORDS = Item.BYTES / 4;
+const KEY_WORD = Item.OFFSETS.key / 4;
 /** From a collected key back to its partition, in bytes. */
-const TO_PARTITION = 4 * (STAGED_PARTITION - STAGED_KEY);
+const TO_PARTITION = KeyEntry.OFFSETS.partition - KeyEntry.OFFSETS.keySize;
 /** Loading the sizes of a block of keys at once lets the processor wait for all of them together. */
 const BLOCK_KEYS = 64;
 const UNKNOWN = -1;
@@ -28,7 +30,7 @@ export class ListedKeys {
     this.sizes = new Int32Array(count).fill(UNKNOWN);
   }
 
-  /** A new object on every call. */
+  /** Returns a new object on every call. */
   read(place: number): Writable {
     if (this.sizes[place] === UNKNOWN) this.loadSizes(place);
     const start = this.addressOf(place) + KEY_BYTES;
@@ -39,15 +41,15 @@ export class ListedKeys {
     this.input.view.setInt32(this.addressOf(place) + TO_PARTITION, partition, true);
   }
 
-  /** Lists the keys anew, as those that are now at `places`. None can be read afterwards. */
+  /** Puts the keys in the order of `places`. No key can be read afterwards. */
   reorder(places: number[]): void {
     const addresses = this.sizes;
     for (let place = 0; place < this.count; place++) addresses[place] = this.addressOf(places[place]);
-    for (let place = 0; place < this.count; place++) this.items[place * ITEM_WORDS + ITEM_KEY] = addresses[place];
+    for (let place = 0; place < this.count; place++) this.items[place * ITEM_WORDS + KEY_WORD] = addresses[place];
   }
 
   private addressOf(place: number): number {
-    return this.items[place * ITEM_WORDS + ITEM_KEY];
+    return this.items[place * ITEM_WORDS + KEY_WORD];
   }
 
   private loadSizes(first: number): void {
