@@ -79,7 +79,7 @@ export class Kernel {
     this.memory = reserveMemory(Math.min(Math.ceil((LEAST_MEMORY + expected) / PAGE), maximum), maximum);
     this.loops = new WebAssembly.Instance(Kernel.code, {
       env: { memory: this.memory },
-      host: { foldChar, foldText: this.foldText.bind(this) },
+      fold: { foldChar, foldText: this.foldText.bind(this) },
     }).exports;
     this.renewViews();
   }

@@ -1,4 +1,4 @@
-// The functions that the kernel imports, since Unicode's tables are in Node. join/host.ts describes them.
+// The functions that the kernel imports, since Unicode's tables are in Node. join/fold.ts describes them.
 import { CHAR_MAY_COMPOSE, CHAR_ODD_CASE, KEY_EXACT, KEY_IGNORE_CASE } from "./join-layout.ts";
 
 /** Marks, and Hangul's vowels and finals: all below U+10000 that NFC joins to a neighbour, or reorders. */

@@ -99,7 +99,7 @@ export class KeyTable {
   /** The pairs that the hits make, and the keys that make most, as a join would report them. Clears the hits. */
   takePairs(): TaskMetrics {
     const metrics = new TaskMetrics();
-    this.observer.tallyKeys(J.LEFT, this.table);
+    this.observer.countPairs(J.LEFT, this.table);
     this.observer.report(metrics);
     this.hitWords().fill(0);
     return metrics;

@@ -158,12 +158,17 @@ export class Joiner {
     const { join, table, kernel } = this;
     if (!table.hits) return;
     if (join.onlyCounts) kernel.loops.measureUnwritten(join.address);
-    if (hasWholeKeys) this.observer.tallyKeys(join.buildSide, table);
+    if (hasWholeKeys) this.observer.countPairs(join.buildSide, table);
   }
 
   /** Records that the key of the table's first record has this many rows on the probe side, and on the build side. */
   noteKey(probes: number, partners: number): void {
-    this.observer.tallyKey(this.join.buildSide, this.tableRecords.start + this.table.keyOffset, probes, partners);
+    this.observer.countPairsOfKey(
+      this.join.buildSide,
+      this.tableRecords.start + this.table.keyOffset,
+      probes,
+      partners,
+    );
   }
 
   /** Finds the first record that repeats a key. Returns the earlier record with that key, and then that record. */

@@ -49,13 +49,19 @@ export class Observer {
   }
 
   /** Adds the pairs of every key that was hit in `table`. */
-  tallyKeys(buildSide: number, table: HashTable): void {
-    this.kernel.loops.tallyKeys(this.sums.address, this.multiplied[buildSide].state.address, table.address);
+  countPairs(buildSide: number, table: HashTable): void {
+    this.kernel.loops.countPairs(this.sums.address, this.multiplied[buildSide].state.address, table.address);
   }
 
   /** Adds the pairs of the key at address `key`. */
-  tallyKey(buildSide: number, key: number, probes: number, partners: number): void {
-    this.kernel.loops.tallyKey(this.sums.address, this.multiplied[buildSide].state.address, key, probes, partners);
+  countPairsOfKey(buildSide: number, key: number, probes: number, partners: number): void {
+    this.kernel.loops.countPairsOfKey(
+      this.sums.address,
+      this.multiplied[buildSide].state.address,
+      key,
+      probes,
+      partners,
+    );
   }
 
   /** Moves everything that was collected to `metrics`. */

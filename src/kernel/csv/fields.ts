@@ -19,13 +19,13 @@ export function isQuoted(row: usize, column: i32): boolean {
   return wordAt(row, ROW_ENDS + column) > usize(ADDRESS_MASK);
 }
 
-/** Where a quoted field's text starts and ends. */
-export function afterOpeningQuote(start: usize): usize {
-  return skipSpaces(start) + 1;
+/** Where a field's text starts and ends, without the quotes that it may have and the spaces around those. */
+export function textStart(row: usize, column: i32): usize {
+  return isQuoted(row, column) ? skipSpaces(fieldStart(row, column)) + 1 : fieldStart(row, column);
 }
 
-export function beforeClosingQuote(start: usize, end: usize): usize {
-  return dropSpaces(start, end) - 1;
+export function textEnd(row: usize, column: i32, start: usize): usize {
+  return isQuoted(row, column) ? dropSpaces(start, fieldEnd(row, column)) - 1 : fieldEnd(row, column);
 }
 
 /** Whether [at, end) holds a quote, a line break or `delimiter`. */
@@ -41,15 +41,10 @@ export function needsQuotes(at: usize, end: usize, delimiter: i32): boolean {
 }
 
 function writeField(out: usize, row: usize, column: i32, delimiter: i32): usize {
-  let start = fieldStart(row, column);
-  let end = fieldEnd(row, column);
-  const quoted = isQuoted(row, column);
-  if (quoted) {
-    start = afterOpeningQuote(start);
-    end = beforeClosingQuote(start, end);
-  }
+  let start = textStart(row, column);
+  const end = textEnd(row, column, start);
   if (!needsQuotes(start, end, delimiter)) return copyWide(out, start, end - start);
-  if (quoted) return copyWide(out, start - 1, end - start + 2);
+  if (isQuoted(row, column)) return copyWide(out, start - 1, end - start + 2);
   store<u8>(out++, QUOTE);
   for (; start < end; start++) {
     if (byteAt(start) === QUOTE) store<u8>(out++, QUOTE);

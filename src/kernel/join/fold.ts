@@ -3,7 +3,12 @@
 import { byteAt, inRange, setWord, VECTOR, wordAt } from "../common/bytes";
 import { CHAR_MAY_COMPOSE, CHAR_ODD_CASE, KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
 import { FOLDED_CHARS_ADDRESS } from "../layout";
-import { foldChar, foldText } from "./host";
+
+// The host supplies these two, from ../unicode.ts.
+/** Normalises, and perhaps lower-cases, UTF-8 text that is not ASCII. Writes it at `out` and returns its end. */
+declare function foldText(start: usize, end: usize, out: usize, keyRules: i32): usize;
+/** The UTF-8 of the lower case of a character from U+0080 to U+FFFF, lowest byte first, or a CHAR_ constant. */
+declare function foldChar(code: i32): i32;
 
 // The lowest first byte of a character of each length.
 const TWO_BYTES = 0xc0;

@@ -78,7 +78,7 @@ export function measureUnwritten(join: Join): void {
 }
 
 /** Adds a key's pairs to the sums. A key that repeats on both sides is also offered to `multiplied`. */
-export function tallyKey(sums: Sums, multiplied: TopKeys, key: usize, probes: u32, partners: u32): void {
+export function countPairsOfKey(sums: Sums, multiplied: TopKeys, key: usize, probes: u32, partners: u32): void {
   const pairs = f64(probes) * f64(partners);
   sums.pairs += pairs;
   if (probes < 2 || partners < 2) return;
@@ -88,10 +88,11 @@ export function tallyKey(sums: Sums, multiplied: TopKeys, key: usize, probes: u3
   offerKey(multiplied, ~reinterpret<u32>(f32(pairs)), key, probes, partners);
 }
 
-/** Calls `tallyKey` for every key of the table that was hit. */
-export function tallyKeys(sums: Sums, multiplied: TopKeys, table: HashTable): void {
+/** Calls `countPairsOfKey` for every key of the table that was hit. */
+export function countPairs(sums: Sums, multiplied: TopKeys, table: HashTable): void {
   for (let entry = table.entries; entry < table.slots; entry += ENTRY_BYTES) {
     const probes = load<i32>(hitAddress(table, entry));
-    if (probes > 0) tallyKey(sums, multiplied, entryAt(entry).record + table.keyOffset, probes, chainLength(entry));
+    if (probes > 0)
+      countPairsOfKey(sums, multiplied, entryAt(entry).record + table.keyOffset, probes, chainLength(entry));
   }
 }

@@ -1,5 +1,5 @@
 export { OutputCursor, Rule, Step } from "./emit";
-export { addHits, countHits, countUnwritten, hitsOf, measureUnwritten, tallyKey, tallyKeys } from "./hits";
+export { addHits, countHits, countPairs, countPairsOfKey, countUnwritten, hitsOf, measureUnwritten } from "./hits";
 export { Join, Side, Sums } from "./join";
 export { Packing } from "./packing";
 export { countTableRecords, dropUnmatched, finishTable, joinInOrder, probe, probeFast } from "./probe";

@@ -2,7 +2,7 @@
 
 import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
-import { afterOpeningQuote, beforeClosingQuote, fieldEnd, fieldStart, isQuoted, needsQuotes } from "../csv/fields";
+import { fieldEnd, isQuoted, needsQuotes, textEnd, textStart } from "../csv/fields";
 import { KEY_EXACT, KEY_IGNORE_CASE, KEY_MATCH_EMPTY, KEY_NUMERIC } from "../join-layout";
 import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
 import { fold } from "./fold";
@@ -49,12 +49,8 @@ function asKey(bytes: v128, rules: i32): v128 {
 
 /** Writes one part of a key without its end mark. Returns `out` if the part is empty. */
 function writePart(out: usize, row: usize, column: i32, packing: Packing, rules: i32): usize {
-  let start = fieldStart(row, column);
-  let end = fieldEnd(row, column);
-  if (isQuoted(row, column)) {
-    start = afterOpeningQuote(start);
-    end = beforeClosingQuote(start, end);
-  }
+  let start = textStart(row, column);
+  let end = textEnd(row, column, start);
   if (!(rules & KEY_EXACT)) {
     while (isSpace(start) && start < end) start++;
     while (isSpace(end - 1) && start < end) end--;

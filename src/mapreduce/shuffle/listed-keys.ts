@@ -37,8 +37,9 @@ export class ListedKeys {
     return this.codec.read(this.input.select(start, start + this.sizes[place]));
   }
 
-  setPartition(place: number, partition: number): void {
-    this.input.view.setInt32(this.addressOf(place) + TO_PARTITION, partition, true);
+  assignPartitions(partitionOf: (key: Writable) => number): void {
+    for (let place = 0; place < this.count; place++)
+      this.input.view.setInt32(this.addressOf(place) + TO_PARTITION, partitionOf(this.read(place)), true);
   }
 
   /** Puts the keys in the order of `places`. No key can be read afterwards. */

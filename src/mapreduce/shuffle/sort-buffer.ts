@@ -112,9 +112,7 @@ export class SortBuffer {
     this.laidOut.ensure(this.usedBytes());
     const items = this.items.address;
     kernel.loops.listKeys(collector.address, items);
-    if (sorted && this.partitionOf) this.assignPartitions(items, count, this.partitionOf);
-    if (sorted) kernel.loops.sortItems(items, count, items + count * Item.BYTES);
-    if (sorted && !this.order.byBytes) this.reorderByComparator(items, count);
+    if (sorted) this.sort(items, count);
     const { address } = this.laidOut;
     kernel.loops.layOut(collector.address, items, address, this.ends, partitions);
 
@@ -163,13 +161,13 @@ export class SortBuffer {
     this.fullness = (2 * this.usedBytes() + collector.keyCount * keyCost) / this.capacity;
   }
 
-  private assignPartitions(items: number, count: number, partitionOf: (key: Writable) => number): void {
-    const keys = new ListedKeys(this.kernel, items, count, this.order.codec);
-    for (let place = 0; place < count; place++) keys.setPartition(place, partitionOf(keys.read(place)));
-  }
-
-  private reorderByComparator(items: number, count: number): void {
-    const keys = new ListedKeys(this.kernel, items, count, this.order.codec);
-    keys.reorder(sortByComparator(keys, this.order));
+  /** Sorts the listed keys. If `partitionOf` is given, it first assigns their partitions. */
+  private sort(items: number, count: number): void {
+    const { kernel, order, partitionOf } = this;
+    if (partitionOf) new ListedKeys(kernel, items, count, order.codec).assignPartitions(partitionOf);
+    kernel.loops.sortItems(items, count, items + count * Item.BYTES);
+    if (order.byBytes) return;
+    const keys = new ListedKeys(kernel, items, count, order.codec);
+    keys.reorder(sortByComparator(keys, order));
   }
 }
