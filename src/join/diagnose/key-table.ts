@@ -8,7 +8,7 @@ import { RowReader } from "../../format/text/text-reader.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { Kernel, Region, randomSeed } from "../../kernel/kernel.ts";
 import { indexBytes, slotsFor } from "../exec/joiner.ts";
-import { OBSERVER_BYTES, Observer } from "../exec/observer.ts";
+import { KEY_STATS_BYTES, KeyStats } from "../exec/observer.ts";
 import { Packer } from "../exec/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";
@@ -35,7 +35,7 @@ export class KeyTable {
   private readonly held: RecordBuffer;
   private readonly passing: RecordBuffer;
   private readonly index: Region;
-  private readonly observer: Observer;
+  private readonly keyStats: KeyStats;
   private readonly table: HashTable;
   private rules: KeyRules;
   private size = 0;
@@ -45,13 +45,13 @@ export class KeyTable {
     this.plan = plan;
     // Memory that must grow is slow, and so is asking for much.
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
-    this.kernel = new Kernel(3 * bytes + OBSERVER_BYTES);
+    this.kernel = new Kernel(3 * bytes + KEY_STATS_BYTES);
     this.reader = new RowReader(this.kernel, RECORD_LIMIT);
     this.reader.findsLines = false;
     this.held = new RecordBuffer(this.kernel, bytes);
     this.passing = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);
-    this.observer = new Observer(this.kernel);
+    this.keyStats = new KeyStats(this.kernel);
     this.table = this.kernel.create(HashTable, { keyOffset: KEY_OFFSET, seed: randomSeed() });
     this.rules = plan;
   }
@@ -99,8 +99,8 @@ export class KeyTable {
   /** The pairs that the hits make, and the keys that make most, as a join would report them. Clears the hits. */
   takePairs(): TaskMetrics {
     const metrics = new TaskMetrics();
-    this.observer.countPairs(J.LEFT, this.table);
-    this.observer.report(metrics);
+    this.keyStats.countPairs(J.LEFT, this.table);
+    this.keyStats.report(metrics);
     this.hitWords().fill(0);
     return metrics;
   }

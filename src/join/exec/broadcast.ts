@@ -64,7 +64,7 @@ export class Broadcast {
     const { plan, outputs, sides, packer, passing, joiner, workspace } = this.buffers;
     const matched = rowCounter(workspace.metrics.counters, 1 - plan.build, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
-    joiner.observer.begin(task.number);
+    joiner.keyStats.startTask(task.number);
     await sides.readSplit(task, true, async (file) => {
       const half = matched.getValue() + workspace.reader.rows / 2;
       if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file);
@@ -93,7 +93,7 @@ export class Broadcast {
       workspace.send(HITS, writeRun(workspace.spill, Buffer.from(hits.buffer, hits.byteOffset, hits.byteLength)));
     // This thread may be the one that settles, and must not count its own twice.
     hits?.fill(0);
-    joiner.observer.report(workspace.metrics);
+    joiner.keyStats.report(workspace.metrics);
   }
 
   private async settle(task: Task): Promise<void> {
@@ -109,12 +109,12 @@ export class Broadcast {
       workspace.readSpill(file, this.uniteMarks(), start);
       this.uniteMarks();
     }
-    joiner.observer.begin(task.number);
-    await joiner.settleTable();
+    joiner.keyStats.startTask(task.number);
+    await joiner.finishTable();
     await outputs.end();
     this.uniteHits(task.segments(HITS));
-    joiner.noteRepeats();
-    joiner.observer.report(workspace.metrics);
+    joiner.countRepeatedKeys();
+    joiner.keyStats.report(workspace.metrics);
   }
 
   private uniteHits(segments: Segment[]): void {

@@ -3,8 +3,8 @@ import { KB } from "../../errors/sizes.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
-import { OBSERVER_BYTES } from "./observer.ts";
-import { SINK_HEADROOM } from "./output-buffer.ts";
+import { KEY_STATS_BYTES } from "./observer.ts";
+import { OUTPUT_HEADROOM } from "./output-buffer.ts";
 import { Outputs } from "./outputs.ts";
 import { Packer } from "./packer.ts";
 import { PartitionWriter } from "./partition-writer.ts";
@@ -32,7 +32,7 @@ function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
 /** The kernel memory that a toolkit starts with. */
 export function initialBufferBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + (1 + SINK_HEADROOM) * sink + 2 * OBSERVER_BYTES + 4 * headroom(plan);
+  return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * sink + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
 }
 
 /** The most kernel memory that a toolkit takes, unless records are very long. Only what is used becomes resident. */

@@ -24,7 +24,7 @@ import { ROWS } from "./outputs.ts";
 import { HashJoin, SortJoin } from "./part-joins.ts";
 import { PartitionStage } from "./partition-stage.ts";
 import { type Partitioning, partitionCount } from "./partition-writer.ts";
-import { divide, type Part } from "./parts.ts";
+import { handlePart, type Part } from "./parts.ts";
 
 const SETTLE = "settle";
 const SCREEN = "check";
@@ -63,11 +63,11 @@ function reduceStage(buffers: JoinBuffers): Stage {
   return {
     async run(task) {
       outputs.begin(task, [...UNMATCHED_OUTPUTS, MAIN_OUTPUT], task.number === 0, plan.sortsOutput);
-      joiner.observer.begin(task.number);
-      await divide(buffers, joiner, task, SIDE_NAMES.map((side) => task.segments(side)) as Part, handler);
+      joiner.keyStats.startTask(task.number);
+      await handlePart(buffers, joiner, task, SIDE_NAMES.map((side) => task.segments(side)) as Part, handler);
       await outputs.end();
     },
-    cleanup: () => joiner.observer.report(buffers.workspace.metrics),
+    cleanup: () => joiner.keyStats.report(buffers.workspace.metrics),
   };
 }
 
@@ -78,7 +78,7 @@ function sortStage(buffers: JoinBuffers): Stage {
   return {
     async run(task) {
       buffers.outputs.begin(task, [MAIN_OUTPUT], task.number === 0, false);
-      await divide(buffers, joiner, task, [task.segments(ROWS), []], handler);
+      await handlePart(buffers, joiner, task, [task.segments(ROWS), []], handler);
       await buffers.outputs.end();
     },
   };

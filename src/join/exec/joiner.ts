@@ -6,7 +6,7 @@ import { type Kernel, randomSeed } from "../../kernel/kernel.ts";
 import { KEY_BYTES, ROW_ENDS, SPARE_SLOTS } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
-import { Observer } from "./observer.ts";
+import { KeyStats } from "./observer.ts";
 import type { OutputBuffer } from "./output-buffer.ts";
 import type { Outputs } from "./outputs.ts";
 import { keyOffsetOf, type RecordBuffer, type Records } from "./record-buffer.ts";
@@ -46,7 +46,7 @@ function isSimplePair({ keySteps, steps }: Rule, lineEnd: string): boolean {
 
 /** Joins records in kernel memory under one set of rules. Every strategy uses it. */
 export class Joiner {
-  readonly observer: Observer;
+  readonly keyStats: KeyStats;
   private readonly join: K.Join;
   private readonly table: K.HashTable;
   private readonly sides: K.Side[];
@@ -65,21 +65,21 @@ export class Joiner {
     this.rules = rules;
     this.outputs = outputs;
     this.counters = counters;
-    this.observer = new Observer(kernel);
+    this.keyStats = new KeyStats(kernel);
     this.table = kernel.create(K.HashTable, { seed: randomSeed() });
     this.join = kernel.create(K.Join, {
       table: this.table.address,
       pairRule: this.storeRules(rules.pair),
       pairsAreSimple: rules.pair.some((rule) => isSimplePair(rule, rules.lineEnd)),
       onlyCounts: outputs.onlyCounts,
-      sums: this.observer.sums.address,
+      sums: this.keyStats.sums.address,
     });
     this.sides = [LEFT, RIGHT].map((side) =>
       kernel.create(K.Side, {
         keyOffset: this.keyOffset(side),
         matchedRule: this.storeRules(rules.matched[side]),
         unmatchedRule: this.storeRules(rules.unmatched[side]),
-        unmatchedSample: this.observer.unmatched[side].state.address,
+        unmatchedSample: this.keyStats.unmatched[side].state.address,
       }),
     );
     // This creates the counters, so that they are reported even if no row is joined.
@@ -117,7 +117,7 @@ export class Joiner {
   }
 
   /** Counts the table's records, and writes the rows that they make on their own. Call it when all probing is done. */
-  settleTable(): Promise<void> {
+  finishTable(): Promise<void> {
     const records = this.tableRecords;
     return this.runLoop(records, (at) => this.kernel.loops.finishTable(this.join.address, at, records.end));
   }
@@ -137,7 +137,7 @@ export class Joiner {
     this.join.isFirstPass = true;
     const loop = (at: number): number => loops.joinInOrder(this.join.address, left.start, right.start, at, end);
     await this.runLoop({ start: items, end, longest: left.longest }, loop);
-    if (!sortsTable) await this.settleTable();
+    if (!sortsTable) await this.finishTable();
   }
 
   /** The table's hit counts, or undefined if no repeated key was probed for. */
@@ -152,18 +152,18 @@ export class Joiner {
 
   /**
    * Adds up the rows that the table's repeated keys made. Call it when all probing is done. If the table is only a
-   * block of one key's records, clear `hasWholeKeys`, and call `noteKey` after the last block.
+   * block of one key's records, clear `hasWholeKeys`, and call `countPairsOfKey` after the last block.
    */
-  noteRepeats(hasWholeKeys = true): void {
+  countRepeatedKeys(hasWholeKeys = true): void {
     const { join, table, kernel } = this;
     if (!table.hits) return;
     if (join.onlyCounts) kernel.loops.measureUnwritten(join.address);
-    if (hasWholeKeys) this.observer.countPairs(join.buildSide, table);
+    if (hasWholeKeys) this.keyStats.countPairs(join.buildSide, table);
   }
 
   /** Records that the key of the table's first record has this many rows on the probe side, and on the build side. */
-  noteKey(probes: number, partners: number): void {
-    this.observer.countPairsOfKey(
+  countPairsOfKey(probes: number, partners: number): void {
+    this.keyStats.countPairsOfKey(
       this.join.buildSide,
       this.tableRecords.start + this.table.keyOffset,
       probes,

@@ -11,7 +11,7 @@ import { SIDE_NAMES } from "../plan/request.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
-import { divide, hold, type Part, type PartHandler } from "./parts.ts";
+import { handlePart, loadIfFits, type Part, type PartHandler } from "./parts.ts";
 import { type Records, recordSizeAt } from "./record-buffer.ts";
 
 /** The channel for each thread's earliest repetition, as JSON. */
@@ -45,7 +45,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     for (this.side of checksKeys ? [LEFT, RIGHT] : screens) {
       const part: Part = [[], []];
       part[this.side] = task.segments(SIDE_NAMES[this.side]);
-      await divide(this.buffers, this.buffers.joiner, task, part, this);
+      await handlePart(this.buffers, this.buffers.joiner, task, part, this);
     }
   }
 
@@ -55,7 +55,7 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 
   async whole(part: Part): Promise<boolean> {
-    const [records] = hold(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
+    const [records] = loadIfFits(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
     if (records) this.search(records);
     return !!records;
   }

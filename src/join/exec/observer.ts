@@ -11,8 +11,8 @@ import { KeyList, RANKED_KEY_BYTES } from "./key-list.ts";
 
 /** A sample of this many rows gives a percentage to within about three points. */
 const SAMPLED_ROWS = 1024;
-/** The kernel memory that an observer takes, with some to spare. */
-export const OBSERVER_BYTES = 2.25 * SAMPLED_ROWS * RANKED_KEY_BYTES;
+/** The kernel memory that a KeyStats takes, with some to spare. */
+export const KEY_STATS_BYTES = 2.25 * SAMPLED_ROWS * RANKED_KEY_BYTES;
 
 export const UNMATCHED: TopKSpec<[rank: number, key: string]>[] = SIDE_NAMES.map((side) => ({
   name: `unmatched ${side}`,
@@ -29,7 +29,7 @@ export function sumOf(metrics: TaskMetrics, name: SumName): number {
   return metrics.sums[name] ?? 0;
 }
 
-export class Observer {
+export class KeyStats {
   readonly sums: Sums;
   /** By side. */
   readonly unmatched: KeyList[];
@@ -44,7 +44,8 @@ export class Observer {
     this.multiplied = SIDE_NAMES.map(() => new KeyList(kernel, MULTIPLIED.capacity));
   }
 
-  begin(task: number): void {
+  /** Makes the sample depend on the task, and not on which thread runs it. */
+  startTask(task: number): void {
     for (const list of this.unmatched) list.reseed(task);
   }
 

@@ -2,7 +2,7 @@ import { OutputCursor } from "#kernel-binary";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
 /** Room for the row that overshoots the limit, as a part of the capacity. It is rarely touched, and avoids growing. */
-export const SINK_HEADROOM = 1 / 2;
+export const OUTPUT_HEADROOM = 1 / 2;
 
 /** The buffer in which the kernel collects one output's rows. */
 export class OutputBuffer {
@@ -15,7 +15,7 @@ export class OutputBuffer {
     this.kernel = kernel;
     this.capacity = capacity;
     this.cursor = kernel.create(OutputCursor);
-    this.buffer = new Region(kernel, Math.ceil(capacity * (1 + SINK_HEADROOM)));
+    this.buffer = new Region(kernel, Math.ceil(capacity * (1 + OUTPUT_HEADROOM)));
     this.setUsed(0);
   }
 

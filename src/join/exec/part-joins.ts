@@ -7,7 +7,7 @@ import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { rowCounter } from "../account.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import { indexBytes, type Joiner, SORT_OVERHEAD, TABLE_OVERHEAD } from "./joiner.ts";
-import { hold, type Part, type PartHandler } from "./parts.ts";
+import { loadIfFits, type Part, type PartHandler } from "./parts.ts";
 import type { Records } from "./record-buffer.ts";
 
 /** Probing records are read this many bytes at a time, which stay in the processor's cache. */
@@ -25,10 +25,10 @@ export class HashJoin implements PartHandler {
 
   async whole(part: Part): Promise<boolean> {
     const build = this.buildSide(part);
-    const [records] = hold(this.buffers, [part[build]], TABLE_OVERHEAD) ?? [];
+    const [records] = loadIfFits(this.buffers, [part[build]], TABLE_OVERHEAD) ?? [];
     if (!records) return false;
     await this.joinBlock(build, records, part[1 - build], true);
-    this.joiner.noteRepeats();
+    this.joiner.countRepeatedKeys();
     return true;
   }
 
@@ -42,7 +42,7 @@ export class HashJoin implements PartHandler {
     const before = [matched(LEFT), matched(RIGHT)];
     for (const block of held.portions(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
       await this.joinBlock(build, block, probing, isFirst);
-      this.joiner.noteRepeats(false);
+      this.joiner.countRepeatedKeys(false);
       isFirst = false;
       // With no pairs to write, probing with one segment is enough to mark the later blocks as matched.
       const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
@@ -50,7 +50,7 @@ export class HashJoin implements PartHandler {
     }
     if (isFirst) await this.joinBlock(build, held.fit(), probing, true);
     const [probes, partners] = [1 - build, build].map((side) => matched(side) - before[side]);
-    if (this.joiner.writesPairs) this.joiner.noteKey(probes, partners);
+    if (this.joiner.writesPairs) this.joiner.countPairsOfKey(probes, partners);
   }
 
   protected buildSide([left, right]: Part): number {
@@ -63,20 +63,20 @@ export class HashJoin implements PartHandler {
     const portionBytes = Math.min(PROBE_BYTES, buffers.plan.sizes.run);
     for (const records of buffers.passing.portions(buffers.workspace, probing, portionBytes))
       await joiner.probe(records, isFirstPass);
-    await joiner.settleTable();
+    await joiner.finishTable();
   }
 }
 
 /** Loads both sides and writes in key order. For a key too large for that, it builds tables from the right rows. */
 export class SortJoin extends HashJoin {
   override async whole(part: Part): Promise<boolean> {
-    const [left, right] = hold(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
+    const [left, right] = loadIfFits(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
     if (!left) return false;
     const tableBytes = indexBytes(right.count);
     const index = this.buffers.held.indexFor(tableBytes + (left.count + right.count) * SORT_OVERHEAD, left, right);
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);
-    this.joiner.noteRepeats();
+    this.joiner.countRepeatedKeys();
     return true;
   }
 

@@ -31,7 +31,7 @@ export interface PartHandler {
  * Passes a part to `handler`. If it does not fit, splits it at sampled keys and passes on each range in order. Each
  * sampled key gets its own partition, so every split makes progress.
  */
-export async function divide(
+export async function handlePart(
   buffers: JoinBuffers,
   joiner: Joiner,
   task: Task,
@@ -68,7 +68,7 @@ export async function divide(
     const indexes = runs.map((list) => new RunIndex(workspace, list, ranges));
     for (let range = 0; range < ranges; range++) {
       const subpart = indexes.map((index) => index.segments(range)) as Part;
-      await divide(buffers, joiner, task, subpart, handler, holdsOneKey(range));
+      await handlePart(buffers, joiner, task, subpart, handler, holdsOneKey(range));
     }
   } finally {
     spill.close();
@@ -76,7 +76,7 @@ export async function divide(
 }
 
 /** Loads `sides` into the table's buffer, one after the other, if they fit with `overhead` bytes for each record. */
-export function hold(
+export function loadIfFits(
   { plan, held, workspace }: JoinBuffers,
   sides: Segment[][],
   overhead: number,
