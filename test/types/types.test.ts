@@ -18,7 +18,7 @@ test("in a user's project, the examples compile against the built types, and mis
     "tsconfig.json": JSON.stringify({ compilerOptions }),
   });
   const installed = join(project, "node_modules/mrjoin");
-  cpSync(join(ROOT, "package.json"), join(installed, "package.json"));
+  for (const file of ["package.json", "build/kernel-binary.d.ts"]) cpSync(join(ROOT, file), join(installed, file));
   for (const source of ["examples", "test/types/misfits.ts"])
     cpSync(join(ROOT, source), join(project, source), { recursive: true });
   const tsc = (...args) => execute(project, [process.execPath, join(ROOT, "node_modules/typescript/bin/tsc"), ...args]);
