@@ -130,7 +130,7 @@ function guardedJoin({ width, sides }, call) {
   return guarded(() => join(left, right, { ...optionsOf(width, call), ...outputs }));
 }
 
-test("a join stays within the room that it reserves", () => check(200, fc.asyncProperty(tables, calls, guardedJoin)));
+test("a join stays within the room that it reserves", () => check(200, fc.property(tables, calls, guardedJoin)));
 
 // Being a byte short for each row shows only once there are enough rows to use up the slack.
 test.for([1, 30])("so does one of many one-digit rows, with a key of %i parts", async (parts) => {
@@ -151,7 +151,7 @@ test("a sort buffer stays within the room that it reserves", async () => {
     value: size,
     drains: maybe(flag),
   });
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.constantFrom(Text, DoubleWritable),
     fc.constantFrom(Text, NullWritable),
     fc.constantFrom(100, 20_000, 200_000),

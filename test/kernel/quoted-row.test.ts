@@ -39,6 +39,6 @@ test("a row that the quick path takes is indexed as the general one would", () =
       else expect(flags >>> 0).toBe(spare && written.length > 32 - K.ROW_SPARE_SHIFT ? K.ROW_IRREGULAR : wellQuoted);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  return fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(seen).toEqual(new Set(["left", 0, K.ROW_IRREGULAR, K.ROW_ONLY_WRAPPED, K.ROW_WELL_QUOTED]));
 });

@@ -65,7 +65,7 @@ export class Broadcast {
     const { plan, outputs, sides, packer, passing, joiner, workspace } = this.buffers;
     const matched = rowCounter(workspace.metrics.counters, 1 - plan.build, "matched");
     outputs.begin(task, OUTPUTS, task.number === 0, plan.sortsOutput);
-    joiner.observer.begin(task.number);
+    joiner.keyStats.startTask(task.number);
     await sides.readSplit(task, true, async (file, reader) => {
       const half = matched.getValue() + reader.rows / 2;
       if (this.mostMiss && plan.rules.unmatched[file.input].length === 0) this.dropUnmatched(file, reader);
@@ -94,7 +94,7 @@ export class Broadcast {
       workspace.send(HITS, writeRun(workspace.spill, Buffer.from(hits.buffer, hits.byteOffset, hits.byteLength)));
     // This thread may be the one that settles, and must not count its own twice.
     hits?.fill(0);
-    joiner.observer.report(workspace.metrics);
+    joiner.keyStats.report(workspace.metrics);
   }
 
   private async settle(task: Task): Promise<void> {
@@ -110,12 +110,12 @@ export class Broadcast {
       workspace.readSpill(file, this.uniteMarks(), start);
       this.uniteMarks();
     }
-    joiner.observer.begin(task.number);
-    await joiner.settleTable();
+    joiner.keyStats.startTask(task.number);
+    await joiner.finishTable();
     await outputs.end();
     this.uniteHits(task.segments(HITS));
-    joiner.noteRepeats();
-    joiner.observer.report(workspace.metrics);
+    joiner.countRepeatedKeys();
+    joiner.keyStats.report(workspace.metrics);
   }
 
   private uniteHits(segments: Segment[]): void {
@@ -130,7 +130,7 @@ export class Broadcast {
   private uniteMarks(): Uint8Array {
     const { kernel, held } = this.buffers;
     const { address, size } = this.marks as { address: number; size: number };
-    kernel.loops.uniteMarks(held.address, held.end, address);
+    kernel.loops.mergeMarks(held.address, held.end, address);
     return kernel.view(address, size);
   }
 }

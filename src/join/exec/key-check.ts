@@ -10,7 +10,7 @@ import { SIDE_NAMES } from "../options.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
-import { divide, hold, type Part, type PartHandler } from "./parts.ts";
+import { handlePart, loadIfFits, type Part, type PartHandler } from "./parts.ts";
 import { type Records, recordSizeAt } from "./record-buffer.ts";
 
 /** The channel for each thread's earliest repetition, as JSON. */
@@ -44,7 +44,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     for (this.side of checksKeys ? [LEFT, RIGHT] : screens) {
       const part: Part = [[], []];
       part[this.side] = task.segments(SIDE_NAMES[this.side]);
-      await divide(this.buffers, this.buffers.joiner, task, part, this);
+      await handlePart(this.buffers, this.buffers.joiner, task, part, this);
     }
   }
 
@@ -54,7 +54,7 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 
   async whole(part: Part): Promise<boolean> {
-    const [records] = hold(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
+    const [records] = loadIfFits(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
     if (records) this.search(records);
     return !!records;
   }
@@ -69,7 +69,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     const { joiner, kernel, plan } = this.buffers;
     const index = this.buffers.held.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
-    const repeated = joiner.firstRepeated(index);
+    const repeated = joiner.firstRepeated();
     if (!repeated) return;
     if (!plan.checksKeys) {
       const name = `the ${SIDE_NAMES[this.side]} input`;

@@ -1,0 +1,20 @@
+export { OutputCursor, Rule, Step } from "./emit";
+export { addHits, countHits, countPairs, countPairsOfKey, countUnwritten, hitsOf, measureUnwritten } from "./hits";
+export { Join, Side, Sums } from "./join";
+export { Packing } from "./packing";
+export { countTableRecords, dropUnmatched, finishTable, joinInOrder, probe, probeFast } from "./probe";
+export { fitRecords, listRecords, pack, packFast, writePieces } from "./records";
+export { writeKey } from "./row-key";
+export { chooseByHash, chooseByRange, scatter, searchKeys } from "./scatter";
+export {
+  buildTable,
+  Entry,
+  firstRepeated,
+  HashTable,
+  insertBlock,
+  lookUp,
+  lookUpBlock,
+  mergeMarks,
+  prefetchChains,
+} from "./table";
+export { offerKey, RankedKey, TopKeys } from "./top-keys";
