@@ -5,7 +5,7 @@ import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { DataError } from "../errors/errors.ts";
 import { plural } from "../errors/wording.ts";
 import type { Findings } from "./diagnose/findings.ts";
-import { sumOf } from "./exec/observer.ts";
+import { sumOf } from "./exec/key-stats.ts";
 import type { Kind, Strategy } from "./options.ts";
 import type { JoinPlan } from "./plan/plan.ts";
 

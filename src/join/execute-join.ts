@@ -13,7 +13,7 @@ import { describeEnormous, describeTooMany } from "./diagnose/phrases.ts";
 import { TABLE_FULL } from "./exec/broadcast.ts";
 import { createProgram, scheduleOf } from "./exec/join-program.ts";
 import { KEY_REPEATS } from "./exec/key-check.ts";
-import { sumOf } from "./exec/observer.ts";
+import { sumOf } from "./exec/key-stats.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, screeningPlan } from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { Kernel } from "../../src/kernel/kernel.ts";
 import * as K from "../../src/kernel/layout.ts";
 
-test("a row that the quick path takes is indexed as the general one would", () => {
+test("a row that the quick path takes is indexed as the general one would", async () => {
   const kernel = new Kernel();
   const [text, index] = [kernel.allocate(65536), kernel.allocate(65536)];
   const inside = fc.string({ unit: fc.constantFrom("a", " ", ",", '""', "\r", "\n", "x".repeat(30), "x".repeat(59)) });
@@ -39,6 +39,6 @@ test("a row that the quick path takes is indexed as the general one would", () =
       else expect(flags >>> 0).toBe(spare && written.length > 32 - K.ROW_SPARE_SHIFT ? K.ROW_IRREGULAR : wellQuoted);
     },
   );
-  return fc.assert(property, { seed: 1, numRuns: 3000 });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(seen).toEqual(new Set(["left", 0, K.ROW_IRREGULAR, K.ROW_ONLY_WRAPPED, K.ROW_WELL_QUOTED]));
 });

@@ -1,7 +1,7 @@
 // What a join found out beside its counts: why rows missed, and what multiplied.
 
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import { MULTIPLIED, sumOf } from "../exec/observer.ts";
+import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
 import type { JoinOptions, SideName } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { keyParts } from "./key-text.ts";

@@ -1,7 +1,7 @@
 // Tells from samples, before a join runs, whether its output could be enormous. A dry run then says for sure.
 import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
-import { MULTIPLIED, sumOf } from "../exec/observer.ts";
+import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { Coverage, KeyTable } from "./key-table.ts";
 

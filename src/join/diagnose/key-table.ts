@@ -9,7 +9,7 @@ import { ReadBuffers } from "../../format/read-buffers.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { Kernel, Region, randomSeed } from "../../kernel/kernel.ts";
 import { indexBytes, slotsFor } from "../exec/joiner.ts";
-import { KEY_STATS_BYTES, KeyStats } from "../exec/observer.ts";
+import { KEY_STATS_BYTES, KeyStats } from "../exec/key-stats.ts";
 import { Packer } from "../exec/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";

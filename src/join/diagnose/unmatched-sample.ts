@@ -1,5 +1,5 @@
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import { UNMATCHED } from "../exec/observer.ts";
+import { UNMATCHED } from "../exec/key-stats.ts";
 import { figure, type RowFigure, type UnmatchedKeys } from "./findings.ts";
 import { isCut, partsOfKeys } from "./key-text.ts";
 

@@ -3,7 +3,7 @@ import { KB } from "../../errors/sizes.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
-import { KEY_STATS_BYTES } from "./observer.ts";
+import { KEY_STATS_BYTES } from "./key-stats.ts";
 import { OUTPUT_HEADROOM } from "./output-buffer.ts";
 import { Outputs } from "./outputs.ts";
 import { Packer } from "./packer.ts";

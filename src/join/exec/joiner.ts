@@ -6,7 +6,7 @@ import { type Kernel, randomSeed } from "../../kernel/kernel.ts";
 import { KEY_BYTES, ROW_ENDS, SPARE_SLOTS } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
-import { KeyStats } from "./observer.ts";
+import { KeyStats } from "./key-stats.ts";
 import type { OutputBuffer } from "./output-buffer.ts";
 import type { Outputs } from "./outputs.ts";
 import { keyOffsetOf, type RecordBuffer, type Records } from "./record-buffer.ts";

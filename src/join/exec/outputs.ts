@@ -3,7 +3,7 @@ import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { outputSplitters } from "../plan/splitters.ts";
-import type { SumName } from "./observer.ts";
+import type { SumName } from "./key-stats.ts";
 import { OutputBuffer } from "./output-buffer.ts";
 import type { PartitionWriter } from "./partition-writer.ts";
 import { keyOffsetOf } from "./record-buffer.ts";
