@@ -9,7 +9,7 @@ export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal | undef
   });
 }
 
-/** Also hears a signal that reached the process while this thread was busy. That takes a whole turn of the event loop. */
+/** Yields to the event loop first, so that a process signal that arrived while this thread was busy is handled. */
 export async function assertNotAborted(signal?: AbortSignal): Promise<void> {
   if (signal) await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
   signal?.throwIfAborted();

@@ -8,7 +8,7 @@ export class UsageError extends MrjoinError {
   override name = "UsageError";
 }
 
-/** A fault in an input. `line` counts physical lines from 1. */
+/** An input is malformed. `line` counts physical lines from 1. */
 export class DataError extends MrjoinError {
   override name = "DataError";
   readonly file: string;
@@ -21,7 +21,7 @@ export class DataError extends MrjoinError {
   }
 }
 
-/** The machine got in the way: a missing file, a full disk, a lost thread. */
+/** A problem outside the call and the data, such as a missing file, a full disk or a crashed thread. */
 export class EnvironmentError extends MrjoinError {
   override name = "EnvironmentError";
 }
@@ -47,13 +47,13 @@ const REMEDIES: Record<string, string> = {
   EMFILE: "too many open files; raise the limit (ulimit -n) or lower --threads",
 };
 
-/** The words for a system error, which Node may have wrapped in a message of its own. */
+/** Describes a system error for the user. Node may have wrapped its code in a message of its own. */
 export function describeCause(cause: Error): string {
   const { code, message } = cause as NodeJS.ErrnoException;
   return REMEDIES[code === "ERR_WORKER_INIT_FAILED" ? message.replace(/.* /, "") : (code ?? "")] ?? message;
 }
 
-/** Puts a failed system call into words. `action` completes "cannot ...". */
+/** Wraps a failed system call in an `EnvironmentError`. `action` completes "cannot ...". */
 export function systemError(action: string, cause: unknown): Error {
   if (cause instanceof MrjoinError) return cause;
   const { code } = cause as NodeJS.ErrnoException;
@@ -61,7 +61,7 @@ export function systemError(action: string, cause: unknown): Error {
   return Object.assign(error, { code });
 }
 
-/** Runs system calls, and puts their failure into words. */
+/** Runs `call`, and converts what it throws with `systemError`. */
 export function attempt<T>(action: string, call: () => T): T {
   try {
     return call();
@@ -70,7 +70,7 @@ export function attempt<T>(action: string, call: () => T): T {
   }
 }
 
-/** The same for a promise: `await call().catch(cannot("write out"))`. */
+/** Like `attempt`, for a promise: `await call().catch(cannot("write out"))`. */
 export function cannot(action: string): (cause: unknown) => never {
   return (cause) => {
     throw systemError(action, cause);

@@ -1,6 +1,6 @@
 import { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "./errors.ts";
 
-/** An error as JSON, for its way out of a thread or a container. */
+/** An error as JSON, so that it can be sent from a thread or a container. */
 export interface SerializedError {
   name: string;
   message: string;

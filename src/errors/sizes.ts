@@ -19,12 +19,12 @@ export function formatSize(bytes: number): string {
   return `${Number((bytes / KB ** power).toFixed(1))} ${UNITS[power]}B`;
 }
 
-/** Reads a whole number of at least `least`. */
-export function parseCount(count: string | number, option: string, least: number): number {
-  if (/^\d{1,15}$/.test(String(count).trim()) && Number(count) >= least) return Number(count);
-  throw new UsageError(`${option} takes a whole number from ${least}, not ${quote(String(count))}`);
+/** Reads a whole number of at least `min`. */
+export function parseCount(count: string | number, option: string, min: number): number {
+  if (/^\d{1,15}$/.test(String(count).trim()) && Number(count) >= min) return Number(count);
+  throw new UsageError(`${option} takes a whole number from ${min}, not ${quote(String(count))}`);
 }
 
-export function clamp(value: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, value));
+export function clamp(value: number, min: number, max: number): number {
+  return Math.max(min, Math.min(max, value));
 }

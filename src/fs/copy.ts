@@ -12,7 +12,7 @@ export function hiddenSibling(place: Path): Path {
   return place.at(place.fs.paths.dirname(place.path)).child(`.${place.baseName.slice(0, 64)}.${uniqueSuffix()}.tmp`);
 }
 
-/** Writes a file that appears whole or not at all. */
+/** Writes a file under a hidden name and then renames it, so that readers never see a partial file. */
 export async function createAtomically(target: Path, content: Content, overwrite: boolean): Promise<void> {
   const { fs } = target;
   const draft = hiddenSibling(target).path;
@@ -33,7 +33,7 @@ export async function download(ref: FileRef, path: string): Promise<void> {
   await fs.create(path, () => chunksOf(ref)).catch(cannot(`write ${path}`));
 }
 
-/** Copies all that one folder holds into another that nobody reads yet. */
+/** Copies a folder's contents recursively. It is not atomic, so nothing should be reading `to` yet. */
 export async function copyContents(from: Path, to: Path, signal?: AbortSignal): Promise<void> {
   await inParallel(await from.fs.list(from.path), async (entry) => {
     const source = from.at(entry.path);

@@ -1,4 +1,4 @@
-// The places that all tasks of a run write to together: files, folders, pipes, devices and streams.
+// Outputs that all tasks of a run share: files, folders, pipes, devices and streams.
 import { closeSync, fstatSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
@@ -23,17 +23,17 @@ export interface StreamOutput {
   isDoneAfterWrite?: boolean;
 }
 
-/** A folder on a cluster, which can take containers' part files as they are. */
+/** An output folder on a cluster, into which containers' part files can be moved without copying. */
 export interface PartFolder {
   /** Every part file starts with it, so tasks must not write it. */
   header: string;
   adopt(folder: Path): Promise<void>;
 }
 
-/** What tasks write their bytes to, in the order of their numbers. */
+/** An output that all tasks write to, in task order. */
 export type SharedOutput = { name: string; parts?: PartFolder } & ({ fd: number; seekable: boolean } | StreamOutput);
 
-/** Disposing of a destination undoes what it can, unless it has been committed. */
+/** An open output. Disposing of it before `commit` discards what was written, where that is possible. */
 export interface Destination extends AsyncDisposable {
   readonly output: SharedOutput;
   commit(): Promise<void>;
@@ -66,7 +66,7 @@ function streamDestination(name: string, stream: Writable, isDoneAfterWrite: boo
       stream.once("close", closed);
       start(done);
     });
-  // Errors come through the callbacks. They would also end the process, even with the listener that a thread's pipe adds.
+  // Errors are reported through the callbacks. Without this listener, the "error" event would also end the process.
   stream.off("error", ignore).on("error", ignore);
   return {
     output: { name, isDoneAfterWrite, write: (bytes) => call((done) => stream.write(bytes, done)) },
@@ -91,7 +91,7 @@ function pipeDestination(path: string): Destination {
   };
 }
 
-/** A device, or a file that is already open. What is written to it cannot be taken back. */
+/** A device, or a file that is already open. Writes to it cannot be undone. */
 function openFileDestination(name: string, fd: number): Destination {
   const close = async (): Promise<void> => void (fd === STDOUT || closeSync(fd));
   return { output: { name, fd, seekable: false }, async commit() {}, [Symbol.asyncDispose]: close };
@@ -108,7 +108,7 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
     closeSync,
   );
   function adopt(parts: Path): Promise<void> {
-    // A stage on this machine may have added rows. The containers' parts are then map tasks', so no name clashes.
+    // Keep the local part only if a client stage added rows. The other parts are then map outputs, so names differ.
     if (statSync(part).size === Buffer.byteLength(header)) rmSync(part);
     return folder.adopt(parts);
   }
@@ -132,7 +132,7 @@ export async function openDestination(
   if (place === "-" || place === "/dev/stdout") {
     const name = "standard output";
     if (fstatSync(STDOUT).isFile()) return openFileDestination(name, STDOUT);
-    // Whoever has replaced `write`, as tests do, may keep what it is given.
+    // If `write` has been replaced, as tests do, the replacement may keep the bytes that it is given.
     return streamDestination(name, process.stdout, !Object.hasOwn(process.stdout, "write"));
   }
   const target = await resolvePath(place, options);
@@ -142,7 +142,7 @@ export async function openDestination(
     throw new UsageError(`${place} is a folder; name a file, or end the name with / for part files`);
   }
   if (existing && isPipe(existing)) return pipeDestination(target.path);
-  // A name such as /dev/stderr stands for a file that is already open, so it is added to, never replaced.
+  // A name such as /dev/stderr refers to a file that is already open, so append to it instead of replacing it.
   if (existing && (existing.type === "special" || /^\/(dev\/(std|fd\/)|proc\/)/.test(String(target)))) {
     const fd = attempt(`write ${place}`, () => openSync(target.path, "a"));
     return openFileDestination(place, fd);
@@ -168,7 +168,7 @@ export async function assertDistinct(
     const status = place === "-" ? statusOf(name, fstatSync(STDOUT)) : await target?.stat();
     const identity = target ? String(target.at(target.fs.realPath(target.path))) : place;
     const isDevice = target && status?.type === "special" && !isPipe(status);
-    if (seen.has(identity) && !isDevice) throw new UsageError(`two outputs go to ${name}; give each its own place`);
+    if (seen.has(identity) && !isDevice) throw new UsageError(`two outputs go to ${name}; give each a different path`);
     seen.add(identity);
     const clash = inputs.find((input) =>
       target && (isFolderPath(place) || !status?.id)

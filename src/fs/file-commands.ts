@@ -1,4 +1,4 @@
-// What `mrjoin fs` does. Nothing is replaced unless asked, and a file appears whole or not at all.
+// The `mrjoin fs` commands. Copies are atomic, and replace an existing file only with `force`.
 import { tmpdir } from "node:os";
 import { addAbortSignal, type Readable } from "node:stream";
 import { cannot, UsageError } from "../errors/errors.ts";
@@ -16,7 +16,7 @@ export interface CopyOptions {
   signal: AbortSignal;
 }
 
-/** A folder's entries, or the files themselves. */
+/** Lists the files that match, and the entries of the folders that match. */
 export async function list(pattern: Path): Promise<FileStatus[]> {
   const entries: FileStatus[][] = [];
   for (const match of await matchGlob(pattern)) {
@@ -34,10 +34,10 @@ export async function copy(patterns: (Path | "-")[], target: Path, options: Copy
   }
   const intoFolder = options.intoFolder || (await target.stat())?.type === "folder";
   if (!intoFolder && sources.length > 1) {
-    throw new UsageError(`several files need a folder to go to; write ${target}/ to have it made`);
+    throw new UsageError(`several files can only be copied to a folder; write ${target}/ to create it`);
   }
   if (intoFolder && sources.includes("-"))
-    throw new UsageError("standard input needs a file name to go to, not a folder");
+    throw new UsageError("standard input can only be copied to a file, not to a folder");
   for (const source of sources) {
     if (source === "-") await copyFile(() => process.stdin, target, options);
     else await copyTree(...source, intoFolder ? target.child(source[0].baseName) : target, options);
@@ -61,7 +61,7 @@ async function copyFile(source: FileRef | (() => Readable), target: Path, option
   if (existing && existing.type !== "special" && !force)
     throw new UsageError(`${target} already exists; replace it with -f`);
   if (typeof source === "function") {
-    // An upload may have to start again, which a pipe cannot.
+    // A failed upload is retried from the start, so save the stream to a file first.
     using saved = new TempFile(tmpdir());
     for await (const chunk of addAbortSignal(signal, source())) saved.append(chunk);
     return await copyFile({ name: "the input", size: saved.size, fd: saved.id, start: 0 }, target, options);
@@ -73,7 +73,7 @@ async function copyFile(source: FileRef | (() => Readable), target: Path, option
   await createAtomically(target, content, force);
 }
 
-/** The bytes of the files; of a folder, those of its data files. */
+/** Yields the contents of the files. A folder contributes its data files. */
 export async function* concatenate(patterns: Path[]): AsyncGenerator<Buffer> {
   for (const pattern of patterns)
     for (const file of await listDataFiles(pattern)) yield* chunksOf(refTo(pattern, file));
@@ -83,7 +83,7 @@ export async function remove(pattern: Path, { recursive = false }): Promise<void
   for (const { path, type } of await matchGlob(pattern)) {
     if (path === "/") throw new UsageError("the root of HDFS cannot be removed");
     if (type === "folder" && !recursive) {
-      throw new UsageError(`${pattern.at(path)} is a folder; remove it and all in it with -r`);
+      throw new UsageError(`${pattern.at(path)} is a folder; remove it and its contents with -r`);
     }
     await pattern.fs.remove(path);
   }

@@ -11,7 +11,7 @@ interface Named {
 }
 
 /** A file on a file system, as it was when it was found. */
-export interface StoredFile extends Named, Pick<FileStatus, "path" | "modified" | "id" | "touched"> {
+export interface StoredFile extends Named, Pick<FileStatus, "path" | "modified" | "id" | "metadataChanged"> {
   fs: FileSystemSpec;
   /** The bytes from `start` to `end` are also in a local file, from the position `at`. */
   copy?: { fd: number; at: number; start: number; end: number };
@@ -25,12 +25,12 @@ export interface OpenFile extends Source, Readonly<Named> {
 }
 
 /** Refers to a file on the file system of `place`. */
-export function refTo(place: Path, { path, size, modified, id, touched }: FileStatus): StoredFile {
+export function refTo(place: Path, { path, size, modified, id, metadataChanged }: FileStatus): StoredFile {
   const { spec, paths } = place.fs;
-  return { name: String(place.at(path)), size, fs: spec, path: paths.resolve(path), modified, id, touched };
+  return { name: String(place.at(path)), size, fs: spec, path: paths.resolve(path), modified, id, metadataChanged };
 }
 
-/** The files anywhere in a JSON value, each once. */
+/** Finds the file references anywhere in a JSON value, without duplicates. */
 export function fileRefsIn(value: unknown): FileRef[] {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return [];
   const isRef = "name" in value && "size" in value && ["fs", "fd", "bytes"].some((kind) => kind in value);
@@ -78,11 +78,11 @@ export async function* chunksOf(ref: FileRef, options: ChunkOptions = {}): Async
   await assertUnchanged(ref);
 }
 
-/** A result made from a file that changed meanwhile would match neither version. */
+/** Throws if the file has changed since it was found, because the result would match neither version. */
 export async function assertUnchanged(ref: FileRef): Promise<void> {
   if (!("fs" in ref)) return;
   const now = await (await fileSystemOf(ref.fs)).stat(ref.path);
   if (now?.size !== ref.size || now.modified !== ref.modified) throw changedError(ref.name);
-  // Neither alone means another file: some file systems renumber theirs, and `chmod` changes the time.
-  if (now.id !== ref.id && now.touched !== ref.touched) throw changedError(ref.name);
+  // Both must differ: some file systems renumber inodes, and `chmod` alone changes the metadata time.
+  if (now.id !== ref.id && now.metadataChanged !== ref.metadataChanged) throw changedError(ref.name);
 }

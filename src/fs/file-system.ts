@@ -1,4 +1,4 @@
-// What every file system offers. Globs, copies and the output committer are written once, on top of it.
+// The file system interface. Globs, copies and the output committer are built on top of it.
 import type { posix } from "node:path";
 
 export interface FileStatus {
@@ -10,12 +10,12 @@ export interface FileStatus {
   modified: number;
   mode: number;
   owner: string;
-  /** Where files have them: what tells this one from all others, and when its metadata last changed. */
+  /** If the file system has them: a unique id such as the inode, and when the metadata last changed. */
   id?: string;
-  touched?: number;
+  metadataChanged?: number;
 }
 
-/** A file that is read at any position. */
+/** A file that is open for random-access reads. */
 export interface Source extends Disposable {
   /** Fills all of `into`, which must lie within the file. */
   read(into: Uint8Array, position: number): void | Promise<void>;
@@ -33,7 +33,7 @@ export interface FileSystem {
   readonly spec: FileSystemSpec;
   /** Whether its paths are this machine's own, which tasks can write to directly. */
   readonly isLocal: boolean;
-  /** The rules by which its paths are joined and split. */
+  /** The `node:path` functions for its paths. */
   readonly paths: typeof posix;
   /** Follows links, and gives undefined if nothing is there. */
   stat(path: string): Promise<FileStatus | undefined>;
@@ -47,15 +47,15 @@ export interface FileSystem {
   mkdir(path: string, mode?: number): Promise<void>;
   /** Is atomic, and fails if `to` exists, unless `overwrite` is set. */
   rename(from: string, to: string, options?: { overwrite?: boolean }): Promise<void>;
-  /** Removes a file, or a folder with all that it holds. The path need not exist. */
+  /** Removes a file, or a folder and its contents. The path need not exist. */
   remove(path: string): Promise<void>;
   /** The absolute path with all links followed. It need not exist. */
   realPath(path: string): string;
-  /** Replaces the empty folder `to` with `from` if that takes no copying, and says whether it did. */
+  /** Replaces the empty folder `to` with `from` if a rename can do it, and returns whether it did. */
   moveFolderFrom?(from: Path, to: string): Promise<boolean>;
 }
 
-/** A place on one file system. As a string, it is what messages call the place. */
+/** A path together with its file system. `toString` gives the form that messages use. */
 export class Path {
   readonly fs: FileSystem;
   readonly path: string;
@@ -71,12 +71,12 @@ export class Path {
     return this.fs.paths.basename(this.fs.paths.resolve(this.path));
   }
 
-  /** Another place on the same file system. */
+  /** Another path on the same file system. */
   at(path: string): Path {
     return new Path(this.fs, path, this.urlPrefix);
   }
 
-  /** A name from another file system may hold this one's separator, which must not lead out of the folder. */
+  /** Replaces separators in `name`, so that a name from another file system cannot escape the folder. */
   child(name: string): Path {
     const { paths } = this.fs;
     return this.at(paths.join(this.path, name.replaceAll(paths.sep, "_")));
@@ -86,12 +86,12 @@ export class Path {
     return this.fs.stat(this.path);
   }
 
-  /** Whether `other` is this place or lies below it. One cluster goes by many names, so hosts are not compared. */
+  /** Whether `other` is this path or is below it. A cluster can have many host names, so hosts are not compared. */
   contains(other: Path): boolean {
     const { paths, spec } = this.fs;
     if (spec.scheme !== other.fs.spec.scheme) return false;
-    const way = paths.relative(this.fs.realPath(this.path), other.fs.realPath(other.path));
-    return way.split(paths.sep)[0] !== ".." && !paths.isAbsolute(way);
+    const relative = paths.relative(this.fs.realPath(this.path), other.fs.realPath(other.path));
+    return relative.split(paths.sep)[0] !== ".." && !paths.isAbsolute(relative);
   }
 
   toString(): string {

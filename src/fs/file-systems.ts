@@ -10,7 +10,7 @@ const FILE_SYSTEMS = new Map<string, () => Promise<FileSystemModule>>([
 ]);
 
 /** Undefined for a plain path. A single letter is a Windows drive, and `a:/b` is a URL only for a known scheme. */
-export function schemeOf(text: string): string | undefined {
+function schemeOf(text: string): string | undefined {
   const [, scheme, slashes] = /^([a-z][a-z\d+.-]+):(\/+)/i.exec(text) ?? [];
   return scheme && (slashes.length > 1 || FILE_SYSTEMS.has(scheme)) ? scheme.toLowerCase() : undefined;
 }
@@ -22,7 +22,7 @@ function load(scheme: string): Promise<FileSystemModule> {
   throw new UsageError(`URLs that start with ${quote(`${scheme}://`)} are not supported; give a path, or ${known}`);
 }
 
-/** The place that a user's path or URL stands for. */
+/** Resolves a user's path or URL to a file system and a path on it. */
 export async function resolvePath(text: string, options: ClusterOptions = {}): Promise<Path> {
   const scheme = schemeOf(text);
   return scheme ? (await load(scheme)).parseUrl(text, options) : local.localPath(text);

@@ -7,7 +7,7 @@ import { listDataFiles } from "./glob.ts";
 import { statusOf } from "./local/local-file-system.ts";
 import { readSpecialFile } from "./local/named-pipe.ts";
 
-/** An input: a file that can be read at any position, or something that can only be read once from its start. */
+/** An input: either a seekable file, or a stream that can be read only once. */
 export type FoundInput = {
   name: string;
   /** Standard input has none. */
@@ -16,7 +16,7 @@ export type FoundInput = {
   id?: string;
 } & ({ ref: StoredFile } | { stream(): Readable });
 
-/** What a file, a folder, a glob, or `-` for standard input stands for. */
+/** Lists the inputs for a file, a folder, a glob, or `-` for standard input. */
 export async function findInputs(pattern: string, options: ClusterOptions): Promise<FoundInput[]> {
   if (pattern === "-") {
     return [{ name: "standard input", id: statusOf(pattern, fstatSync(0)).id, stream: () => process.stdin }];
@@ -26,7 +26,7 @@ export async function findInputs(pattern: string, options: ClusterOptions): Prom
     const place = glob.at(status.path);
     const found = { name: String(place), place, id: status.id };
     if (status.type === "special") return { ...found, stream: () => readSpecialFile(status) };
-    // A file that is made as it is read, as those in /proc are, claims to be empty.
+    // Generated files, such as those in /proc, report a size of 0 although they have contents.
     if (status.size === 0 && glob.fs.isLocal) return { ...found, stream: () => createReadStream(status.path) };
     return { ...found, ref: refTo(glob, status) };
   });

@@ -5,34 +5,34 @@ import type { FileStatus, Path } from "./file-system.ts";
 
 const GLOB_SYNTAX = /[*?[{]/;
 const ANY_FOLDERS = "**";
-/** As in a shell, a wildcard passes over names that start with a dot. */
+/** As in a shell, a wildcard skips names that start with a dot. */
 const DOT_FILE = /^\./;
 /** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. */
 const NOT_DATA = /^[._]/;
 
-/** What stands between two slashes of a glob: its text, and the name or the pattern that the text means. */
+/** The part of a glob between two slashes: its text, and the literal name, pattern or `**` that it parses to. */
 interface Segment {
   text: string;
-  meaning: string | { test(name: string): boolean } | symbol;
+  matcher: string | { test(name: string): boolean } | symbol;
 }
 
 /** The segments of each alternative that the glob's braces give. */
 async function parseGlob({ fs, path }: Path): Promise<Segment[][]> {
   const { Minimatch } = await import("minimatch");
   const options = { dot: true, nonegate: true, nocomment: true, windowsPathsNoEscape: fs.paths.sep === "\\" };
-  // A folder stands for all that it holds, so a last ** need match only its top level.
+  // A matched folder includes all its contents, so a trailing ** only needs to match the top level.
   const { globParts, set } = new Minimatch(path.replace(/(?<=^|[\\/])\*\*$/, "*"), options);
-  return globParts.map((texts, glob) => texts.map((text, at) => ({ text, meaning: set[glob][at] })));
+  return globParts.map((texts, glob) => texts.map((text, at) => ({ text, matcher: set[glob][at] })));
 }
 
-/** A wildcard matches a `hidden` name only if the segment spells out its first character. */
+/** A `hidden` name matches only if the segment starts with the same literal character. */
 async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
   const { fs } = glob;
   const found = new Map<string, FileStatus>();
   const searched = new Set<string>();
 
   async function search(folder: string, segments: Segment[]): Promise<void> {
-    // Links can lead to one folder in many ways, or in a circle.
+    // Symbolic links can reach a folder by several paths, or form a cycle.
     const visit = [fs.realPath(folder), ...segments.map(({ text }) => text)].join("\0");
     if (searched.has(visit)) return;
     searched.add(visit);
@@ -44,15 +44,15 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
     }
   }
 
-  async function matchesIn(folder: string, { text, meaning }: Segment): Promise<FileStatus[]> {
-    if (typeof meaning === "string")
-      return [await fs.stat(fs.paths.join(folder, meaning))].filter((status) => !!status);
+  async function matchesIn(folder: string, { text, matcher }: Segment): Promise<FileStatus[]> {
+    if (typeof matcher === "string")
+      return [await fs.stat(fs.paths.join(folder, matcher))].filter((status) => !!status);
     const entries = await fs.list(folder);
     const exact = entries.filter(({ path }) => text.includes("[") && fs.paths.basename(path) === text);
     if (exact.length > 0) return exact;
     return entries.filter(({ path }) => {
       const name = fs.paths.basename(path);
-      return (!hidden.test(name) || name[0] === text[0]) && (typeof meaning === "symbol" || meaning.test(name));
+      return (!hidden.test(name) || name[0] === text[0]) && (typeof matcher === "symbol" || matcher.test(name));
     });
   }
 
@@ -63,7 +63,7 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
   return [...found.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** A name that exists is never a glob. */
+/** A path that exists is taken literally, even if it contains glob characters. */
 async function matchesOf(pattern: Path, hidden: RegExp): Promise<FileStatus[]> {
   const exact = await pattern.stat();
   if (exact) return [exact];
@@ -74,14 +74,14 @@ function missingError(name: string): Error {
   return systemError(`read ${name}`, Object.assign(new Error("ENOENT"), { code: "ENOENT" }));
 }
 
-/** The files and folders that a name or a glob stands for, in name order: at least one. `role` is for the error. */
+/** The files and folders that match, in name order. Throws if none does, with `role` before the name. */
 export async function matchGlob(pattern: Path, role = ""): Promise<FileStatus[]> {
   const matches = await matchesOf(pattern, DOT_FILE);
   if (matches.length === 0) throw missingError(role + pattern);
   return matches;
 }
 
-/** The files that a name, a folder or a glob stands for as an input: each once, however many links lead to it. */
+/** The input files of a name, a folder or a glob. A file that several links point to is listed once. */
 export async function listDataFiles(pattern: Path): Promise<FileStatus[]> {
   const { fs } = pattern;
   const files: FileStatus[] = [];

@@ -1,5 +1,5 @@
-/** Enough requests at once to hide their latency, and few enough not to burden a server. */
-const USUAL_WIDTH = 8;
+/** Enough concurrent requests to hide their latency, and few enough not to overload a server. */
+const DEFAULT_CONCURRENCY = 8;
 
 /**
  * Like `Promise.all(items.map(call))`, a few at a time. After a failure it starts no more, waits for the rest, and
@@ -8,7 +8,7 @@ const USUAL_WIDTH = 8;
 export async function inParallel<T, R>(
   items: readonly T[],
   call: (item: T) => Promise<R>,
-  width = USUAL_WIDTH,
+  concurrency = DEFAULT_CONCURRENCY,
 ): Promise<R[]> {
   const results: Promise<R>[] = [];
   let hasFailed = false;
@@ -19,6 +19,6 @@ export async function inParallel<T, R>(
       await result.catch(() => (hasFailed = true));
     }
   }
-  await Promise.all(Array.from({ length: width }, work));
+  await Promise.all(Array.from({ length: concurrency }, work));
   return Promise.all(results);
 }

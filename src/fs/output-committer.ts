@@ -1,4 +1,4 @@
-// Outputs that appear whole or not at all, on any file system. Each is written under a hidden name and then renamed.
+// Commits outputs atomically on any file system: each is written under a hidden name and then renamed.
 // Tasks write only to this machine's disk, so an output on another file system is uploaded by its commit.
 import { closeSync, createReadStream, fchmodSync, openSync } from "node:fs";
 import { attempt, cannot, EnvironmentError, UsageError } from "../errors/errors.ts";
@@ -9,7 +9,7 @@ import type { Path } from "./file-system.ts";
 import { localPath } from "./local/local-file-system.ts";
 import { makeTempFolder } from "./local/temp-file.ts";
 
-/** The name of a main output, with which its part files start. */
+/** The prefix of the main output's part files. */
 export const MAIN_OUTPUT = "part";
 const SUCCESS = "_SUCCESS";
 /** What a job leaves in its folder, Hadoop's checksum files included. */
@@ -26,7 +26,7 @@ export interface CommitOptions {
   signal?: AbortSignal;
 }
 
-/** Refuses a folder that exists, unless `overwrite` is set and a run wrote all that it holds. */
+/** Throws if the folder exists, unless `overwrite` is set and the folder holds only an earlier run's output. */
 export async function assertWritableFolder(folder: Path, overwrite = false): Promise<void> {
   const existing = await folder.stat();
   if (!existing) return;
@@ -41,11 +41,11 @@ export async function assertWritableFolder(folder: Path, overwrite = false): Pro
   );
 }
 
-/** Disposing of an output removes all that was written, unless it has been committed. */
+/** An output that is being written. Disposing of it before it is committed removes what was written. */
 abstract class PendingOutput implements AsyncDisposable {
-  /** The place as the user named it. */
+  /** The path as the user gave it. */
   readonly target: Path;
-  /** The same with links followed, so that a link stays and what it leads to is replaced. */
+  /** `target` with symbolic links resolved, so that a link is kept and the file that it points to is replaced. */
   protected readonly real: Path;
   protected readonly hidden: Path;
   /** Where this machine writes: the hidden name itself, or a temporary folder. */
@@ -75,7 +75,7 @@ export class OutputFile extends PendingOutput {
   private readonly file = this.staged === this.hidden ? this.hidden.path : this.staged.child("output").path;
 
   static async open(target: Path, options: CommitOptions): Promise<OutputFile> {
-    // The new file is exactly as open to others as the one that it replaces.
+    // The new file gets the permissions of the one that it replaces.
     const mode = target.fs.isLocal ? (await target.stat())?.mode : undefined;
     const output = new OutputFile(target, options);
     output.fd = attempt(`write ${target}`, () => openSync(output.file, "wx", mode));
@@ -111,7 +111,7 @@ export class OutputFolder extends PendingOutput {
 
   static async open(target: Path, options: CommitOptions): Promise<OutputFolder> {
     await assertWritableFolder(target, options.overwrite);
-    // The new folder is no more open to others than the one that it replaces.
+    // The new folder gets at most the permissions of the one that it replaces.
     const mode = (await target.stat())?.mode;
     const output = new OutputFolder(target, options);
     try {
@@ -124,7 +124,7 @@ export class OutputFolder extends PendingOutput {
     return output;
   }
 
-  /** Takes over the part files that containers left in `folder`. */
+  /** Moves or copies into this output the part files that containers wrote to `folder`. */
   async adopt(folder: Path): Promise<void> {
     if (await this.hidden.fs.moveFolderFrom?.(folder, this.hidden.path)) return;
     await copyContents(folder, this.staged, this.options.signal).catch(cannot(`write ${this.target}`));
@@ -145,11 +145,11 @@ export class OutputFolder extends PendingOutput {
     this.isCommitted = true;
   }
 
-  /** Moves the earlier output aside, and removes it only once another stands in its place. */
+  /** Renames the earlier output, and removes it only after a new one is in place. */
   private async replace(): Promise<void> {
     const { fs, path } = this.real;
     const earlier = hiddenSibling(this.real);
-    // The marker goes first, so that a folder whose removal is cut short does not look complete.
+    // Remove _SUCCESS first, so that a partly removed folder does not look complete.
     const removeEarlier = (): Promise<void> =>
       fs.remove(earlier.child(SUCCESS).path).then(() => fs.remove(earlier.path));
     await fs.rename(path, earlier.path);

@@ -5,7 +5,7 @@ import type { TextSlicer } from "./text-slicer.ts";
 /** `readFields` asked for more bytes than `write` wrote. */
 export class EndOfData extends RangeError {}
 
-/** Where a Writable reads itself from. Each method reads what its namesake in `DataOutput` wrote. */
+/** The bytes that a Writable is read from. Each method reads what the matching `DataOutput` method wrote. */
 export class DataInput {
   /** @internal */
   readonly bytes: Buffer;
@@ -15,7 +15,7 @@ export class DataInput {
   position = 0;
   /** @internal */
   end: number;
-  /** @internal Set by an owner that reads many texts before the bytes change. */
+  /** @internal Speeds up decoding. Set it only if many texts are read before the bytes change. */
   slicer: TextSlicer | undefined = undefined;
 
   constructor(bytes: Uint8Array) {
@@ -87,7 +87,7 @@ export class DataInput {
     return new Uint8Array(this.bytes.subarray(start, this.position));
   }
 
-  /** @internal Passes over `count` bytes, and returns where they start. */
+  /** @internal Skips `count` bytes, and returns where they start. */
   take(count: number): number {
     const at = this.position;
     if (count < 0 || at + count > this.end) throw new EndOfData("read past the end of what was written");

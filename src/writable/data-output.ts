@@ -4,10 +4,9 @@ import { encodeText, MAX_BYTES_PER_UNIT } from "./short-text.ts";
 // and its size n (-112 - n, or -120 - n if negative), followed by n big-endian bytes, inverted if negative.
 export const VINT_POSITIVE = -112;
 export const VINT_NEGATIVE = -120;
-export const LARGEST_ONE_BYTE_VINT = 127;
-export const LONGEST_VINT = 9;
+const LARGEST_ONE_BYTE_VINT = 127;
 
-/** A buffer always has a word to spare, so that its last bytes too can be copied as one. */
+/** The buffer always has a spare word at its end, so that `writeAll` can copy whole words. */
 const WORD = 4;
 const TWO_TO_32 = 2 ** 32;
 
@@ -18,7 +17,7 @@ function outOfRange(value: unknown, type: string, remedy = ""): RangeError {
   return new RangeError(`${String(value)} does not fit ${type}${remedy}`);
 }
 
-/** Where a Writable writes itself. Numbers are big-endian; one that does not fit is an error, never wrapped. */
+/** The buffer that a Writable is written to. Numbers are big-endian, and one that is out of range is an error. */
 export class DataOutput {
   /** @internal */
   bytes: Buffer;
@@ -28,7 +27,7 @@ export class DataOutput {
   view: DataView;
 
   constructor(capacity = 256) {
-    // Growing once now keeps V8 from compiling the buffer in as a constant, only to start over when it grows.
+    // Assigning the fields twice stops V8 from treating them as constants and deoptimising when the buffer grows.
     this.bytes = NO_BYTES;
     this.view = NO_VIEW;
     this.grow(0, capacity);
@@ -102,20 +101,20 @@ export class DataOutput {
     }
   }
 
-  /** The bytes alone, without their count. */
+  /** Writes the bytes without a length prefix. */
   write(bytes: Uint8Array): void {
     const at = this.claim(bytes.length);
     this.bytes.set(bytes, at);
   }
 
-  /** @internal All that `other` holds, copied a word at a time. */
+  /** @internal Appends the contents of `other`, a word at a time. */
   writeAll(other: DataOutput): void {
     const size = other.length;
     const at = this.claim(size);
     for (let done = 0; done < size; done += WORD) this.view.setInt32(at + done, other.view.getInt32(done, true), true);
   }
 
-  /** @internal UTF-8 alone, without its size. */
+  /** @internal Writes UTF-8 without a length prefix. */
   writeChars(text: string): void {
     const at = this.claim(text.length * MAX_BYTES_PER_UNIT);
     this.length = encodeText(text, this.bytes, at);

@@ -38,7 +38,7 @@ export abstract class NumberWritable<Kind extends string> implements WritableCom
     return other instanceof this.constructor && this.compareTo(other as this) === 0;
   }
 
-  /** As in Hadoop for whole numbers within 32 bits. */
+  /** Equals Hadoop's hash code for whole numbers that fit in 32 bits. */
   hashCode(): number {
     const fraction = this.value - Math.floor(this.value);
     return this.value ^ (fraction * 0x7fffffff);
@@ -83,7 +83,7 @@ export class VLongWritable extends NumberWritable<"vlong"> {
 
 export { VLongWritable as VIntWritable };
 
-const MOST_FLOAT_DIGITS = 9;
+const MAX_FLOAT_DIGITS = 9;
 
 export class FloatWritable extends NumberWritable<"float"> {
   constructor(value = 0) {
@@ -104,7 +104,7 @@ export class FloatWritable extends NumberWritable<"float"> {
 
   /** The fewest digits that read back as this float: 0.1, not the 0.10000000149011612 that it is as a double. */
   override toString(): string {
-    for (let digits = 1; digits <= MOST_FLOAT_DIGITS; digits++) {
+    for (let digits = 1; digits <= MAX_FLOAT_DIGITS; digits++) {
       const short = Number(this.value.toPrecision(digits));
       if (Math.fround(short) === this.value) return String(short);
     }

@@ -2,7 +2,7 @@
 const SHORT = 24;
 export const FIRST_NON_ASCII = 0x80;
 
-/** The last text of each length, with its bytes as arguments for `String.fromCharCode`. Sorted keys repeat theirs. */
+/** Caches the last text decoded for each length, with its character codes, since sorted keys often repeat. */
 const LAST = Array.from({ length: SHORT + 1 }, (_, length) => ({
   codes: new Array<number>(length).fill(0),
   text: "\0".repeat(length),

@@ -1,6 +1,6 @@
 import { decodeText, FIRST_NON_ASCII, type NativeEncoding } from "./short-text.ts";
 
-/** V8 copies a slice up to this long. A longer one would keep the whole text alive for as long as it is kept. */
+/** V8 copies a slice up to this length. A longer slice refers to the whole string, and so keeps it alive. */
 const LONGEST_COPIED_SLICE = 12;
 const NON_ASCII_BITS = 0x80808080 | 0;
 
@@ -29,7 +29,7 @@ export class TextSlicer {
     return this.text.slice(start, end);
   }
 
-  /** Looks at the longest slice's worth of bytes first, since a loop of the right length costs more. */
+  /** Tests 12 bytes as three words first, which is faster than a loop over the exact range. */
   private isAscii(start: number, end: number): boolean {
     const { view, bytes } = this;
     if (start + LONGEST_COPIED_SLICE > bytes.length) return false;

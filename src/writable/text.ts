@@ -5,7 +5,7 @@ import type { WritableComparable } from "./writable.ts";
 const FIRST_SURROGATE = 0xd800;
 const PAST_SURROGATES = 0xe000;
 
-/** Surrogates stand for the highest code points, though as units they come before U+E000. */
+/** Sorts surrogates last: they encode the highest code points, although as code units they come before U+E000. */
 function rank(unit: number): number {
   return unit >= FIRST_SURROGATE && unit < PAST_SURROGATES ? unit + 0x10000 : unit;
 }

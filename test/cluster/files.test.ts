@@ -40,7 +40,9 @@ describe("mrjoin fs", () => {
     expect(stdout).toMatch(new RegExp(`^-rw-r--r-- student +5 \\d{4}-\\S+Z ${home}/1\\.txt\n$`));
     expect((await succeed(".", ["fs", "cat", relative, `${home}/_3`])).stdout).toBe("1.txt2.txt_3");
     await succeed(".", ["fs", "rm", `${home}/*.txt`]);
-    expect(await refusal(".", ["fs", "rm", `${home}/d`])).toMatch(/^2 .* is a folder; remove it and all in it with -r/);
+    expect(await refusal(".", ["fs", "rm", `${home}/d`])).toMatch(
+      /^2 .* is a folder; remove it and its contents with -r/,
+    );
     await succeed(".", ["fs", "rm", "-r", `${home}/d`]);
     expect(await namesIn(home)).toEqual(["_3"]);
   });

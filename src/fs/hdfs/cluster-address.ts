@@ -3,7 +3,7 @@ import { UsageError } from "../../errors/errors.ts";
 import type { ClusterOptions } from "../file-system.ts";
 import { listSetting, readSiteFiles, type Settings, setting } from "./configuration.ts";
 
-/** The web addresses at which an HDFS may answer, and the user who asks. */
+/** The candidate web addresses of an HDFS's NameNode, and the user to act as. */
 export interface HdfsAccess {
   nameNodes: string[];
   user: string;
@@ -16,15 +16,15 @@ const CLUSTER_VARIABLES = {
   user: "HADOOP_USER_NAME",
 } as const satisfies Record<keyof ClusterOptions, string>;
 
-/** Hadoop 3's, then Hadoop 2's. */
+/** The default web ports of Hadoop 3 and Hadoop 2. */
 export const NAMENODE_PORTS = [9870, 50070];
 const RESOURCEMANAGER_PORT = 8088;
 const NO_CLUSTER = "no cluster is named; pass --cluster HOST, or set MRJOIN_CLUSTER or HADOOP_CONF_DIR";
 
-/** Works out where a cluster's daemons may be, without asking the network. */
+/** Derives the candidate addresses of a cluster's daemons from options and settings, without any network request. */
 export class ClusterAddress {
   readonly user: string;
-  /** What HADOOP_CONF_DIR says, unless it describes another cluster than the one named. */
+  /** The settings in HADOOP_CONF_DIR, or none if they describe a different cluster from the one named. */
   readonly site: Settings;
   /** The file system's `HOST:PORT`, `HOST` or name service, when known. */
   readonly authority: string | undefined;
@@ -39,12 +39,12 @@ export class ClusterAddress {
       /^hdfs:\/\/([^/]+)/,
     )?.[1];
     const cluster = option("cluster");
-    const usual = cluster ? authorityOf(cluster) : configured;
-    const isUsual = !pathAuthority || !usual || sameHost(pathAuthority, usual);
-    this.authority = pathAuthority || usual;
+    const defaultAuthority = cluster ? authorityOf(cluster) : configured;
+    const isDefaultCluster = !pathAuthority || !defaultAuthority || sameHost(pathAuthority, defaultAuthority);
+    this.authority = pathAuthority || defaultAuthority;
     this.site = !configured || !this.authority || sameHost(configured, this.authority) ? site : new Map();
-    this.namenode = isUsual ? option("namenode") : undefined;
-    this.resourcemanager = isUsual ? option("resourcemanager") : undefined;
+    this.namenode = isDefaultCluster ? option("namenode") : undefined;
+    this.resourcemanager = isDefaultCluster ? option("resourcemanager") : undefined;
     this.user = option("user") ?? userInfo().username;
   }
 

@@ -7,7 +7,7 @@ import { EnvironmentError } from "../../errors/errors.ts";
 export type Settings = ReadonlyMap<string, string>;
 
 const SITE_FILES = ["core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml"];
-/** Hadoop's own bound, which ends a cycle. */
+/** The same limit as Hadoop's. It stops settings that refer to each other in a cycle. */
 const MAX_SUBSTITUTIONS = 20;
 
 export function formatConfiguration(settings: Record<string, string | number | boolean>): string {
@@ -29,7 +29,7 @@ export function readSiteFiles(dir: string): Settings {
       try {
         return [...parseConfiguration(readFileSync(file, "utf8"))];
       } catch (error) {
-        throw new EnvironmentError(`${file}: ${(error as Error).message} Mend it, or unset HADOOP_CONF_DIR.`);
+        throw new EnvironmentError(`${file}: ${(error as Error).message} Fix the file, or unset HADOOP_CONF_DIR.`);
       }
     }),
   );

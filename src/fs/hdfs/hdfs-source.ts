@@ -1,16 +1,16 @@
 import { KB, MB } from "../../errors/sizes.ts";
 import type { Source } from "../file-system.ts";
 
-/** A request costs about as much as a megabyte, so a look at a file's top asks for little, and a scan for much. */
+/** A request takes about as long as transferring a megabyte, so requests grow while reads are sequential. */
 const FIRST_REQUEST_BYTES = 256 * KB;
 const LARGEST_REQUEST_BYTES = 128 * MB;
 const GROWTH = 8;
 
-/** An HDFS file that is read at any position. Reads that follow one another share a request, which runs ahead. */
+/** Random access to an HDFS file. Sequential reads share one request, which reads ahead. */
 export class HdfsSource implements Source {
   private transfer: AsyncGenerator<Buffer> | undefined;
   private requestBytes = FIRST_REQUEST_BYTES;
-  /** What has arrived and was not asked for yet, and where in the file it starts. */
+  /** Bytes that were received but not yet read, and their position in the file. */
   private pending: Buffer = Buffer.alloc(0);
   private position = 0;
   private queue = Promise.resolve();

@@ -6,19 +6,19 @@ export type Query = Record<string, string | number | boolean>;
 
 interface ServiceDescription {
   name: string;
-  /** Where it may be: the ports of several Hadoop versions, or the members of a high-availability pair. */
+  /** Its possible addresses: the ports of several Hadoop versions, or the members of a high-availability pair. */
   candidates: string[];
   user: string;
   /** A cheap request that only the right daemon answers. */
   probe: { path: string; query?: Query };
-  /** What to do when none answers. */
+  /** Advice for the user if no candidate responds. */
   remedy: string;
 }
 
 const PROBE_TIMEOUT_MS = 10_000;
 const MAX_REDIRECTS = 3;
 
-/** A Hadoop daemon's web port: found among candidates, and found again after a fault. */
+/** A Hadoop daemon's HTTP interface. Its address is found by probing, and again after a transient error. */
 export class WebService {
   private located: Promise<string> | undefined;
   private everAnswered = false;
@@ -32,14 +32,14 @@ export class WebService {
     return this.attempt(async (origin) => origin);
   }
 
-  /** Runs `exchange`, which must be safe to repeat, against the daemon that is in charge. */
+  /** Runs `exchange` against the active daemon, with retries. It must be safe to repeat. */
   attempt<T>(exchange: (origin: string, isRetry: boolean) => Promise<T>): Promise<T> {
     return retrying(async (isRetry) => {
       try {
         this.located ??= this.locate();
         return await exchange(await this.located, isRetry);
       } catch (error) {
-        if (!(error instanceof HttpError) || error.passing) this.located = undefined;
+        if (!(error instanceof HttpError) || error.isTransient) this.located = undefined;
         throw error;
       }
     });
@@ -82,11 +82,11 @@ export class WebService {
 
   private async locate(): Promise<string> {
     const { name, candidates, probe, remedy } = this.description;
-    const losers = new AbortController();
+    const otherProbes = new AbortController();
     const ask = async (origin: string) => {
       await fetchJson(this.url(origin, probe.path, probe.query), {
         timeoutMs: PROBE_TIMEOUT_MS,
-        signal: losers.signal,
+        signal: otherProbes.signal,
       });
       this.everAnswered = true;
       return origin;
@@ -94,17 +94,18 @@ export class WebService {
     try {
       return await Promise.any(candidates.map(ask));
     } catch (error) {
-      const faults: HttpError[] = (error as AggregateError).errors;
-      // Silence from an address that never answered means a wrong address, which waiting does not mend.
-      const telling = faults.find(
-        (fault) => fault.reason === "Kerberos" || (fault.passing && (this.everAnswered || !isUnreachable(fault))),
+      const failures: HttpError[] = (error as AggregateError).errors;
+      // Do not retry an unreachable daemon that has never responded: the address is probably wrong.
+      const specific = failures.find(
+        (failure) =>
+          failure.reason === "Kerberos" || (failure.isTransient && (this.everAnswered || !isUnreachable(failure))),
       );
       throw (
-        telling ??
-        new EnvironmentError(`found no ${name}. ${faults.map((fault) => fault.message).join(". ")}.\n${remedy}`)
+        specific ??
+        new EnvironmentError(`found no ${name}. ${failures.map((failure) => failure.message).join(". ")}.\n${remedy}`)
       );
     } finally {
-      losers.abort();
+      otherProbes.abort();
     }
   }
 }
@@ -116,7 +117,7 @@ async function fetchText(url: URL, request?: Request, redirects = 0): Promise<st
   if ((reply.statusCode as number) < 300) return body;
   const { location } = reply.headers;
   if (location && redirects < MAX_REDIRECTS) return fetchText(new URL(location, url), request, redirects + 1);
-  throw new HttpError(`${url.origin} redirects to no answer`, "redirect", true);
+  throw new HttpError(`${url.origin} sent too many redirects, or one without a location`, "redirect", true);
 }
 
 export async function fetchJson<T>(url: URL, request?: Request): Promise<T> {

@@ -14,7 +14,7 @@ import {
 } from "../file-system.ts";
 import { ClusterAddress, type HdfsAccess, splitHdfsUrl } from "./cluster-address.ts";
 import { HdfsSource } from "./hdfs-source.ts";
-import { failedWith, HttpError, isUnreachable, type Request, readText, send, socketFault } from "./http.ts";
+import { failedWith, HttpError, isUnreachable, type Request, readText, send, socketError } from "./http.ts";
 import { fetchJson, type Query, WebService } from "./web-service.ts";
 
 /** A file's status as WebHDFS gives it. */
@@ -40,7 +40,7 @@ export function fromSpec(spec: FileSystemSpec): WebHdfs {
   return WebHdfs.at(spec as WebHdfs["spec"]);
 }
 
-/** HDFS over its REST interface. Paths are absolute and plain text. Every call is retried after a transient fault. */
+/** HDFS over its REST interface. Paths are absolute and plain text. Every call is retried after a transient error. */
 export class WebHdfs implements FileSystem {
   readonly spec: FileSystemSpec & HdfsAccess;
   readonly isLocal = false;
@@ -49,12 +49,9 @@ export class WebHdfs implements FileSystem {
   /** DataNodes that this machine cannot reach by their own name, and reached on the NameNode's host instead. */
   readonly rerouted = new Set<string>();
 
-  /** One client serves all who use the same NameNodes, so that they are searched once. */
+  /** Returns one shared client for each set of NameNodes and user, so that the active one is located only once. */
   static at({ nameNodes, user }: HdfsAccess): WebHdfs {
-    const key = JSON.stringify([nameNodes, user]);
-    const client = clients.get(key) ?? new WebHdfs({ nameNodes, user });
-    clients.set(key, client);
-    return client;
+    return clients.getOrInsertComputed(JSON.stringify([nameNodes, user]), () => new WebHdfs({ nameNodes, user }));
   }
 
   private constructor({ nameNodes, user }: HdfsAccess) {
@@ -68,7 +65,7 @@ export class WebHdfs implements FileSystem {
     });
   }
 
-  /** Lists of candidates may differ and still lead to one NameNode. */
+  /** Compares the active NameNodes, since different lists of candidates may lead to the same one. */
   async isSameAs(other: WebHdfs): Promise<boolean> {
     return (await this.nameNode.origin()) === (await other.nameNode.origin());
   }
@@ -113,13 +110,13 @@ export class WebHdfs implements FileSystem {
       await this.rename(path, to, { overwrite: true });
       return true;
     } catch (error) {
-      // No rename crosses the border of an encryption zone.
+      // HDFS cannot rename across the boundary of an encryption zone.
       if (failedWith(error, "IOException")) return false;
       throw error;
     }
   }
 
-  /** The nodes that hold the byte at `offset`. It is only a hint, so a gateway that cannot tell gives none. */
+  /** The hosts that store the byte at `offset`. Locality is only a hint, so a failed request returns none. */
   async hostsOf(path: string, offset: number): Promise<string[]> {
     type Reply = { LocatedBlocks: { locatedBlocks: { locations: { hostName: string }[] }[] } };
     const query = { op: "GET_BLOCK_LOCATIONS", offset, length: 1 };
@@ -135,7 +132,7 @@ export class WebHdfs implements FileSystem {
   rename(from: string, to: string, { overwrite = false } = {}): Promise<void> {
     const query = { op: "RENAME", destination: to, renameoptions: overwrite ? "OVERWRITE" : "NONE" };
     return this.nameNode.attempt(async (origin, isRetry) => {
-      // The fault may have cost only the answer.
+      // The earlier attempt may have succeeded, with only its response lost.
       if (isRetry && !(await this.stat(from)) && (await this.stat(to))) return;
       await fetchJson(this.nameNode.url(origin, restPath(from), query), { method: "PUT" });
     });
@@ -170,24 +167,24 @@ export class WebHdfs implements FileSystem {
     }
   }
 
-  /** All of a small file, if it exists. */
+  /** Reads a whole small file, or returns undefined if it does not exist. */
   async readText(path: string): Promise<string | undefined> {
     const file = await this.stat(path);
     return file && text(this.read(path, 0, file.size));
   }
 
-  /** Yields at least up to `end`, or throws. */
+  /** One request for a range. The caller stops at `end`, so a response that runs out is an error. */
   private async *transfer(origin: string, path: string, offset: number, end: number): AsyncGenerator<Buffer> {
     const { reply, url } = await this.viaDataNode(origin, path, { op: "OPEN", offset, length: end - offset }, "GET");
     try {
       yield* reply;
     } catch (error) {
-      throw socketFault(url, error as Error);
+      throw socketError(url, error as Error);
     }
     throw new EnvironmentError(`hdfs://${path} got shorter while it was being read`);
   }
 
-  /** The NameNode holds no data: it names a DataNode, often by a host name that only the cluster knows. */
+  /** Follows the NameNode's redirect to a DataNode, whose host name often resolves only inside the cluster. */
   private async viaDataNode(
     origin: string,
     path: string,

@@ -1,4 +1,4 @@
-// Whole reads and writes on an open file. `name` is what messages call the file.
+// Reads and writes that loop until all bytes are transferred. `name` is the file's name in error messages.
 import { readSync, writeSync } from "node:fs";
 import { attempt, DataError } from "../../errors/errors.ts";
 

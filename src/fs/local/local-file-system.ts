@@ -7,7 +7,7 @@ import { type FileStatus, type FileSystem, Path } from "../file-system.ts";
 import { readFully } from "./descriptor.ts";
 
 export function statusOf(path: string, stats: fs.Stats): FileStatus {
-  // Windows numbers files with more bits than a JavaScript number holds, so two may seem to share an `ino`.
+  // Windows file ids have more bits than a JavaScript number holds, so two files may seem to share an `ino`.
   const birth = process.platform === "win32" ? stats.birthtimeMs : "";
   return {
     path,
@@ -17,11 +17,11 @@ export function statusOf(path: string, stats: fs.Stats): FileStatus {
     mode: stats.mode,
     owner: String(stats.uid),
     id: `${stats.dev} ${stats.ino} ${birth}`,
-    touched: stats.ctimeMs,
+    metadataChanged: stats.ctimeMs,
   };
 }
 
-/** A broken link stands for itself, so that it fails only if somebody reads it. */
+/** A broken link gets the status of the link itself, so that it causes an error only if it is read. */
 function statEntry(path: string): FileStatus[] {
   let stats = fs.lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isSymbolicLink() && fs.existsSync(path)) stats = fs.statSync(path);

@@ -5,17 +5,17 @@ import { writeFully } from "./descriptor.ts";
 
 export const OWNER_ONLY = 0o600;
 
-/** Names made with it are created exclusively, so it need only be unlikely to repeat, not secret. */
+/** A suffix for temporary names. They are created exclusively, so it need not be unpredictable. */
 export function uniqueSuffix(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
 }
 
-/** A folder that only its owner can enter. Disposing of it removes it with all that it holds. */
+/** Creates a folder that only its owner can access. Disposing of it removes it and its contents. */
 export function makeTempFolder(parent: string): DisposableTempDir {
   return attempt(`create a folder in ${parent} (--temp-dir)`, () => mkdtempDisposableSync(join(parent, "mrjoin-")));
 }
 
-/** A file without a name: nobody else can open it, and it is removed however the process ends. */
+/** A file that is unlinked on creation, so no other process can open it and it is freed however this one ends. */
 export class TempFile implements Disposable {
   /** Its descriptor. */
   readonly id: number;
