@@ -1,11 +1,11 @@
-// Shares `--memory` out among the process itself and its threads. A job or a join then sizes its buffers from a share.
+// Divides `--memory` between the process itself and its threads. A job or a join sizes its buffers from one share.
 import { availableParallelism, tmpdir, totalmem } from "node:os";
 import { UsageError } from "../errors/errors.ts";
 import { clamp, formatSize, MB, parseCount, parseSize } from "../errors/sizes.ts";
 import type { RecordLimit } from "../format/read-buffers.ts";
 import type { LimitOptions } from "./options.ts";
 
-/** The default for each task on a cluster, where this machine's size says nothing. */
+/** The default for each task on a cluster, where this machine's memory is irrelevant. */
 export const CONTAINER_MEMORY = "1G";
 const DEFAULT_MAX_RECORD = 64 * MB;
 /** Several copies of a record must fit in a kernel's 2 GB. */
@@ -15,17 +15,17 @@ const LARGEST_MAX_RECORD = 128 * MB;
 export interface MemoryNeeds {
   /** What the process takes before any task runs. */
   base: number;
-  /** The least that a thread can work with, the least that is worth a second thread, and the most that one can use. */
+  /** Memory for each thread: the minimum, the amount that justifies a second thread, and the most that is useful. */
   share: { least: number; worthAThread: number; most: number };
 }
 
 export class MemoryBudget {
   readonly memory: number;
-  /** The memory less the base. */
+  /** `memory` minus the base. */
   readonly spare: number;
-  /** A thread's part of that. It does not depend on `--threads`, so neither does any output. */
+  /** One thread's part of `spare`. It does not depend on `--threads`, so neither does any output. */
   readonly share: number;
-  /** As many as were asked for and have a share. */
+  /** The requested number of threads, limited to the number of shares that fit. */
   readonly threads: number;
   readonly tempDir: string;
   private readonly maxRecord: number;

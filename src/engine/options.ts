@@ -2,7 +2,7 @@
 
 export interface Option<Value = unknown> {
   help: string;
-  /** What the help calls its value. A flag has none. */
+  /** The placeholder for its value in the help. A flag has none. */
   value?: string;
   /** A letter that stands for it on the command line. */
   short?: string;
@@ -36,7 +36,7 @@ export function flagOf(name: string): string {
 
 export const LIMIT_OPTIONS = {
   memory: valued<string | number>("size", "the most memory to use, such as 256M (default: a quarter of the machine's)"),
-  threads: valued<string | number>("count", "the most threads to run at once (default: one for each core)"),
+  threads: valued<string | number>("count", "the most threads to run at the same time (default: one for each core)"),
   tempDir: valued("folder", "where to keep data that does not fit in memory"),
   maxRecord: valued<string | number>("size", "the longest record to accept (default: 64M)"),
 };

@@ -6,14 +6,14 @@ import type { Split } from "../format/splits.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { TaskMetrics } from "./metrics/task-metrics.ts";
 
-/** Bytes that one task wrote to a spill file, cut by partition. runs.ts has the layout. */
+/** Bytes that one task wrote to a spill file, grouped by partition. runs.ts has the layout. */
 export interface Run {
   file: number;
   /** Where the run's index starts. */
   index: number;
 }
 
-/** One partition's share of a run. */
+/** The part of a run that belongs to one partition. */
 export interface Segment {
   file: number;
   start: number;
@@ -34,23 +34,23 @@ export interface Workspace {
   readonly metrics: TaskMetrics;
   /** Lives until the job ends. */
   readonly spill: SpillFile;
-  /** One more spill file, for the caller to dispose of. */
+  /** Creates an additional spill file, which the caller must dispose of. */
   createSpill(): SpillFile;
   readSpill(file: number, into: Uint8Array, position: number): void;
   /** Hands a run to the later stage that reads `channel`. */
   send(channel: string, run: Run): void;
-  /** Where user code is. It is kept where the runner can still read it after the thread has died. */
+  /** The record that user code is processing. The runner can still read it after the thread has died. */
   readonly position: LastPosition;
 }
 
 export interface LastPosition {
-  /** Of the record being mapped, or -1. */
+  /** Sets the file offset of the record being mapped, or -1 for none. */
   setOffset(offset: number): void;
-  /** The written form of the key being reduced, padded to whole words. */
+  /** Sets the serialized key being reduced. `bytes` must be padded to whole words. */
   setKey(bytes: DataView, size: number): void;
 }
 
-/** What its last position says about a task that died. */
+/** The record that a task was processing when its thread died. */
 export interface LastSeen {
   file?: InputFile;
   offset?: number;
@@ -58,9 +58,9 @@ export interface LastSeen {
 }
 
 export interface TaskInput {
-  /** Both of its ends are where rows start. */
+  /** Both of its ends are aligned to row starts. */
   split: Split;
-  /** It is turned to the split. */
+  /** Already positioned on the split. */
   reader: RowReader;
 }
 
@@ -72,11 +72,11 @@ export interface Task {
   /** This partition's share of what was sent on `channel`, in the senders' order. Valid until the task ends. */
   segments(channel: string): Segment[];
   /**
-   * Appends to a named output. Part files are written at once; a shared output may make the task wait for those
+   * Appends to a named output. Part files are written immediately; a shared output may make the task wait for those
    * before it. `last` promises that the task writes nothing more, so that those after it need not wait.
    */
   write(output: string, bytes: Uint8Array, last?: boolean): void | Promise<void>;
-  /** Call between batches. Lets the runner attend to signals, and throws if the task is no longer wanted. */
+  /** Call between batches. Lets the runner handle signals, and throws if the task has been cancelled. */
   pause(): void | Promise<void>;
 }
 
@@ -112,7 +112,7 @@ export interface StagePlan {
   /** One for each split in the map stage, and one for each partition of its channels in a later one. */
   tasks: number;
   channels: string[];
-  /** On a cluster, tasks share a few containers unless each needs its own, or is so light that the client runs it. */
+  /** On a cluster, tasks share a few containers by default. They can instead get one each, or run on the client. */
   placement?: "container-each" | "client";
 }
 
@@ -125,7 +125,7 @@ export interface Schedule {
   kernelBytes: number;
   /** The stages after the map stage. */
   stages: StagePlan[];
-  /** Threads note their tasks, spill and memory in their metrics. See metrics/profile.ts. */
+  /** Whether threads record task times, spilled bytes and peak memory. See metrics/profile.ts. */
   isProfiled?: boolean;
 }
 

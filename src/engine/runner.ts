@@ -18,7 +18,7 @@ export interface RunControl {
   /** Stops the run, removes what it wrote, and rejects with the signal's reason. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** Hears of what a user should know meanwhile, such as a cluster job's tracking URL. */
+  /** Receives status messages for the user, such as a cluster job's tracking URL. */
   onNote?: (note: string) => void;
 }
 
@@ -30,24 +30,24 @@ export interface Work {
   name: string;
   /** This thread's instance. */
   program: Program;
-  /** How other threads get theirs. Without it, the program runs on this thread alone. */
+  /** How other threads create their instances. Without it, the program runs on this thread alone. */
   spec?: ProgramSpec;
   schedule: Schedule;
   output: WorkOutput;
   resources: Resources;
   /** On a cluster: files that tasks open by name, by their paths in a container. */
   sideFiles?: Record<string, FileRef>;
-  /** If a task fails, this gets what tasks have reported, as far as the runner has it. */
+  /** If a task fails, the metrics that the runner has received so far are added to this. */
   partialMetrics?: TaskMetrics;
 }
 
 export interface Resources {
-  /** The most tasks at once. It never changes the result. */
+  /** The most tasks that run at the same time. It never changes the result. */
   threads: number;
   tempDir: string;
-  /** What the whole process may hold, in bytes. */
+  /** The memory limit of the whole process, in bytes. */
   memory: number;
-  /** Bounds the address space of each thread's kernel, where that is policed. */
+  /** Limits the address space of each thread's kernel, for environments such as YARN that enforce a limit. */
   kernelLimit?: number;
   /** Set if tasks run a user's code. Only worker threads run that, each with a heap of this size. */
   userCode?: { heapBytes: number };
@@ -57,7 +57,7 @@ export interface Resources {
 export interface Runner {
   /** Whether tasks run on other machines, which have neither this one's files nor its packages. */
   readonly isRemote: boolean;
-  /** Lets threads start while the caller prepares a run. Disposing of the result ends those that no run has taken. */
+  /** Starts threads while the caller prepares a run. Disposing of the result stops those that no run has used. */
   warmUp?(program: ProgramSpec["program"], resources: Pick<Resources, "threads" | "userCode">): Disposable;
   run(work: Work, control: RunControl): Promise<TaskMetrics>;
 }

@@ -45,7 +45,7 @@ export class RunIndex {
     this.reused = runs.map(({ file }) => ({ file, start: 0, end: 0 }));
   }
 
-  /** Leaves out the empty ones. They are valid until the next call, since thousands would outlive V8's nursery. */
+  /** Omits empty segments. The next call reuses the objects, to keep thousands of them out of the old generation. */
   segments(partition: number): Segment[] {
     const within = partition % CACHED_ENTRIES;
     if (partition - within !== this.firstCached) this.load(partition - within);

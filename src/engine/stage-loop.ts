@@ -26,7 +26,7 @@ export interface SentRun extends ChannelRun {
 }
 
 export interface StageRequest extends StagePlan {
-  /** All that was sent on the stage's channels, in the senders' order. */
+  /** The runs that were sent on the stage's channels, in the order of the tasks that sent them. */
   runs: ChannelRun[];
   /** By default, all tasks run. */
   slice?: Slice;
@@ -37,27 +37,22 @@ export function segmentFinder(
   workspace: Workspace,
   { channels, runs, tasks }: StageRequest,
 ): (channel: string, task: number) => Segment[] {
-  const indexOf = (channel: string): RunIndex =>
-    new RunIndex(
-      workspace,
-      runs.filter((run) => run.channel === channel),
-      tasks,
-    );
-  const indexes = new Map(channels.map((channel) => [channel, indexOf(channel)]));
+  const runsOf = (channel: string): ChannelRun[] => runs.filter((run) => run.channel === channel);
+  const indexes = new Map(channels.map((channel) => [channel, new RunIndex(workspace, runsOf(channel), tasks)]));
   return (channel, task) => indexes.get(channel)?.segments(task) ?? [];
 }
 
 /** What one thread did in a stage. */
 export interface StageResult {
   sent: SentRun[];
-  /** All that the thread has counted so far. */
+  /** The thread's cumulative metrics, including earlier stages. */
   metrics: MetricValues;
   failure?: { task: number; error: SerializedError };
 }
 
 /** Whatever runs a stage's tasks: a pool of threads, or a test driver. */
 export interface StageExecutor {
-  /** Of the current stage. */
+  /** The number of finished tasks in the current stage. */
   readonly finishedTasks: number;
   /** Rejects if a task fails. */
   runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]>;
@@ -67,7 +62,7 @@ export function allStages(schedule: Schedule): StagePlan[] {
   return [{ name: MAP_STAGE, tasks: new SplitList(schedule).count, channels: [] }, ...schedule.stages];
 }
 
-/** `sentBefore` is what stages that ran elsewhere have sent. */
+/** Runs the stages in order. `sentBefore` holds the runs from stages that ran elsewhere, such as in containers. */
 export async function runStages(
   executor: StageExecutor,
   stages: StagePlan[],

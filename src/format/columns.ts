@@ -5,7 +5,7 @@ import { quote, withCommas } from "../errors/wording.ts";
 const LISTED_COLUMNS = 20;
 const COMPARED_CHARACTERS = 200;
 
-/** A name without what people do not see as a difference. */
+/** Normalises a name for matching: ignores case, surrounding spaces and Unicode normalisation form. */
 export function looseName(name: string): string {
   return name.trim().toLowerCase().normalize();
 }
@@ -26,40 +26,38 @@ export class ColumnFinder {
   constructor(table: string, names: readonly string[]) {
     this.table = table;
     this.names = names;
-    const add = (map: Map<string, number[]>, name: string, column: number): unknown =>
-      map.get(name)?.push(column) ?? map.set(name, [column]);
     names.forEach((name, column) => {
-      add(this.exact, name, column);
-      add(this.loose, looseName(name), column);
+      this.exact.getOrInsert(name, []).push(column);
+      this.loose.getOrInsert(looseName(name), []).push(column);
     });
   }
 
-  /** Every column that the name fits. */
+  /** Every column that matches the name. */
   matches(name: string): number[] {
     return this.exact.get(name) ?? this.loose.get(looseName(name)) ?? [];
   }
 
-  /** The one column that the name fits. `advice` ends the error if there is none. */
+  /** The only column that matches the name. `advice` is appended to the error if none does. */
   find(name: string, advice = ""): number {
     const columns = this.matches(name);
     if (columns.length === 1) return columns[0];
     if (columns.length === 0) throw this.unknown(name, advice);
     const positions = columns.slice(0, LISTED_COLUMNS).map((column) => column + 1);
     throw new UsageError(
-      `${this.table}: ${quote(name)} fits columns ${positions.join(" and ")}; give the position of one`,
+      `${this.table}: ${quote(name)} matches columns ${positions.join(" and ")}; give the position of one`,
     );
   }
 
-  /** The same for a name or a position from 1. A name wins. */
+  /** Like `find`, but also accepts a position from 1. A matching name takes precedence. */
   findByNameOrPosition(column: string, advice = ""): number {
     const position = isPosition(column) && this.matches(column).length === 0 ? Number(column) : 0;
     return position >= 1 && position <= this.names.length ? position - 1 : this.find(column, advice);
   }
 
   private unknown(name: string, advice: string): UsageError {
-    const cut = (text: string): string => looseName(text).slice(0, COMPARED_CHARACTERS);
-    const candidates = this.names.map(cut);
-    const nearest = this.names[candidates.indexOf(closest(cut(name), candidates))];
+    const shorten = (text: string): string => looseName(text).slice(0, COMPARED_CHARACTERS);
+    const candidates = this.names.map(shorten);
+    const nearest = this.names[candidates.indexOf(closest(shorten(name), candidates))];
     const guess = nearest === undefined ? "" : `; the nearest is ${quote(nearest)}`;
     return new UsageError(`${this.table} has no column ${quote(name)}${guess}${advice}\n${this.list()}`);
   }

@@ -7,7 +7,7 @@ export function isCompressed(name: string): boolean {
   return /\.gz$/i.test(name);
 }
 
-/** Asks for a chunk only when the inflater is done with the one before. */
+/** Requests a chunk only after the inflater has consumed the previous one, whose buffer may be reused. */
 async function feed(inflater: Gunzip, chunks: ByteStream): Promise<void> {
   for await (const chunk of chunks) {
     if (inflater.destroyed) return;
@@ -19,7 +19,7 @@ async function feed(inflater: Gunzip, chunks: ByteStream): Promise<void> {
 /** The contents of the file `name`, in chunks of up to `chunkBytes`. */
 export async function* decompress(name: string, chunks: ByteStream, chunkBytes: number): AsyncIterable<Buffer> {
   const { createGunzip } = await import("node:zlib");
-  // With room for a chunk more, inflating goes on while the last one is written.
+  // Buffering two chunks lets decompression continue while the previous chunk is written.
   const options = { chunkSize: chunkBytes, readableHighWaterMark: 2 * chunkBytes };
   const inflater = createGunzip(options);
   feed(inflater, chunks).catch((error) => inflater.destroy(error));

@@ -1,4 +1,4 @@
-// The contract of an input format. A format inspects a file, cuts it into splits, and reads a split as batches of
+// The contract of an input format. A format inspects a file, divides it into splits, and reads a split as batches of
 // rows whose fields are byte ranges. Nothing outside a format's folder knows how its files are laid out.
 
 import type { FileRef, OpenFile } from "../fs/file-ref.ts";
@@ -8,9 +8,9 @@ import type { RowBatch } from "./row-batch.ts";
 
 /** What a format has found out about one file. It is JSON, and each format adds what its own reader needs. */
 export interface Layout {
-  /** Its name in the table of formats.ts. */
+  /** The format's key in `INPUT_FORMATS`. */
   format: string;
-  /** Of the text in its batches. */
+  /** The encoding of the text in the file's batches. */
   encoding: NativeEncoding;
   columns: number;
   /** The columns' names, if the file has them. */
@@ -21,7 +21,7 @@ export interface Layout {
   start: number;
   /** The lines before `start` that are neither rows nor the header. */
   skippedLines: number;
-  /** Whether `guessRowStart` can be wrong, as it can where a line break may stand inside a field. */
+  /** Whether a field can contain a line break, in which case `guessRowStart` can be wrong. */
   hasAmbiguousBreaks?: boolean;
   /** Whether every file that begins with the same `start` bytes has this layout too. */
   isReusable?: boolean;
@@ -32,7 +32,7 @@ export interface InputFile {
   layout: Layout;
   /** Which of the run's inputs the file belongs to. */
   input: number;
-  /** Small files that the task of this one reads too, each whole. */
+  /** Small files that are grouped with this one: the same task reads each of them in full. */
   followers?: InputFile[];
 }
 
@@ -42,14 +42,14 @@ export interface ByteRange {
   end: number;
 }
 
-/** Messages tell the user how to fix a fault, and a job and each side of a join have their own options for that. */
+/** Advice for error messages. It names options, which differ between a job and each side of a join. */
 export interface Remedies {
-  /** Holds the word ENCODING, for the encoding to try. */
+  /** Contains the placeholder ENCODING, which is replaced by the encoding to try. */
   encoding: string;
   delimiter: string;
   skip: string;
   noHeader: string;
-  /** Says whether there is a header. */
+  /** The options with which the user states whether there is a header. */
   header: string;
   quotes: string;
   shortRow: string;
@@ -64,7 +64,7 @@ export interface ReadOptions {
   knownColumns?: readonly string[];
   header?: boolean;
   delimiter?: string;
-  /** The lines to pass over first. */
+  /** The number of lines to skip at the top of the file. */
   skip?: number;
   quotes?: boolean;
   padRows?: boolean;
@@ -83,24 +83,24 @@ export interface RowReader extends Disposable {
   readonly isBadRow: boolean;
   /** The blank lines that were skipped since `seek`, and those above the first row if the range starts there. */
   readonly skippedLines: number;
-  /** Finding an error's line takes reading the file up to it, which a caller that drops errors can spare. */
+  /** Whether errors get a line number. That rereads the file, so a caller that ignores errors turns it off. */
   findsLines: boolean;
 
-  /** Turns to the rows that start in a range, which must itself start where a row does. */
+  /** Positions the reader on the rows that start in a range. `start` must be the start of a row. */
   seek(start: number, end: number): void;
-  /** Reads the next batch, or returns false. A bad row is an error, unless the caller keeps those. */
+  /** Reads the next batch, or returns false at the end. A bad row throws unless `keepsBadRows` is set. */
   next(keepsBadRows?: boolean): Promise<boolean>;
   /** A copy of the batch that stays valid. */
   copyBatch(): RowBatch;
   describeBadRow(): Promise<{ line: number; reason: string; text: string }>;
   /** The file offset of an address in the batch. */
   offsetOf(address: number): number;
-  /** What messages give as the place of the row at an offset. */
+  /** The line number that messages give for the row at an offset. */
   lineAt(offset: number): Promise<number>;
 
   /** Loads the start of a range that is about to be searched or read. */
   prefetch(range: ByteRange): Promise<void>;
-  /** The first row start at or after `offset`, judging by the bytes there alone. */
+  /** Guesses the first row start at or after `offset` from the nearby bytes alone. */
   guessRowStart(offset: number): Promise<number>;
   /** The first row start at or after the range's end. The range starts at a row, or else at a wrong guess of one. */
   findRowStart(range: ByteRange, startsAtWrongGuess?: boolean): Promise<number>;
@@ -116,7 +116,7 @@ export interface FileFormat {
   /** Matches the names of files that are taken to be in this format. */
   fileNames?: RegExp;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
-  /** At least one, each of about `splitBytes` at most. A split's task reads the rows that start in it. */
+  /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;
   /** `layout` is what `inspect` returned for this file. */
   open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader;

@@ -21,7 +21,7 @@ export function outputFormatFor(place: unknown): TableOutputFormat {
   return OUTPUT_FORMATS.find(({ fileNames }) => typeof place === "string" && fileNames?.test(place)) ?? CSV_OUTPUT;
 }
 
-/** A reader that is turned to all rows of the file. */
+/** Opens a reader that is positioned on all rows of the file. */
 export async function openReader(
   { ref, layout }: Pick<InputFile, "ref" | "layout">,
   buffers: ReadBuffers,

@@ -16,10 +16,10 @@ import { asBytes, type ByteStream, nativeEncoding, toUtf8 } from "./text/encodin
 import { tooLongFault } from "./text/faults.ts";
 import { lineAt } from "./text/line-counter.ts";
 
-/** Copying one file waits for Node's four threads most of the time, so several are copied where there is memory. */
+/** A copy mostly waits for Node's thread pool, so several files are copied at the same time if memory allows. */
 const MOST_AT_ONCE = 4;
 const MEMORY_PER_COPY = 128 * MB;
-/** A stream is read in chunks of this part of the memory, within bounds. */
+/** A stream is read in chunks of this fraction of the memory budget, within bounds. */
 const CHUNK_PART = 1 / 2048;
 const SMALLEST_CHUNK = 64 * KB;
 const LARGEST_CHUNK = 512 * KB;
@@ -57,7 +57,7 @@ export class InputOpener implements Disposable {
   private readonly settings: OpenerSettings;
   private readonly chunkBytes: number;
   private readonly copies = new DisposableStack();
-  /** Copies that follow one another share a file, so that a thousand inputs need no thousand descriptors. */
+  /** Temporary files that can be appended to. Successive copies share one, to avoid a descriptor for each input. */
   private readonly idle: TempFile[] = [];
   private readonly streams = new Set<ByteStream>();
 
@@ -89,7 +89,7 @@ export class InputOpener implements Disposable {
     this.destroyStreams();
   }
 
-  /** A stream that is still being waited for would keep the process alive. */
+  /** A stream with a pending read would keep the process alive. */
   private destroyStreams(): void {
     for (const stream of this.streams) (stream as Partial<Readable>).on?.("error", () => {}).destroy?.();
   }

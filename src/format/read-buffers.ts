@@ -2,14 +2,14 @@ import { KB } from "../errors/sizes.ts";
 import { type Kernel, Region } from "../kernel/kernel.ts";
 import { MAX_COLUMNS, ROW_ENDS, SLACK } from "../kernel/layout.ts";
 
-/** A range up to this size is read once, though it is first searched for its end and then for its rows. */
+/** A range up to this size is read from the file only once, although it is scanned for its end and then for rows. */
 export const WINDOW_BYTES = 512 * KB;
-/** Read past a range's end, in the hope that its last row ends there. */
+/** How much is read past a range's end, so that its last row is usually complete. */
 export const OVERREAD_BYTES = 8 * KB;
 /** A batch ends once its index is this large. Small ones suit JavaScript, and large ones the kernel's loops. */
 const SMALL_BATCH = 48 * KB;
 export const LARGE_BATCH = WINDOW_BYTES;
-/** A batch's last row may be the widest, and overshoot by one block of delimiters. */
+/** Leaves room for a last row of the maximum width, plus one block of delimiters. */
 const INDEX_BYTES = LARGE_BATCH + 4 * (ROW_ENDS + MAX_COLUMNS + SLACK);
 
 /** The longest record that is read, and the option that would allow a longer one. */
@@ -18,7 +18,7 @@ export interface RecordLimit {
   option: string;
 }
 
-/** The kernel memory that a thread's readers take turns to use. */
+/** The kernel memory that a thread's readers share. Only one reader can use it at a time. */
 export class ReadBuffers {
   readonly kernel: Kernel;
   readonly limit: RecordLimit;

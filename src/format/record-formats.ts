@@ -12,7 +12,7 @@ export const JOB_REMEDIES: Remedies = {
   noHeader: "CsvInputFormat's `header: false`",
   header: "CsvInputFormat's `header`",
   quotes: "CsvInputFormat's `quotes: false`",
-  shortRow: "mend the row, or fill short ones with CsvInputFormat's `padRows: true`",
+  shortRow: "fix the row, or fill short ones with CsvInputFormat's `padRows: true`",
   longRow: "put quotes around a field that holds the delimiter",
 };
 
@@ -27,7 +27,7 @@ export interface InputOptions {
   encoding?: string;
 }
 
-/** How an input's files are cut into a mapper's keys and values. */
+/** How an input's files are parsed into a mapper's keys and values. */
 export abstract class InputFormat<K, V> {
   declare protected readonly yields: [K, V];
   readonly options: InputOptions;

@@ -55,12 +55,12 @@ export class RowBatch {
     return isQuoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
   }
 
-  /** A part of the batch as it is written. */
+  /** The raw text of a part of the batch, with any quotes. */
   slice(start: number, end: number): string {
     return this.slicer.slice(start, end);
   }
 
-  /** Where `wanted` first stands from `start` on, or `end`. A loop is quicker than a call for the usual short way. */
+  /** The first position of `wanted` from `start` on, or `end`. Over short distances a loop is faster than `indexOf`. */
   find(wanted: Uint8Array, start: number, end: number): number {
     const { bytes } = this;
     for (let at = start; at + wanted.length <= end; at++) {

@@ -1,7 +1,7 @@
 import type { ByteRange, FileSplits, InputFile } from "./file-format.ts";
 import { INPUT_FORMATS } from "./formats.ts";
 
-/** The rows that start in this range of the file are one map task's. */
+/** The input of one map task: the rows that start in this range of the file. */
 export interface Split extends ByteRange {
   file: InputFile;
 }
@@ -20,25 +20,25 @@ export function bytesIn(ranges: readonly ByteRange[]): number {
 }
 
 /**
- * Makes neighbours of one input follow the first of them, as far as they fit in one split together. Every task's run
- * is read once for each partition, so with a task for each small file, time would grow with the input's square.
+ * Groups consecutive small files of the same input, as many as fit in one split. Every task's run is read once for
+ * each partition, so with one task for each small file, the time would be quadratic in the size of the input.
  */
 export function groupSmallFiles(files: readonly InputFile[], splitBytes: number): InputFile[] {
-  const leaders: Required<InputFile>[] = [];
+  const groups: Required<InputFile>[] = [];
   let room = 0;
   for (const file of files) {
-    const leader = leaders.at(-1);
-    if (leader?.input === file.input && file.ref.size <= room) leader.followers.push(file);
+    const group = groups.at(-1);
+    if (group?.input === file.input && file.ref.size <= room) group.followers.push(file);
     else {
-      leaders.push({ ...file, followers: [] });
+      groups.push({ ...file, followers: [] });
       room = splitBytes;
     }
     room -= file.ref.size;
   }
-  return leaders;
+  return groups;
 }
 
-/** The splits of several files, numbered through all of them. */
+/** The splits of several files, numbered consecutively. */
 export class SplitList {
   count = 0;
   /** For each file: its splits, and the number of the first. */

@@ -1,7 +1,7 @@
 // The contract of a format that tables are written in.
 import type { SharedOutput } from "../fs/destination.ts";
 
-/** What the user may say about the rows of an output. A format ignores what does not apply to it. */
+/** The user's options for an output. A format ignores those that do not apply to it. */
 export interface WriteOptions {
   delimiter?: number;
   crlf?: boolean;

@@ -58,7 +58,7 @@ test.for(RESULTS)("%s", async ([, args, files, stdout]) => {
 const REFUSALS = [
   ["--left", {}, 2, /name the key columns with --on/],
   ["--on idd", {}, 2, /l has no column "idd"; the nearest is "id".*\nits columns are "id", "a"/],
-  ["--on Id", { l: "ID,id\n1,1\n" }, 2, /"Id" fits columns 1 and 2/],
+  ["--on Id", { l: "ID,id\n1,1\n" }, 2, /"Id" matches columns 1 and 2/],
   ["--on 1", {}, 2, /"id,a", a header\?\nsay --left-header or --left-no-header/],
   ["--left-on id,a --right-on id", {}, 2, /as many columns/],
   ["--on id --left --anti", {}, 2, /one kind of join/],

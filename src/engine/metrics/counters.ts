@@ -36,7 +36,7 @@ export type CounterValues = Record<string, Record<string, number>>;
 export class Counters {
   private readonly groups = new Map<string, Map<string, Counter>>();
 
-  /** One of the engine's counters, or a job's own. A counter that nobody touched is 0. */
+  /** One of the engine's counters, or a job's own. A counter starts at 0. */
   findCounter(name: TaskCounter): Counter;
   findCounter(group: string, name: string): Counter;
   findCounter(group: string, name?: string): Counter {

@@ -18,10 +18,10 @@ export interface MetricValues {
   topKs?: Record<string, TopKValues>;
 }
 
-/** What tasks report beside their output. Tallies add up in any order. */
+/** What tasks report in addition to their output. Metrics can be merged in any order with the same result. */
 export class TaskMetrics {
   readonly counters = new Counters();
-  /** Totals that are not among the counters that users see, and may pass 2^53. */
+  /** Totals that are not among the counters that users see, and may exceed 2^53. */
   readonly sums: Record<string, number> = {};
   private readonly topKs = new Map<string, TopK>();
   private readonly byMessage = new Map<string, Warning>();
@@ -31,8 +31,7 @@ export class TaskMetrics {
   }
 
   warn({ message, count, samples }: Warning): void {
-    const warning = this.byMessage.get(message) ?? { message, count: 0, samples: [] };
-    this.byMessage.set(message, warning);
+    const warning = this.byMessage.getOrInsert(message, { message, count: 0, samples: [] });
     warning.count += count;
     for (const sample of samples) {
       const kept = warning.samples;
@@ -47,9 +46,7 @@ export class TaskMetrics {
   }
 
   topK<Item extends Ranked>({ name, capacity }: TopKSpec<Item>): TopK<Item> {
-    const list = this.topKs.get(name) ?? new TopK(capacity);
-    this.topKs.set(name, list);
-    return list as TopK<Item>;
+    return this.topKs.getOrInsertComputed(name, () => new TopK(capacity)) as TopK<Item>;
   }
 
   add({ counters, warnings, sums = {}, topKs = {} }: MetricValues): void {

@@ -1,4 +1,4 @@
-/** JSON that starts with its rank, and a text that breaks ties. */
+/** A JSON tuple that starts with its rank and a string that breaks ties. */
 export type Ranked = readonly [rank: number, tie: string, ...rest: unknown[]];
 
 export interface TopKValues<Item extends Ranked = Ranked> {
@@ -10,9 +10,9 @@ function byRank(a: Ranked, b: Ranked): number {
   return a[0] - b[0] || (a[1] < b[1] ? -1 : Number(a[1] > b[1]));
 }
 
-/** The items of the lowest ranks. It comes out the same in whatever order they, or other shortlists, are added. */
+/** Keeps the `capacity` items with the lowest ranks. The result does not depend on the order of insertion. */
 export class TopK<Item extends Ranked = Ranked> {
-  /** An item of a higher rank has no chance, and need not be made. */
+  /** An item with a higher rank than this would be dropped, so callers can skip creating it. */
   worst = Number.POSITIVE_INFINITY;
   private pool: Item[] = [];
   readonly capacity: number;
@@ -27,7 +27,7 @@ export class TopK<Item extends Ranked = Ranked> {
     return this.pool;
   }
 
-  /** The same in no order, for much less than sorting a long list by a comparator takes. */
+  /** The same items in any order, which is much faster than sorting a long list with a comparator. */
   get unordered(): Item[] {
     if (this.pool.length <= this.capacity) return this.pool;
     const worst = new Float64Array(this.pool.map((item) => item[0])).sort()[this.capacity - 1];
@@ -49,10 +49,10 @@ export class TopK<Item extends Ranked = Ranked> {
   }
 }
 
-/** Names one of a tally's shortlists, and gives the type of its items. */
+/** Identifies a `TopK` in `TaskMetrics`. */
 export interface TopKSpec<Item extends Ranked> {
   name: string;
   capacity: number;
-  /** Never set. */
+  /** Never set. It only carries the type of the items. */
   item?: Item;
 }

@@ -17,7 +17,7 @@ async function firstLine(reader: TextReader, layout: TextLayout): Promise<string
   return reader.isBadRow ? reader.batchText().toString().trimEnd() : "";
 }
 
-/** Where the user has not said whether there is a header, the columns that they ask for must show it. */
+/** If the user has not said whether there is a header, it is inferred from the columns that they name. */
 async function inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout> {
   const { knownColumns = [], remedies } = options;
   const text = await textLayout(file, options);
@@ -29,8 +29,8 @@ async function inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOption
     return read(options.header ?? true, named);
   }
 
-  // All are numbers. One that cannot be a position, such as a year, is a name; otherwise nobody can tell.
-  // This first reading refuses no title, since such a name may yet show the header below it.
+  // All keys are numbers. One too large to be a position, such as a year, is a name. Otherwise the user must decide.
+  // `skip` defaults to 0 here to turn off the preamble check, since such a name may still locate the header.
   const headless = await read(false, [], options.skip ?? 0);
   const beyond = knownColumns.filter((column) => Number(column) > headless.columns);
   if (beyond.length > 0) return read(true, beyond);

@@ -21,7 +21,7 @@ export interface CsvInputOptions extends InputOptions {
   delimiter?: string;
   /** False makes quotes plain text. */
   quotes?: boolean;
-  /** Lines to pass over at the top of each file. */
+  /** The number of lines to skip at the top of each file. */
   skip?: number;
   /** Fills short rows with empty fields. */
   padRows?: boolean;
@@ -33,18 +33,18 @@ async function firstRow(reader: TextReader, layout: TextLayout): Promise<string[
   return reader.copyBatch().fields(0);
 }
 
-/** A header with a name wrong must not pass for data: its columns may be in another order too. */
-function nearHeader(row: string[], columns: readonly string[]): string | undefined {
+/** Detects a header with some names wrong. It must not be read as data, since its columns may be in another order. */
+function checkHeaderNames(row: string[], columns: readonly string[]): string | undefined {
   const finder = new ColumnFinder("", row);
   const missing = columns.filter((name) => finder.matches(name).length === 0);
   if (missing.length === 0 || 2 * missing.length >= columns.length) return undefined;
   return `this looks like the header, but lacks ${missing.map(quote).join(" and ")}; name the columns as the job does`;
 }
 
-/** Why a first row cannot be one of `columns`. Empty fields may follow them, where lines end with a delimiter. */
-function misfit(row: string[], columns: readonly string[], { padRows, remedies }: TextLayout): string | undefined {
+/** Describes a first row of the wrong width. Extra empty fields are allowed, since lines may end with a delimiter. */
+function checkWidth(row: string[], columns: readonly string[], { padRows, remedies }: TextLayout): string | undefined {
   if (row.length < columns.length ? padRows : !row.slice(columns.length).some(Boolean)) return undefined;
-  const remedy = `check the order of the job's arguments; if titles come first, remove them or use ${remedies.skip}`;
+  const remedy = `check the order of the job's arguments; if there are lines above the header, remove them or use ${remedies.skip}`;
   return `${plural(row.length, "field")} where the job expects ${columns.length}: ${quote(columns.join())}; ${remedy}`;
 }
 
@@ -66,7 +66,7 @@ export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
     if (!columns || layout.names) return layout;
     if (layout.columns === 0) return { ...layout, columns: columns.length, names: [...columns] };
     const first = await firstRow(reader, layout);
-    const problem = (header !== false && nearHeader(first, columns)) || misfit(first, columns, layout);
+    const problem = (header !== false && checkHeaderNames(first, columns)) || checkWidth(first, columns, layout);
     if (problem) throw new DataError(file.name, await reader.lineAt(layout.start), problem);
     const names = [...columns, ...first.slice(columns.length)];
     return { ...layout, columns: names.length, names };

@@ -8,7 +8,7 @@ import { LF } from "../../kernel/layout.ts";
 import type { ReadOptions } from "../file-format.ts";
 import type { TextLayout } from "../text/text-layout.ts";
 import type { TextReader } from "../text/text-reader.ts";
-import { assertNoTitle, findHeader, MAX_TITLE_LINES, type SampleRow } from "./titles.ts";
+import { assertNoPreamble, findHeader, MAX_PREAMBLE_LINES, type SampleRow } from "./preamble.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const DELIMITER_NAMES: Record<string, string> = { tab: "\t", "\\t": "\t", comma: ",", semicolon: ";", space: " " };
@@ -20,21 +20,21 @@ const SEP_LINE = /^"?sep=(.)"?[,;\t|]*$/i;
 export interface CsvOptions extends Pick<ReadOptions, "delimiter" | "skip" | "quotes" | "padRows"> {
   /** "if-named" takes a line for the header only if it holds all of `named`. */
   header: boolean | "if-named";
-  /** Names that the header is known to hold. They tell it from the lines above it, and one delimiter from another. */
+  /** Names that the header is known to contain. They identify the header line and the delimiter. */
   named: readonly string[];
 }
 
-/** The top of the file as one delimiter cuts it. */
-interface Reading {
+/** The first rows of the file, parsed with one candidate delimiter. */
+interface Sample {
   delimiter: string;
   rows: SampleRow[];
-  /** Its place among the rows, or -1. */
+  /** The header's index in `rows`, or -1. */
   header: number;
   /** The commonest width, and the share of rows from the header on that have it. */
   width: number;
   agreement: number;
   skippedLines: number;
-  fault?: unknown;
+  parseError?: unknown;
 }
 
 /** The byte that a user's spelling of a delimiter stands for. */
@@ -49,11 +49,11 @@ async function read(
   base: TextLayout,
   delimiter: string,
   named: readonly string[],
-): Promise<Reading> {
+): Promise<Sample> {
   // With no columns expected, every row is ragged and so arrives alone, whatever its width.
   reader.seek(base.start, reader.file.size, { ...base, delimiter: delimiter.charCodeAt(0), columns: 0 });
   const rows: SampleRow[] = [];
-  let fault: unknown;
+  let parseError: unknown;
   try {
     while (
       rows.length < SAMPLE_ROWS &&
@@ -61,12 +61,12 @@ async function read(
       (await reader.next(true))
     ) {
       const { raggedFields: width, batchStart: start, position: end, skippedLines } = reader;
-      const fields = width && rows.length <= MAX_TITLE_LINES ? reader.copyBatch().fields(0) : [];
+      const fields = width && rows.length <= MAX_PREAMBLE_LINES ? reader.copyBatch().fields(0) : [];
       if (width) rows.push({ width, start, end, linesAbove: rows.length + skippedLines, fields });
     }
   } catch (error) {
     if (!(error instanceof DataError)) throw error;
-    fault = error;
+    parseError = error;
   }
   const header = findHeader(rows, named);
   const widths = rows.slice(Math.max(0, header)).map((row) => row.width);
@@ -77,31 +77,31 @@ async function read(
     (best, next) => (share(next) > share(best) || (share(next) === share(best) && next > best) ? next : best),
     0,
   );
-  return { delimiter, rows, header, width, agreement: share(width), skippedLines: reader.skippedLines, fault };
+  return { delimiter, rows, header, width, agreement: share(width), skippedLines: reader.skippedLines, parseError };
 }
 
-/** The reading that the names, or else the shape of the rows, speak for. */
-function choose(readings: Reading[], file: OpenFile, base: TextLayout): Reading {
-  const named = readings.filter(({ header }) => header >= 0);
+/** Picks the sample whose header has the known names, or else the one whose rows agree best in width. */
+function choose(samples: Sample[], file: OpenFile, base: TextLayout): Sample {
+  const named = samples.filter(({ header }) => header >= 0);
   const namedTables = named.filter(({ rows, header }) => rows[header].width > 1);
   if (named.length > 0 && namedTables.length === 0) return named[0];
   const tables =
-    namedTables.length > 0 ? namedTables : readings.filter(({ rows, width }) => width > 1 || rows[0]?.width > 1);
+    namedTables.length > 0 ? namedTables : samples.filter(({ rows, width }) => width > 1 || rows[0]?.width > 1);
   const best = Math.max(...tables.map((table) => (table.width > 1 ? table.agreement : 0)));
   let fitting = tables.filter((table) => (table.width > 1 ? table.agreement : 0) === best);
-  if (fitting.some(({ fault }) => !fault)) fitting = fitting.filter(({ fault }) => !fault);
+  if (fitting.some(({ parseError }) => !parseError)) fitting = fitting.filter(({ parseError }) => !parseError);
   if (fitting.length > 1 && best === 1) {
     const both = fitting.map(({ delimiter }) => quote(delimiter)).join(" and ");
     throw new UsageError(
       `${file.name}: ${both} each fit as the delimiter; name the right one with ${base.remedies.delimiter}`,
     );
   }
-  return fitting[0] ?? readings[0];
+  return fitting[0] ?? samples[0];
 }
 
-/** Passes over `skip` lines and a `sep=` line, and returns the delimiter that the latter names. */
+/** Skips `skip` lines and a `sep=` line, and returns the delimiter that the latter names. */
 async function skipPreamble(reader: TextReader, layout: TextLayout, skip: number): Promise<string | undefined> {
-  // Read as Latin-1, lines that are only passed over need not be valid.
+  // Read as Latin-1, so that skipped lines need not be valid UTF-8.
   const lines: TextLayout = { ...layout, encoding: "latin1" };
   let named: string | undefined;
   for (let line = 0; line <= skip && layout.start < reader.file.size; line++) {
@@ -126,16 +126,17 @@ export async function csvLayout(reader: TextReader, text: TextLayout, options: C
   const candidates =
     given === undefined ? DELIMITERS : [String.fromCharCode(parseDelimiter(given, base.remedies.delimiter))];
   const named = options.header === false ? [] : options.named;
-  const readings: Reading[] = [];
+  const samples: Sample[] = [];
   // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
   const whole = file.size <= SAMPLE_BYTES ? await readSome(file, 0, file.size) : undefined;
   const present = candidates.filter((candidate, at) => at === 0 || !whole || whole.includes(candidate));
-  for (const candidate of present) readings.push(await read(reader, base, candidate, named));
-  const { delimiter, rows, header, skippedLines, fault } = choose(readings, file, base);
+  for (const candidate of present) samples.push(await read(reader, base, candidate, named));
+  const { delimiter, rows, header, skippedLines, parseError } = choose(samples, file, base);
   const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows ?? false };
 
-  // The fault may hide the header. One below it is left to the tasks, which report the file's first.
-  if (fault && (rows.length === 0 || (header < 0 && named.length > 0 && options.header === true))) throw fault;
+  // Throw if the error may hide the header. Later errors are left to the tasks, which report the first in the file.
+  if (parseError && (rows.length === 0 || (header < 0 && named.length > 0 && options.header === true)))
+    throw parseError;
   if (rows.length === 0) {
     if (options.header !== true) return { ...layout, columns: 0, start: file.size, skippedLines };
     throw new DataError(
@@ -144,7 +145,7 @@ export async function csvLayout(reader: TextReader, text: TextLayout, options: C
       `is empty, without even a header; if that is expected, use ${base.remedies.noHeader}`,
     );
   }
-  if (header < 0 && options.skip === undefined) await assertNoTitle(file, rows, layout, options.header === true);
+  if (header < 0 && options.skip === undefined) await assertNoPreamble(file, rows, layout, options.header === true);
   if (header < 0 && options.header !== true) return { ...layout, columns: rows[0].width };
   const { fields, end, linesAbove } = rows[Math.max(0, header)];
   // A header that ends with CR may be the first half of another file's CRLF.

@@ -2,10 +2,10 @@ import { withCommas } from "../../errors/wording.ts";
 import { ColumnFinder } from "../columns.ts";
 import type { RowBatch } from "../row-batch.ts";
 
-/** A file's column names, with each answer remembered: a mapper asks for the same few on every row. */
+/** A file's column names. Lookups are cached, since a mapper asks for the same few names on every row. */
 export class CsvHeader {
   private readonly finder: ColumnFinder;
-  private readonly asked: { name: string; column: number }[] = [];
+  private readonly cache: { name: string; column: number }[] = [];
   readonly names: readonly string[];
 
   constructor(names: readonly string[]) {
@@ -14,10 +14,10 @@ export class CsvHeader {
   }
 
   columnOf(name: string): number {
-    const { asked } = this;
-    for (let i = 0; i < asked.length; i++) if (asked[i].name === name) return asked[i].column;
+    const { cache } = this;
+    for (let i = 0; i < cache.length; i++) if (cache[i].name === name) return cache[i].column;
     const column = this.finder.find(name);
-    asked.push({ name, column });
+    cache.push({ name, column });
     return column;
   }
 }

@@ -6,12 +6,12 @@ import { MAX_BYTES_PER_UNIT, type NativeEncoding } from "../../writable/short-te
 
 export const UTF8_MARK = Buffer.from("\ufeff");
 const REPLACEMENT = "\ufffd";
-/** Never valid in UTF-8. Put where decoding failed, it makes the row reader report that line. */
+/** Never valid in UTF-8. It is written where decoding failed, so that the row reader reports that line. */
 const INVALID_BYTE = 0xff;
-/** The same in a string: the second half of a surrogate pair, after what cannot be a first. */
+/** The equivalent of INVALID_BYTE in a string: a low surrogate that is certain to be unpaired. */
 const INVALID_TEXT = `${REPLACEMENT}\udc00`;
-const LONE_HALF = /\p{Surrogate}/u;
-/** V8 gives a string over 128 KB fresh pages, which take as long to get as the text takes to decode. */
+const LONE_SURROGATE = /\p{Surrogate}/u;
+/** V8 allocates new pages for a string over 128 KB, which takes as long as decoding it. */
 const DECODED_BYTES = 120 * KB;
 
 /** Bytes or text that can be read once, such as a Node stream. A chunk is valid until the next is asked for. */
@@ -37,10 +37,10 @@ export function nativeEncoding(encoding: string): NativeEncoding | undefined {
   return name === "latin1" || name === "iso88591" ? "latin1" : undefined;
 }
 
-/** Returns the part of `room` that it fills. `write` alone would pass half a character off as U+FFFD. */
-function encode(text: string, room: Buffer): Buffer {
-  const bytes = room.subarray(0, room.write(text));
-  const bad = bytes.includes(REPLACEMENT) ? text.search(LONE_HALF) : -1;
+/** Encodes `text` into `scratch`. A lone surrogate becomes INVALID_BYTE, where `write` alone would give U+FFFD. */
+function encode(text: string, scratch: Buffer): Buffer {
+  const bytes = scratch.subarray(0, scratch.write(text));
+  const bad = bytes.includes(REPLACEMENT) ? text.search(LONE_SURROGATE) : -1;
   if (bad >= 0) bytes[Buffer.byteLength(text.slice(0, bad))] = INVALID_BYTE;
   return bytes;
 }
@@ -50,7 +50,7 @@ function encode(text: string, room: Buffer): Buffer {
  * What it yields is valid until the next is asked for.
  */
 export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
-  let room = Buffer.alloc(0);
+  let scratch = Buffer.alloc(0);
   let half = "";
   for await (const chunk of chunks) {
     if (typeof chunk !== "string") {
@@ -60,22 +60,23 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
     for (let at = 0; at < chunk.length; at += DECODED_BYTES) {
       const text = half + chunk.slice(at, at + DECODED_BYTES);
       half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : "";
-      if (room.length < MAX_BYTES_PER_UNIT * text.length) room = Buffer.allocUnsafe(MAX_BYTES_PER_UNIT * text.length);
-      yield encode(half ? text.slice(0, -1) : text, room);
+      if (scratch.length < MAX_BYTES_PER_UNIT * text.length)
+        scratch = Buffer.allocUnsafe(MAX_BYTES_PER_UNIT * text.length);
+      yield encode(half ? text.slice(0, -1) : text, scratch);
     }
   }
-  if (half) yield encode(half, room);
+  if (half) yield encode(half, scratch);
 }
 
 /** A decoder that puts INVALID_TEXT where the first bad byte is. */
 async function decoderOf(encoding: string): Promise<Decoder> {
-  // Latin-1 has no bad bytes, and the library takes long to load.
+  // Latin-1 has no bad bytes, and iconv-lite is slow to load.
   if (nativeEncoding(encoding) === "latin1") return new StringDecoder("latin1");
   const { default: iconv } = await import("iconv-lite");
   if (!iconv.encodingExists(encoding as unknown as string & {})) {
     throw new UsageError(`unknown encoding ${quote(encoding)}; try utf-8, latin1, windows-1252, utf-16 or shift_jis`);
   }
-  // The library shows where bad bytes are, by U+FFFD. Where that can be text too, a strict decoder must say which it is.
+  // iconv-lite marks bad bytes with U+FFFD. If the encoding can also express U+FFFD, a strict decoder decides.
   const lenient = iconv.getDecoder(encoding);
   const holdsReplacement = iconv.decode(iconv.encode(REPLACEMENT, encoding), encoding) === REPLACEMENT;
   const strict = holdsReplacement ? iconv.getDecoder(encoding, { fatal: true }) : undefined;
@@ -94,7 +95,7 @@ export async function* toUtf8(chunks: ByteStream, encoding: string): AsyncIterab
   const decoder = await decoderOf(encoding);
   let isMarkedUtf8: boolean | undefined;
   for await (const chunk of chunks) {
-    // The mark declares this file's encoding, whatever was named for the files around it.
+    // A byte order mark overrides the encoding that the user named.
     isMarkedUtf8 ??= typeof chunk !== "string" && UTF8_MARK.equals(chunk.subarray(0, UTF8_MARK.length));
     if (typeof chunk === "string" || isMarkedUtf8) yield chunk;
     else

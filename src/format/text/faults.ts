@@ -1,4 +1,4 @@
-// The words for what can be wrong with a row.
+// Error messages for malformed rows.
 
 import { formatSize } from "../../errors/sizes.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
@@ -10,11 +10,11 @@ export function describeRagged(fields: number, { columns, names }: TextLayout): 
   return `${plural(fields, "field")} where the ${names ? "header" : "first row"} has ${withCommas(columns)}`;
 }
 
-/** `nearTop` says that the line which set the number of columns may have been a title. */
+/** `nearTop` means that the line which set the number of columns may be a line above the real header. */
 export function raggedFault(fields: number, layout: TextLayout, nearTop: boolean): string {
   const { columns, remedies } = layout;
   const advice = [fields < columns ? remedies.shortRow : remedies.longRow];
-  if (fields > columns && nearTop) advice.push(`if titles come first, use ${remedies.skip}`);
+  if (fields > columns && nearTop) advice.push(`if there are lines above the header, use ${remedies.skip}`);
   if (columns === 1) advice.push(`if the file has one column, name an unused delimiter with ${remedies.delimiter}`);
   return `${describeRagged(fields, layout)}; ${advice.join("; ")}`;
 }
@@ -23,7 +23,7 @@ export function tooLongFault(limit: RecordLimit): string {
   return `a record is longer than ${formatSize(limit.bytes)}; if it really is, raise ${limit.option}`;
 }
 
-/** The fault that made the scanner stop. `inQuotes` says that it stopped inside a quoted field. */
+/** Describes the error that stopped the scanner. `inQuotes` means that it stopped inside a quoted field. */
 export function scanFault(stop: number, inQuotes: boolean, { remedies }: TextLayout, limit: RecordLimit): string {
   const orPlain = `if quotes are plain text in this file, use ${remedies.quotes}`;
   if (stop === STOP_UNCLOSED_QUOTE) return `a quote opens here and never closes; close it, or ${orPlain}`;

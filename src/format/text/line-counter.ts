@@ -4,16 +4,16 @@ import { CR, LF } from "../../kernel/layout.ts";
 
 const BLOCK = 256 * KB;
 
-/** How far each file's lines have been counted, so that rising offsets cost one pass in all. */
+/** How far each file's lines have been counted, so that increasing offsets need only one pass in total. */
 const counted = new WeakMap<FileRef, { offset: number; line: number }>();
 
-/** The physical line of an offset. Only messages need lines, so no hot loop counts them: the file is read again. */
+/** The line number at an offset. It rereads the file, so that hot loops need not count lines for error messages. */
 export async function lineAt(file: OpenFile, wanted: number): Promise<number> {
   const last = counted.get(file.ref);
   let { offset, line } = last && last.offset <= wanted ? last : { offset: 0, line: 1 };
   while (offset < wanted) {
     const size = Math.min(BLOCK, wanted - offset);
-    // One byte more tells a CR from the first half of a CRLF.
+    // Read one extra byte, to distinguish a lone CR from a CRLF.
     const block = await readSome(file, offset, size + 1);
     for (let at = block.indexOf(LF); at >= 0 && at < size; at = block.indexOf(LF, at + 1)) line++;
     for (let at = block.indexOf(CR); at >= 0 && at < size; at = block.indexOf(CR, at + 1)) {

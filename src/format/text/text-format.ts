@@ -2,7 +2,7 @@ import type { FileFormat } from "../file-format.ts";
 import { type TextLayout, textLayout } from "./text-layout.ts";
 import { TextReader } from "./text-reader.ts";
 
-/** Lines of text. A file is cut by size alone, and its readers find where the rows start. */
+/** Lines of text. A file is split by size alone, and its readers find where the rows start. */
 export const TEXT_INPUT: FileFormat = {
   inspect: (file, _buffers, options) => textLayout(file, options),
   open: (file, layout, buffers) => new TextReader(file, layout as TextLayout, buffers),

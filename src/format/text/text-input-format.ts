@@ -26,7 +26,7 @@ export class TextInputFormat extends LineInputFormat<LongWritable> {
   }
 }
 
-/** Every line, cut at its first tab. It reads what `TextOutputFormat` wrote. */
+/** Every line, split at its first tab. It reads what `TextOutputFormat` wrote. */
 export class KeyValueTextInputFormat extends LineInputFormat<Text> {
   override readonly options: InputOptions & { separator?: string };
 
@@ -39,17 +39,17 @@ export class KeyValueTextInputFormat extends LineInputFormat<Text> {
   createRecordReader({ encoding }: Layout): RecordReader<Text, Text> {
     const { separator = "\t" } = this.options;
     const bytes = Buffer.from(separator, encoding);
-    // No line holds a separator that its encoding lacks, just as none holds a line feed.
+    // A separator that the encoding cannot express never matches, so search for a line feed, which no line contains.
     const wanted = bytes.toString(encoding) === separator ? bytes : Buffer.from("\n");
-    let cut = 0;
+    let keyEnd = 0;
     return {
       key(batch, row) {
-        cut = batch.find(wanted, batch.startOf(row), batch.endOf(row, 0));
-        return new Text(batch.slice(batch.startOf(row), cut));
+        keyEnd = batch.find(wanted, batch.startOf(row), batch.endOf(row, 0));
+        return new Text(batch.slice(batch.startOf(row), keyEnd));
       },
       value(batch, row) {
         const end = batch.endOf(row, 0);
-        return new Text(batch.slice(Math.min(end, cut + wanted.length), end));
+        return new Text(batch.slice(Math.min(end, keyEnd + wanted.length), end));
       },
     };
   }

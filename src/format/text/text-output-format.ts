@@ -39,7 +39,7 @@ export abstract class LineWriter implements RecordWriter {
     try {
       this.writeLine(key, value);
     } catch (error) {
-      // The job may go on, and must not leave half a line.
+      // The job may catch the error and continue, so discard the partial line.
       batch.length = start;
       throw error;
     }
@@ -60,7 +60,7 @@ export abstract class LineWriter implements RecordWriter {
 class KeyValueWriter extends LineWriter {
   readonly separator = new DataOutput();
   private lastValue = "";
-  /** That value's bytes, once it has come twice: values often repeat in a row. */
+  /** The encoded `lastValue`, cached once it repeats, since consecutive records often have the same value. */
   private readonly repeated = new DataOutput();
 
   protected writeLine(key: unknown, value: unknown): void {

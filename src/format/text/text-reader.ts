@@ -12,17 +12,17 @@ import { describeRagged, raggedFault, scanFault } from "./faults.ts";
 import { lineAt } from "./line-counter.ts";
 import type { TextLayout } from "./text-layout.ts";
 
-/** A long row this close to the first suggests that the first was a title. */
+/** A row with too many fields this close to the top suggests that the first line is not the header. */
 const NEAR_TOP_BYTES = 2 * KB;
 
-/** The search for a sure opening quote gives up after this many others. */
+/** The most quotes that `lastOpeningQuote` examines. */
 const QUOTES_TRIED = 64;
 
 /**
- * A late quote in `bytes` that is sure to open a field, or -1. One between a separator and an ordinary character
- * is: as a closing quote it would be a fault, which the reader of these bytes reports before any later row counts.
+ * Finds a quote near the end of `bytes` that must open a field, or returns -1. A quote between a separator and an
+ * ordinary character must: as a closing quote it would be a syntax error, which the task for these bytes reports.
  */
-function lastSureOpening(bytes: Buffer, { delimiter, quotes }: TextLayout): number {
+function lastOpeningQuote(bytes: Buffer, { delimiter, quotes }: TextLayout): number {
   const isSeparator = (byte: number): boolean => byte === delimiter || byte === K.LF || byte === K.CR;
   for (let at = bytes.length - 1, tries = QUOTES_TRIED; quotes && at > 1 && tries > 0; tries--) {
     at = bytes.lastIndexOf(K.QUOTE, at - 1);
@@ -90,7 +90,7 @@ export class TextReader implements RowReader {
     this.rows = results.count;
     this.skippedLines += results.blankRows;
     const needsCheck = this.layout.encoding === "utf8" && !results.isAscii;
-    // Good rows come first. Whatever stopped the scan after them will stop the next one at once.
+    // Return the good rows first. Whatever stopped the scan after them stops the next scan immediately.
     if (this.position === this.batchStart) {
       if (stop === K.STOP_INCOMPLETE) await this.fill();
       else if (stop === K.STOP_RAGGED) {
@@ -137,7 +137,7 @@ export class TextReader implements RowReader {
       this.seek(start, end);
       return this.skipRange();
     }
-    // The guess lies inside a quoted field. With a quote in place of the byte before it, the scanner sees it so too.
+    // A wrong guess is inside a quoted field. Replace the byte before it with a quote, so the scanner starts in one.
     this.seek(start - 1, end);
     if (this.position === this.windowEnd) await this.fill();
     this.kernel.bytes[this.addressOf(start - 1)] = K.QUOTE;
@@ -149,15 +149,15 @@ export class TextReader implements RowReader {
   }
 
   /**
-   * Passes over the range, and returns where the first row after it starts. After a fault in the quoting nobody
-   * can say, so it returns the end of the file: whoever reads this range then meets the fault.
+   * Skips the range, and returns where the first row after it starts. After a quoting error that is unknown, so it
+   * returns the end of the file, and the task that reads this range reports the error.
    */
   private async skipRange(): Promise<number> {
     while (this.position < this.end) {
       // Before the first quote, every line feed ends a row.
       const ahead = this.kernel.view(this.addressOf(this.position), Math.min(this.end, this.windowEnd) - this.position);
       const quote = ahead.indexOf(K.QUOTE);
-      const opening = quote < 0 ? -1 : lastSureOpening(ahead, this.layout);
+      const opening = quote < 0 ? -1 : lastOpeningQuote(ahead, this.layout);
       this.position += opening >= 0 ? opening : ahead.lastIndexOf(K.LF, quote) + 1;
       const stop = this.scan(K.ANY_COLUMNS);
       if (stop === K.STOP_INCOMPLETE) await this.fill();
@@ -166,7 +166,7 @@ export class TextReader implements RowReader {
     return this.position;
   }
 
-  /** Moves the unread bytes to the window's start, and reads more behind them. */
+  /** Moves the unread bytes to the window's start, and reads more after them. */
   private async fill(): Promise<void> {
     const unread = this.windowEnd - this.position;
     const from = this.addressOf(this.position);
