@@ -25,7 +25,7 @@ export function buildKernel(): void {
   binaryen.setDebugInfo(true);
   binaryen.setAlwaysInlineMaxSize(INLINE_UP_TO_NODES);
   // Lets a constant below 1024 that is added to an address become the offset of its load or store. The two differ
-  // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass asks.
+  // only if the sum wraps around to low memory, which none does. Low memory is in use, but no other pass reads this flag.
   binaryen.setLowMemoryUnused(true);
   module.runPasses(["inlining-optimizing", "optimize-added-constants-propagate"]);
   const base64 = Buffer.from(module.emitBinary()).toString("base64");

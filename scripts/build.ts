@@ -17,7 +17,7 @@ const BUNDLE_START = `/*! Includes commander:\n${readFileSync("node_modules/comm
 "use strict";
 const bundleUrl = require("node:url").pathToFileURL(__filename).href;`;
 
-// A join runs no code but ours, so it alone keeps its compiled code, in a folder that no other user can write to.
+// Only `join` uses the compile cache, since it runs no user code. The cache is in the user's own folder.
 const COMMAND = `#!/usr/bin/env node
 if (process.argv[2] === "join") {
   const caches = process.env.XDG_CACHE_HOME || (process.env.HOME && process.env.HOME + "/.cache") || process.env.LOCALAPPDATA;
@@ -53,7 +53,7 @@ const names = Object.keys(await import("../src/index.ts")).join(", ");
 const api = `export const { ${names} } = createRequire(import.meta.url)("./bundle.cjs").index();`;
 writeFileSync("dist/index.js", `import { createRequire } from "node:module";\n${api}\n`);
 
-// What a report's page carries, with the notices of the chart library and of its renderer.
+// The script and styles of the report page, with the licence notices of the chart library and its renderer.
 const notices = ["echarts/NOTICE", "zrender/LICENSE"].map((file) => readFileSync(`node_modules/${file}`, "utf8"));
 await build({
   entryPoints: ["src/report/browser/main.ts", "src/report/browser/style.css"],

@@ -1,6 +1,6 @@
 /**
- * Messages name classes, and esbuild writes `Text = class _Text`.
- * Its keepNames option halves the speed of jobs.
+ * Restores class names, which error messages use, where esbuild writes `Text = class _Text`.
+ * esbuild's keepNames option would do the same, but halves the speed of jobs.
  */
 export function withOwnClassNames(bundle: string): string {
   let code = bundle;

@@ -77,10 +77,10 @@ export class Daemons {
   async stop(): Promise<void> {
     for (const child of [...this.running.values()].reverse()) {
       if (hasExited(child)) continue;
-      const impatience = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
+      const killTimer = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
       child.kill();
       await once(child, "exit");
-      clearTimeout(impatience);
+      clearTimeout(killTimer);
     }
   }
 

@@ -27,7 +27,7 @@ function javasFor(version: string): number[] {
   return major === 3 && minor >= 3 ? [17, 11, 8] : [8];
 }
 
-/** MapReduce's jars get their own folder, as in Apache's tarball, so a client's class path meets the same traps. */
+/** MapReduce's jars get their own folder, as in Apache's tarball, so that class path mistakes show up in tests. */
 function installJars(version: string): string {
   const home = join(CACHE, `hadoop-${version}`);
   if (existsSync(home)) return home;

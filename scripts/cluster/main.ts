@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Command } from "commander";
-import { beside } from "./namespace.ts";
+import { inNamespacesOf } from "./namespace.ts";
 import { findCluster, startCluster, type TestCluster } from "./test-cluster.ts";
 
 const program = new Command("npm run cluster --")
@@ -13,7 +13,7 @@ const program = new Command("npm run cluster --")
   .parse();
 
 async function runClient(cluster: TestCluster, command: string[], signal: AbortSignal): Promise<number> {
-  const [name = "", ...args] = cluster.isolated ? beside(cluster.pid, command) : command;
+  const [name = "", ...args] = cluster.isolated ? inNamespacesOf(cluster.pid, command) : command;
   const env = { ...process.env, MRJOIN_CLUSTER: "localhost", MRJOIN_TEST_CLUSTER: JSON.stringify(cluster) };
   const client = spawn(name, args, { env, cwd: process.env.INIT_CWD, stdio: "inherit" });
   signal.addEventListener("abort", () => client.kill());
@@ -24,7 +24,7 @@ async function runClient(cluster: TestCluster, command: string[], signal: AbortS
 async function main(command: string[], { hadoop, namespace }: { hadoop: string; namespace: boolean }): Promise<number> {
   const stop = new AbortController();
   let clientRuns = false;
-  // Ctrl-C is the client's while one runs, so that it can still reach the cluster to clean up.
+  // While a client runs, Ctrl-C stops only the client, so that it can still reach the cluster to clean up.
   process.on("SIGINT", () => clientRuns || stop.abort());
   for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
   const running = findCluster(hadoop);

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 
-// A network of its own hides the ports that Hadoop binds on every interface. Process ids of its own make the kernel
-// end every container with the cluster. A host name of its own is one that resolves to loopback.
+// A network namespace hides the ports that Hadoop binds on every interface. A PID namespace makes Linux kill every
+// container when the cluster stops. A UTS namespace gives it a host name that resolves to loopback.
 const isRoot = process.getuid?.() === 0;
 const UNSHARE = [...(isRoot ? [] : ["--map-root-user"]), "--net", "--uts", "--pid", "--mount-proc", "--kill-child"];
 // The shell stays, as the first process, to reap orphans.
@@ -18,7 +18,7 @@ export function canIsolate(): boolean {
 }
 
 /** The command line that runs `command` in the network of the process `pid`. */
-export function beside(pid: number, command: string[]): string[] {
+export function inNamespacesOf(pid: number, command: string[]): string[] {
   const user = isRoot ? [] : ["--user", "--preserve-credentials"];
   return ["nsenter", "--target", String(pid), ...user, "--net", "--uts", ...command];
 }

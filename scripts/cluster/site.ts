@@ -23,9 +23,9 @@ export function writeSite(confDir: string, dataDir: string): void {
       "yarn.nodemanager.log-dirs": join(dataDir, "container-logs"),
       // Hadoop 3 otherwise leaves its memory checks to control groups, whether or not any are set up.
       "yarn.nodemanager.resource.memory.enforced": false,
-      // Tests have short tasks, which the memory checks would miss at their default of one look in three seconds.
+      // Tests have short tasks, which the memory checks would miss at their default interval of three seconds.
       "yarn.nodemanager.container-monitor.interval-ms": 500,
-      // By default a node takes no work once its disk is 90% full, as many a laptop's is.
+      // By default a node takes no work once its disk is 90% full, which is common on laptops.
       "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 99,
     },
     "capacity-scheduler.xml": {

@@ -28,11 +28,12 @@ interface StartedCluster {
 }
 
 const SERVE = fileURLToPath(new URL("serve.ts", import.meta.url));
-const noticeOf = (version: string) => fileURLToPath(new URL(`../../.cache/cluster-${version}.json`, import.meta.url));
+const stateFileOf = (version: string) =>
+  fileURLToPath(new URL(`../../.cache/cluster-${version}.json`, import.meta.url));
 
 export function findCluster(version: string): TestCluster | undefined {
-  if (!existsSync(noticeOf(version))) return undefined;
-  const cluster: TestCluster = JSON.parse(readFileSync(noticeOf(version), "utf8"));
+  if (!existsSync(stateFileOf(version))) return undefined;
+  const cluster: TestCluster = JSON.parse(readFileSync(stateFileOf(version), "utf8"));
   try {
     process.kill(cluster.pid, 0);
     return existsSync(cluster.dir) ? cluster : undefined;
@@ -57,13 +58,13 @@ export async function startCluster(version: string, isolate: boolean, stop: Abor
   const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"], detached: true });
   stop.addEventListener("abort", () => child.stdin.end());
   const stopped = once(child, "exit").then(([status]) => {
-    for (const path of [dir, noticeOf(version)]) rmSync(path, { recursive: true, force: true });
+    for (const path of [dir, stateFileOf(version)]) rmSync(path, { recursive: true, force: true });
     return status ?? 1;
   });
   for await (const line of createInterface(child.stdout)) {
     const cluster: TestCluster = { version, dir, pid: child.pid, isolated: isolate, ...JSON.parse(line) };
-    mkdirSync(dirname(noticeOf(version)), { recursive: true });
-    writeFileSync(noticeOf(version), JSON.stringify(cluster));
+    mkdirSync(dirname(stateFileOf(version)), { recursive: true });
+    writeFileSync(stateFileOf(version), JSON.stringify(cluster));
     return { cluster, stopped };
   }
   await stopped;

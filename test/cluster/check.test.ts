@@ -64,7 +64,7 @@ test("an archive laid out like Node's own serves, and a DataNode's unknown name 
   execFileSync("tar", ["czf", "node.tar.gz", "node-v0-linux"], { cwd: folder });
   const namenode = await nameNodeWithDataNodeAt({ hostname: "datanode.invalid" });
   const { stdout } = await succeed(folder, [...CHECK, "--node-runtime", "node.tar.gz", "--namenode", namenode]);
-  expect(stdout).toMatch(/datanode\.invalid:\d+ is out of reach by that name/);
+  expect(stdout).toMatch(/datanode\.invalid:\d+ cannot be reached by that name/);
   expect(stdout).toContain("The cluster is ready");
 });
 

@@ -4,7 +4,7 @@ import { openReader } from "../../src/format/formats.ts";
 import { ReadBuffers } from "../../src/format/read-buffers.ts";
 import { bytesIn, groupSmallFiles, SplitList } from "../../src/format/splits.ts";
 import { Kernel } from "../../src/kernel/kernel.ts";
-import { rowStartAfter, surveyRange } from "../../src/runner/yarn/row-starts.ts";
+import { rowStartAfter, scanRange } from "../../src/runner/yarn/row-starts.ts";
 import { rangesOf, sliceSplits } from "../../src/runner/yarn/slices.ts";
 
 const buffers = new ReadBuffers(new Kernel(), { bytes: 1 << 20, option: "" });
@@ -27,7 +27,7 @@ test("surveys of ranges that know nothing of each other find the true row starts
     let rowStart = 0;
     for (let start = 0; start + step < bytes.length; start += step) {
       const range = { start, end: start + step };
-      rowStart = rowStartAfter(await surveyRange(await openReader(file, buffers), range), rowStart, range);
+      rowStart = rowStartAfter(await scanRange(await openReader(file, buffers), range), rowStart, range);
       expect(rowStart).toBe(starts.find((offset) => offset >= range.end));
     }
   });

@@ -8,7 +8,7 @@ export const CODE_RANGE_MB = 64;
 /** A thread of Node 26 was measured to reserve 520 MB in all. */
 const THREAD_BYTES = 600 * MB;
 
-/** Only Linux tells the limit. */
+/** Does nothing except on Linux, where /proc gives the limit. */
 export function assertAddressSpaceFor(threads: number): void {
   const figure = (file: string, label: RegExp): number => Number(label.exec(readFileSync(file, "utf8"))?.[1]);
   const limit = existsSync("/proc/self/limits") && figure("/proc/self/limits", /Max address space +(\d+)/);

@@ -1,6 +1,6 @@
 import { Session } from "node:inspector";
 
-/** How a guarded thread says that its heap is full. No process exits with a code this high by custom. */
+/** The exit code of a thread whose heap is full. It is too high to be confused with an ordinary exit code. */
 export const HEAP_FULL_EXIT = 0x4ea9;
 
 /**

@@ -12,12 +12,12 @@ export interface SharedTarget {
 }
 
 /**
- * Takes bytes to a stream on the caller's thread, and resolves once the stream is ready for more: with an earlier
- * call's buffer, if that can be used again. Getting a fresh one takes longer than filling it.
+ * Sends bytes to a stream on the caller's thread, and resolves once the stream is ready for more. The result is an
+ * earlier call's buffer if that can be reused, since allocating a new one takes longer than filling it.
  */
-export type Relay = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<ArrayBuffer | undefined>;
+export type StreamWriter = (output: string, bytes: Uint8Array<ArrayBuffer>) => Promise<ArrayBuffer | undefined>;
 
-/** A task's last bytes. They get their position in its turn. */
+/** A task's final write. Its position is reserved when the task's turn comes. */
 interface LastWrite {
   task: number;
   target: number;
@@ -26,21 +26,21 @@ interface LastWrite {
 }
 
 /**
- * One thread's way to outputs that all tasks write in their order. A file takes one write at a time, so rather than
- * wait for its turn or for another thread's write, a thread keeps a task's last bytes and goes on to the next task.
+ * Writes one thread's bytes to the shared outputs, in task order. A file takes one write at a time, so rather than
+ * wait for its turn or for another thread's write, a thread defers a task's final write and starts the next task.
  */
 export class OrderedWriter {
   private readonly behind = new WriteBehind();
-  private owed?: LastWrite;
+  private deferred?: LastWrite;
   private spare?: ArrayBuffer;
   private readonly targets: SharedTarget[];
-  private readonly relay: Relay;
+  private readonly writeStream: StreamWriter;
   private readonly state: SharedTaskState;
   private readonly thread: number;
 
-  constructor(targets: SharedTarget[], relay: Relay, state: SharedTaskState, thread: number) {
+  constructor(targets: SharedTarget[], writeStream: StreamWriter, state: SharedTaskState, thread: number) {
     this.targets = targets;
-    this.relay = relay;
+    this.writeStream = writeStream;
     this.state = state;
     this.thread = thread;
   }
@@ -64,36 +64,36 @@ export class OrderedWriter {
     return this.behind.finish();
   }
 
-  /** If its turn has come, reserves the place of what is owed, and writes it unless another thread is writing. */
-  catchUp(evenIfBusy = false): void {
-    const { owed, state } = this;
-    if (!owed) return;
-    if (owed.position === undefined) {
-      if (!state.isTurnOf(owed.task)) return;
-      owed.position = state.reserve(owed.target, owed.bytes.length);
+  /** Once its turn has come, reserves the deferred write's position, and writes it unless another thread is writing. */
+  tryDeferredWrite(evenIfBusy = false): void {
+    const { deferred, state } = this;
+    if (!deferred) return;
+    if (deferred.position === undefined) {
+      if (!state.isTurnOf(deferred.task)) return;
+      deferred.position = state.reserve(deferred.target, deferred.bytes.length);
       state.passTurn(this.thread);
     }
     if (state.isWriting && !evenIfBusy) return;
-    this.owed = undefined;
-    const { name, fd } = this.targets[owed.target];
-    state.whileWriting(() => writeFully(name, fd as number, owed.bytes, owed.position as number));
+    this.deferred = undefined;
+    const { name, fd } = this.targets[deferred.target];
+    state.whileWriting(() => writeFully(name, fd as number, deferred.bytes, deferred.position as number));
   }
 
-  /** Writes what is owed, however long that takes. A thread can owe only one write, and none at the end of a stage. */
+  /** Waits until the deferred write is done. A thread can defer only one write, and none past the end of a stage. */
   async flush(): Promise<void> {
-    if (this.owed && this.owed.position === undefined) await this.state.turnOf(this.owed.task);
-    this.catchUp(true);
+    if (this.deferred && this.deferred.position === undefined) await this.state.turnOf(this.deferred.task);
+    this.tryDeferredWrite(true);
   }
 
   private async stream(task: number, output: string, copy: Uint8Array<ArrayBuffer>): Promise<void> {
     await this.state.turnOf(task);
-    this.spare = await this.relay(output, copy);
+    this.spare = await this.writeStream(output, copy);
   }
 
-  private async writeLast(owed: LastWrite): Promise<void> {
-    this.owed = owed;
-    this.state.keepTurn(this.thread, owed.task);
-    this.catchUp();
-    if (this.owed) owed.bytes = await this.behind.copyOf(owed.bytes);
+  private async writeLast(deferred: LastWrite): Promise<void> {
+    this.deferred = deferred;
+    this.state.keepTurn(this.thread, deferred.task);
+    this.tryDeferredWrite();
+    if (this.deferred) deferred.bytes = await this.behind.copyOf(deferred.bytes);
   }
 }

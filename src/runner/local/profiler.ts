@@ -6,12 +6,12 @@ import { bytesIn, withFollowers } from "../../format/splits.ts";
 import { uniqueSuffix } from "../../fs/local/temp-file.ts";
 import type { DiskWorkspace } from "./disk-workspace.ts";
 
-/** A clock that all threads share, and machines as far as theirs agree. */
+/** Wall-clock time, which is comparable across threads, and across machines whose clocks agree. */
 function now(): number {
   return performance.timeOrigin + performance.now();
 }
 
-/** Notes in a thread's tally what it did when. */
+/** Records a thread's task times, spilled bytes and peak memory in its metrics. */
 export class Profiler {
   private readonly thread = uniqueSuffix();
   private start = 0;

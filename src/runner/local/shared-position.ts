@@ -5,7 +5,7 @@ const KEY_SIZE = 1;
 const KEY_AT = 16;
 const LONGEST_KEY = 1024;
 
-/** A trail in shared memory: the offset and the key's size as 64-bit floats, -1 for none, then the key. */
+/** A `LastPosition` in shared memory: the offset and the key's size as 64-bit floats (-1 for none), then the key. */
 export class SharedPosition implements LastPosition {
   private readonly numbers: Float64Array;
   private readonly key: DataView;

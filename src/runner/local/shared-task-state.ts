@@ -1,9 +1,10 @@
-// What the threads of a run share: which task is next, whose turn it is, and whether to go on.
+// State that a run's threads share: the next task, the first failure, and whose turn it is to write. Tasks take turns
+// at the shared outputs in task order.
 
-// 32-bit words, then two for each thread: the task that it holds, and an earlier one whose turn it keeps.
+// Indexes of 32-bit words. Each thread has two: its current task (HELD), and an earlier one yet to write (KEPT).
 const NEXT_TASK = 0;
 const FINISHED = 1;
-/** The lowest task that failed. Later ones stop; earlier ones go on, in case they hold an earlier fault. */
+/** The lowest task that failed. Later tasks stop. Earlier ones continue, in case they find an earlier error. */
 const FIRST_FAILED = 2;
 /** The map task whose start is in NEXT_START. */
 const ALIGNED = 3;
@@ -13,30 +14,30 @@ const EPOCH = 4;
 const WRITERS = 5;
 const HELD = 6;
 const KEPT = 7;
-const LANE_WORDS = 2;
+const WORDS_PER_THREAD = 2;
 
-// 64-bit floats, each guarded by a turn. After this one: the size of each shared output.
+// Indexes of 64-bit floats, which one task uses at a time: the next row start, then the size of each shared output.
 const NEXT_START = 0;
 const OUTPUT_SIZES = 1;
 const MAX_OUTPUTS = 7;
 
 const NONE = 0x7fffffff;
-/** As a failed task: stop all of them. */
+/** Passed to `fail` to cancel all tasks. */
 export const EVERY_TASK = -1;
-/** Turns pass within microseconds, and waking a thread takes longer than this many checks. */
+/** Checks to make before sleeping. Most waits last microseconds, which is less than waking a thread takes. */
 const SPINS = 20_000;
 
-/** Thrown in a task that is no longer wanted. */
+/** Thrown in a task that is cancelled because an earlier task failed or the run was stopped. */
 export class Cancelled extends Error {}
 
-/** Left as a float, a position would make V8 recompile every loop that it reaches, for slower arithmetic. */
+/** Converts a position to an integer. As a float, it would make V8 recompile the loops that use it with slower code. */
 const fromFloat = Math.trunc;
 
 function wordOf(thread: number, word: number): number {
-  return word + LANE_WORDS * thread;
+  return word + WORDS_PER_THREAD * thread;
 }
 
-/** On its own, so that V8 optimises this loop once and not its caller several times. */
+/** A separate function, so that V8 optimises this loop once instead of recompiling its caller several times. */
 function spinWhile(words: Int32Array, epoch: number): void {
   for (let spin = 0; spin < SPINS && Atomics.load(words, EPOCH) === epoch; spin++);
 }
@@ -47,7 +48,7 @@ export class SharedTaskState {
   readonly memory: SharedArrayBuffer;
   private readonly mayBlock: boolean;
 
-  /** `mayBlock` is false on the caller's thread, whose event loop must keep turning. */
+  /** `mayBlock` is false on the caller's thread, whose event loop must not be blocked. */
   constructor(memory: SharedArrayBuffer, mayBlock: boolean) {
     this.memory = memory;
     this.mayBlock = mayBlock;
@@ -81,12 +82,12 @@ export class SharedTaskState {
 
   /** The thread's next task, if any of `total` is left. */
   claim(thread: number, total: number): number | undefined {
-    // Until the claim is known, hold a number no higher, so that no later task takes its turn early.
+    // Publish a lower bound on the task number first, so that no later task takes its turn early.
     Atomics.store(this.words, wordOf(thread, HELD), Atomics.load(this.words, NEXT_TASK));
     const task = Atomics.add(this.words, NEXT_TASK, 1);
-    const isWanted = task < total && task < Atomics.load(this.words, FIRST_FAILED);
-    this.announce(wordOf(thread, HELD), isWanted ? task : NONE);
-    return isWanted ? task : undefined;
+    const shouldRun = task < total && task < Atomics.load(this.words, FIRST_FAILED);
+    this.storeAndWake(wordOf(thread, HELD), shouldRun ? task : NONE);
+    return shouldRun ? task : undefined;
   }
 
   finish(): void {
@@ -99,11 +100,11 @@ export class SharedTaskState {
     this.wake();
   }
 
-  assertWanted(task: number): void {
+  assertNotCancelled(task: number): void {
     if (Atomics.load(this.words, FIRST_FAILED) < task) throw new Cancelled();
   }
 
-  /** Where a map task's rows start. Only the task before it can tell, since quotes may hide line breaks. */
+  /** Where a map task's rows start. Only the previous task can find that, since quotes may hide line breaks. */
   async startOf(task: number): Promise<number> {
     await this.until(task, () => Atomics.load(this.words, ALIGNED) === task);
     return fromFloat(this.sizes[NEXT_START]);
@@ -111,7 +112,7 @@ export class SharedTaskState {
 
   publishEnd(task: number, end: number): void {
     this.sizes[NEXT_START] = end;
-    this.announce(ALIGNED, task + 1);
+    this.storeAndWake(ALIGNED, task + 1);
   }
 
   /** Whether every earlier task has passed its turn at the shared outputs. */
@@ -132,7 +133,7 @@ export class SharedTaskState {
   }
 
   passTurn(thread: number): void {
-    this.announce(wordOf(thread, KEPT), NONE);
+    this.storeAndWake(wordOf(thread, KEPT), NONE);
   }
 
   get isWriting(): boolean {
@@ -148,13 +149,13 @@ export class SharedTaskState {
     }
   }
 
-  /** Only in turn. Returns where the bytes go. */
+  /** Reserves `size` bytes of an output and returns their position. Call it only during the task's turn. */
   reserve(output: number, size: number): number {
     this.sizes[OUTPUT_SIZES + output] += size;
     return this.sizes[OUTPUT_SIZES + output] - size;
   }
 
-  private announce(word: number, value: number): void {
+  private storeAndWake(word: number, value: number): void {
     Atomics.store(this.words, word, value);
     this.wake();
   }
@@ -168,7 +169,7 @@ export class SharedTaskState {
     for (;;) {
       const epoch = Atomics.load(this.words, EPOCH);
       const ready = isReady();
-      this.assertWanted(task);
+      this.assertNotCancelled(task);
       if (ready) return;
       spinWhile(this.words, epoch);
       if (this.mayBlock) Atomics.wait(this.words, EPOCH, epoch);

@@ -6,13 +6,13 @@ import { openReader } from "../../format/formats.ts";
 import { type Split, SplitList } from "../../format/splits.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { DiskWorkspace } from "./disk-workspace.ts";
-import { OrderedWriter, type Relay, type SharedTarget } from "./ordered-writer.ts";
+import { OrderedWriter, type SharedTarget, type StreamWriter } from "./ordered-writer.ts";
 import { PartFiles, type PartsTarget } from "./part-files.ts";
 import { Profiler } from "./profiler.ts";
 import type { SharedPosition } from "./shared-position.ts";
 import { Cancelled, EVERY_TASK, type SharedTaskState } from "./shared-task-state.ts";
 
-/** How long the caller's thread works before it attends to signals, timers and messages. */
+/** How long a thread works before it yields to the event loop to handle signals, timers and messages. */
 const BUSY_SECONDS = 0.02;
 
 export interface ThreadSetup {
@@ -28,23 +28,29 @@ export class TaskThread implements Disposable {
   private readonly workspace: DiskWorkspace;
   private readonly splits: SplitList;
   private readonly profiler?: Profiler;
-  private readonly shared: OrderedWriter;
+  private readonly writer: OrderedWriter;
   private sent: SentRun[] = [];
   private task = EVERY_TASK;
-  /** By `process.uptime`, since `performance` takes milliseconds to load. */
+  /** Measured with `process.uptime`, since `performance` takes milliseconds to load. */
   private busySince = process.uptime();
   private readonly setup: ThreadSetup;
   private readonly program: Program;
   private readonly state: SharedTaskState;
   private readonly position: SharedPosition;
 
-  constructor(setup: ThreadSetup, program: Program, state: SharedTaskState, position: SharedPosition, relay: Relay) {
+  constructor(
+    setup: ThreadSetup,
+    program: Program,
+    state: SharedTaskState,
+    position: SharedPosition,
+    writeStream: StreamWriter,
+  ) {
     this.setup = setup;
     this.program = program;
     this.state = state;
     this.position = position;
     const { schedule, tempDir, target } = setup;
-    this.shared = new OrderedWriter(Array.isArray(target) ? target : [], relay, state, setup.number);
+    this.writer = new OrderedWriter(Array.isArray(target) ? target : [], writeStream, state, setup.number);
     this.splits = new SplitList(schedule);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
@@ -76,11 +82,11 @@ export class TaskThread implements Disposable {
         this.profiler?.endTask(name, ran, channels);
         state.finish();
       }
-      await this.shared.flush();
+      await this.writer.flush();
       await stage.cleanup?.();
     } catch (error) {
       state.fail(this.task);
-      // Tasks before the one that failed go on, and may be waiting for a turn that this thread has kept.
+      // Earlier tasks continue after a failure, and may be waiting for a turn that this thread still holds.
       state.passTurn(this.setup.number);
       if (!(error instanceof Cancelled)) failure = { task: this.task, error: serializeError(error) };
     }
@@ -97,7 +103,7 @@ export class TaskThread implements Disposable {
     this.position.clear();
     const { target } = this.setup;
     const output = Array.isArray(target)
-      ? { write: this.shared.write.bind(this.shared, number), close: () => this.shared.endTask() }
+      ? { write: this.writer.write.bind(this.writer, number), close: () => this.writer.endTask() }
       : new PartFiles(target, isMap, number);
     const range = isMap ? this.splits.at(number) : undefined;
     using reader = range && (await openReader(range.file, this.workspace.readBuffers));
@@ -120,7 +126,7 @@ export class TaskThread implements Disposable {
   /** Moves the task's split to where rows start, and tells the next task where its own rows start. */
   private async alignSplit(range: Split, reader: RowReader): Promise<Split> {
     const { file } = range;
-    // Reading can begin while the task before is still looking for this one's start.
+    // Start reading while the previous task is still searching for this task's first row.
     await reader.prefetch(range);
     const previousEnd = await this.state.startOf(this.task);
     const start = range.start === file.layout.start ? range.start : previousEnd;
@@ -131,8 +137,8 @@ export class TaskThread implements Disposable {
   }
 
   private pause(): void | Promise<void> {
-    this.state.assertWanted(this.task);
-    this.shared.catchUp();
+    this.state.assertNotCancelled(this.task);
+    this.writer.tryDeferredWrite();
     if (process.uptime() - this.busySince < BUSY_SECONDS) return;
     return new Promise((resolve) =>
       setImmediate(() => {

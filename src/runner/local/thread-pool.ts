@@ -7,18 +7,18 @@ import { deserializeError } from "../../errors/serialize.ts";
 import { SplitList } from "../../format/splits.ts";
 import type { SharedOutput, StreamOutput } from "../../fs/destination.ts";
 import type { OutputFolder } from "../../fs/output-committer.ts";
-import type { Relay } from "./ordered-writer.ts";
+import type { StreamWriter } from "./ordered-writer.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { Cancelled, EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
 import { TaskThread, type ThreadSetup } from "./task-thread.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
-/** Threads only write into a folder, so a container's need not be one that can be committed. */
+/** Threads never commit the output folder, so a container can pass a plain local folder. */
 interface PoolWork extends Omit<Work, "name" | "output"> {
   output: WorkOutput | { folder: Pick<OutputFolder, "staging" | "target"> };
 }
 
-/** The output as threads are told of it. */
+/** Describes the output as plain data that can be sent to a thread. */
 function targetOf(output: PoolWork["output"]): ThreadSetup["target"] {
   if ("folder" in output) return { staging: output.folder.staging, name: String(output.folder.target) };
   return Object.entries(output.shared).map(([name, place]) => ({
@@ -34,13 +34,13 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
   private readonly state: SharedTaskState;
   private readonly own?: TaskThread;
   private readonly workers: WorkerHandle[] = [];
-  /** Each rejects if its worker ends, as none does before the pool is disposed of. */
+  /** Each rejects when its worker exits, which is an error unless the pool is being disposed of. */
   private readonly exits: Promise<never>[] = [];
   private ownStage?: Promise<StageResult>;
   private stage = MAP_STAGE;
   private readonly closing = new AbortController();
   /** The latest write to a stream. */
-  private streamed?: ReturnType<Relay>;
+  private lastStreamWrite?: ReturnType<StreamWriter>;
 
   constructor(work: PoolWork) {
     this.work = work;
@@ -64,9 +64,9 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
         this.exits.push(exit);
       }
       if (workers < threads)
-        this.own = new TaskThread(setup(workers), work.program, this.state, new SharedPosition(), this.relay);
+        this.own = new TaskThread(setup(workers), work.program, this.state, new SharedPosition(), this.writeStream);
     } catch (error) {
-      // Nobody else can, and the workers that did start would keep the process alive.
+      // The caller gets no pool to dispose of, and the workers that did start would keep the process alive.
       void this[Symbol.asyncDispose]();
       throw error;
     }
@@ -80,7 +80,7 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
   async runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]> {
     this.stage = request.name;
     this.state.beginStage(request.slice?.first, request.slice?.rowStart);
-    const running = this.workers.map((worker) => worker.runStage(request, this.relay));
+    const running = this.workers.map((worker) => worker.runStage(request, this.writeStream));
     this.ownStage = this.own?.runStage(request);
     if (this.ownStage) running.push(this.ownStage);
     const results = await untilAborted(Promise.race([Promise.all(running), ...this.exits]), signal);
@@ -89,7 +89,7 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
       for (const { metrics } of results) this.work.partialMetrics?.add(metrics);
       throw deserializeError(first.error);
     }
-    if (this.streamed) await untilAborted(this.streamed, signal);
+    if (this.lastStreamWrite) await untilAborted(this.lastStreamWrite, signal);
     return results;
   }
 
@@ -103,14 +103,14 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
     await Promise.all(closing);
   }
 
-  private readonly relay: Relay = async (output, bytes) => {
+  private readonly writeStream: StreamWriter = async (output, bytes) => {
     const stream = (this.work.output as { shared: Record<string, SharedOutput> }).shared[output] as StreamOutput;
-    // The task goes on once the write before its own is done, so that the next rows are ready in time.
-    const spare = await this.streamed;
+    // Wait only for the previous write, so that the task produces its next rows while this one is in progress.
+    const spare = await this.lastStreamWrite;
     const written = stream.write(bytes).then(() => (stream.isDoneAfterWrite ? bytes.buffer : undefined));
     // A stream that nobody reads must not keep the pool from closing.
-    this.streamed = untilAborted(written, this.closing.signal);
-    this.streamed.catch(() => {});
+    this.lastStreamWrite = untilAborted(written, this.closing.signal);
+    this.lastStreamWrite.catch(() => {});
     return spare;
   };
 

@@ -6,8 +6,8 @@ import { clamp, MB } from "../../errors/sizes.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { assertAddressSpaceFor, CODE_RANGE_MB } from "./address-space.ts";
 import { HEAP_FULL_EXIT } from "./heap-guard.ts";
-import type { Relay } from "./ordered-writer.ts";
-import type { Relayed, WorkerBoot, WorkerSpec } from "./worker-main.ts";
+import type { StreamWriter } from "./ordered-writer.ts";
+import type { WorkerBoot, WorkerSpec, WriteAck } from "./worker-main.ts";
 
 /** Threads started ahead of the run that will use them. */
 const spares: WorkerHandle[] = [];
@@ -18,13 +18,13 @@ const MOST_SPARES = 2;
 const SMALLEST_NURSERY = 6;
 const LARGEST_NURSERY = 24;
 
-/** Has the code that Node gives its own such error. */
+/** Uses the same code as Node's own out-of-memory error for a worker. */
 function outOfMemory(): Error {
   const error = new Error("it ran out of memory; raise --memory, or ulimit -v if that is set");
   return Object.assign(error, { code: "ERR_WORKER_OUT_OF_MEMORY" });
 }
 
-/** A thread on a worker thread, as the caller's thread sees it. */
+/** The calling thread's handle on a worker thread. */
 export class WorkerHandle {
   /** Resolves when the thread has ended, with the error that ended it, if any. */
   readonly ended: Promise<unknown>;
@@ -37,7 +37,7 @@ export class WorkerHandle {
     // The size covers both of V8's generations.
     const heapBytes = boot.userCode?.heapBytes;
     const megabytes = heapBytes ? heapBytes / MB : 4096;
-    // Without user code, the work is in the kernel, and a larger nursery would only fill with garbage.
+    // Without user code, the work is in the kernel, and a larger young generation would only fill with garbage.
     const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
     const resourceLimits = {
       maxYoungGenerationSizeMb: young,
@@ -58,7 +58,7 @@ export class WorkerHandle {
     });
   }
 
-  /** As in `Runner`. The threads keep no process alive. */
+  /** Implements `Runner.warmUp`. The spare threads do not keep the process alive. */
   static warmUp(
     program: WorkerBoot["program"],
     { threads, userCode }: Pick<Resources, "threads" | "userCode">,
@@ -90,11 +90,11 @@ export class WorkerHandle {
   }
 
   /** Stays pending if the thread dies. */
-  runStage(request: StageRequest, relay: Relay): Promise<StageResult> {
+  runStage(request: StageRequest, relay: StreamWriter): Promise<StageResult> {
     const { worker } = this;
     this.isIdle = false;
     worker.postMessage(request);
-    const answer = (spare?: ArrayBuffer): void => worker.postMessage({ spare } satisfies Relayed, spare && [spare]);
+    const answer = (spare?: ArrayBuffer): void => worker.postMessage({ spare } satisfies WriteAck, spare && [spare]);
     return new Promise((resolve, reject) => {
       worker.removeAllListeners("message").on("message", (message) => {
         if ("bytes" in message) relay(message.output, message.bytes).then(answer, reject);

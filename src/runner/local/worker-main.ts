@@ -1,5 +1,5 @@
 // A worker thread. It is sent a WorkerSpec, then a StageRequest for each stage, then "close".
-// It answers each request with a StageResult. Bytes for a stream it posts too, and waits for a Relayed.
+// It answers each request with a StageResult. It also posts bytes for stream outputs, and waits for a WriteAck.
 import { setSourceMapsSupport } from "node:module";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { ProgramSpec, ProgramTable } from "../../engine/program.ts";
@@ -9,12 +9,12 @@ import { JobError } from "../../errors/errors.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { guardHeap } from "./heap-guard.ts";
-import type { Relay } from "./ordered-writer.ts";
+import type { StreamWriter } from "./ordered-writer.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
 import { TaskThread, type ThreadSetup } from "./task-thread.ts";
 
-/** What a thread knows from its start. */
+/** The `workerData` that a thread starts with, before it is given a run. */
 export type WorkerBoot = Pick<ProgramSpec, "program"> & Pick<Resources, "userCode">;
 
 export interface WorkerSpec {
@@ -24,7 +24,7 @@ export interface WorkerSpec {
   position: SharedArrayBuffer;
 }
 
-export interface Relayed {
+export interface WriteAck {
   spare: ArrayBuffer | undefined;
 }
 
@@ -37,12 +37,12 @@ export function serveWorker(programs: ProgramTable): void {
     guardHeap();
     setSourceMapsSupport(true, { nodeModules: true });
   }
-  let relayed = (_spare?: ArrayBuffer): void => {};
+  let onWriteAck = (_spare?: ArrayBuffer): void => {};
 
-  function relay(output: string, bytes: Uint8Array<ArrayBuffer>): ReturnType<Relay> {
+  function writeStream(output: string, bytes: Uint8Array<ArrayBuffer>): ReturnType<StreamWriter> {
     port.postMessage({ output, bytes }, [bytes.buffer]);
     return new Promise((resolve) => {
-      relayed = resolve;
+      onWriteAck = resolve;
     });
   }
 
@@ -52,7 +52,7 @@ export function serveWorker(programs: ProgramTable): void {
       await (await loading).createProgram(spec.data as never),
       new SharedTaskState(state, true),
       new SharedPosition(position),
-      relay,
+      writeStream,
     );
   }
 
@@ -68,11 +68,11 @@ export function serveWorker(programs: ProgramTable): void {
         failure: { task: EVERY_TASK, error: serializeError(error) },
       }),
     );
-    port.on("message", async (request: StageRequest | Relayed | "close") => {
+    port.on("message", async (request: StageRequest | WriteAck | "close") => {
       // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
       if (request === "close") process.exit();
-      if ("spare" in request) return relayed(request.spare);
-      // With the port out of the count, the event loop runs dry if user code waits for what cannot come.
+      if ("spare" in request) return onWriteAck(request.spare);
+      // With the port unreferenced, "beforeExit" fires if user code awaits a promise that can never settle.
       if (userCode) port.unref();
       port.postMessage((await notStarted) ?? (await (await thread).runStage(request)));
       port.ref();

@@ -1,13 +1,13 @@
 import { write } from "node:fs";
 import { systemError } from "../../errors/errors.ts";
 
-/** A task's outputs are of much the same size, so a little room spares most new buffers. */
-const ROOM_PER_BYTE = 1.05;
+/** A task's writes are similar in size, so a little extra room usually lets the buffer be reused. */
+const GROWTH_FACTOR = 1.05;
 
 /** A copy at the start of `buffer`, or of a new one if that is too small. */
 export function copyInto(buffer: ArrayBuffer | undefined, bytes: Uint8Array): Uint8Array<ArrayBuffer> {
   const fits = buffer && buffer.byteLength >= bytes.length;
-  const room = fits ? buffer : new ArrayBuffer(Math.ceil(bytes.length * ROOM_PER_BYTE));
+  const room = fits ? buffer : new ArrayBuffer(Math.ceil(bytes.length * GROWTH_FACTOR));
   const copy = new Uint8Array(room, 0, bytes.length);
   copy.set(bytes);
   return copy;
@@ -35,7 +35,7 @@ export class WriteBehind {
     });
   }
 
-  /** A copy that lasts until the next one, or the next write. */
+  /** Returns a copy that is valid until the next call of `copyOf` or `start`. */
   async copyOf(bytes: Uint8Array): Promise<Uint8Array> {
     await this.finish();
     const copy = copyInto(this.buffer, bytes);

@@ -8,14 +8,14 @@ import { ClusterAddress } from "../../fs/hdfs/cluster-address.ts";
 import { WebHdfs } from "../../fs/hdfs/webhdfs.ts";
 import { connect } from "./hadoop/cluster.ts";
 import { Staging } from "./hadoop/staging.ts";
-import { Session, sessionSettings } from "./session.ts";
+import { clientSettings, JobClient } from "./job-client.ts";
 
 const SAMPLE = "written by mrjoin cluster check";
 
-/** Tries each thing that a job needs, in turn, and says what it found. The first that fails throws, with its remedy. */
+/** Checks each service that a job needs and reports what it found. The first failure throws, with advice. */
 export async function checkCluster(
   options: RunnerOptions & { memory?: string },
-  say: (part: string, finding: string) => void,
+  report: (part: string, finding: string) => void,
   control: RunControl,
 ): Promise<void> {
   const address = new ClusterAddress(options);
@@ -23,8 +23,8 @@ export async function checkCluster(
   const info = await hdfs.nameNode.bean<{ Version: string; Safemode: string }>(
     "Hadoop:service=NameNode,name=NameNodeInfo",
   );
-  say("NameNode", `${await hdfs.nameNode.origin()}${info ? `, Hadoop ${info.Version.split(",")[0]}` : ""}`);
-  if (info?.Safemode) throw new EnvironmentError(`HDFS takes no writes: ${info.Safemode}`);
+  report("NameNode", `${await hdfs.nameNode.origin()}${info ? `, Hadoop ${info.Version.split(",")[0]}` : ""}`);
+  if (info?.Safemode) throw new EnvironmentError(`HDFS is read-only (safe mode): ${info.Safemode}`);
 
   const cluster = await connect(address);
   const { resourceManager } = cluster;
@@ -33,7 +33,7 @@ export async function checkCluster(
     resourceManager.metrics(),
   ]);
   const size = `${plural(activeNodes, "node")} with ${formatSize(totalMB * MB)}`;
-  say("ResourceManager", `${await resourceManager.service.origin()}, Hadoop ${version}, ${size}`);
+  report("ResourceManager", `${await resourceManager.service.origin()}, Hadoop ${version}, ${size}`);
   if (activeNodes === 0) {
     const remedy =
       unhealthyNodes > 0 ? "its nodes are unhealthy, most often from a disk over 90% full" : "start a NodeManager";
@@ -42,21 +42,21 @@ export async function checkCluster(
 
   const staging = await Staging.open(cluster);
   try {
-    say("Staging", `${cluster.fileSystem}${cluster.stagingRoot}, as the user ${address.user}`);
+    report("Staging", `${cluster.fileSystem}${cluster.stagingRoot}, as the user ${address.user}`);
     const { path } = await staging.put("sample", SAMPLE);
     if ((await hdfs.readText(path)) !== SAMPLE)
-      throw new EnvironmentError("a file came back from HDFS changed; is a proxy in the way?");
-    const detours = [...hdfs.rerouted].map(
-      (host) => `; ${host} is out of reach by that name, so the NameNode's host stands in`,
+      throw new EnvironmentError("a file read back from HDFS differs from what was written; check for a proxy");
+    const rerouted = [...hdfs.rerouted].map(
+      (host) => `; ${host} cannot be reached by that name, so the NameNode's host is used instead`,
     );
-    say("DataNode", `wrote a file and read it back${detours.join("")}`);
+    report("DataNode", `wrote a file and read it back${rerouted.join("")}`);
   } finally {
     await staging.close();
   }
 
-  const settings = sessionSettings(options, parseSize(options.memory ?? CONTAINER_MEMORY, "--memory"));
-  await Session.with(cluster, settings, control, async (session) => {
-    const { reports } = await session.run<string>("mrjoin cluster check", { kind: "check" }, [{ bytes: 0, hosts: [] }]);
-    say("Container", `started ${reports[0]}`);
+  const settings = clientSettings(options, parseSize(options.memory ?? CONTAINER_MEMORY, "--memory"));
+  await JobClient.with(cluster, settings, control, async (client) => {
+    const { reports } = await client.run<string>("mrjoin cluster check", { kind: "check" }, [{ bytes: 0, hosts: [] }]);
+    report("Container", `started ${reports[0]}`);
   });
 }

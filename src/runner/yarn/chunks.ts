@@ -21,7 +21,7 @@ interface Chunk {
 const KEY_BYTES = 20;
 const PARTITION_AT = 12;
 const HEADER_BYTES = KEY_BYTES + 4;
-/** Far below the Java side's sort buffer. */
+/** Much smaller than the sort buffer of Hadoop's map task. */
 const PIECE_BYTES = 256 * KB;
 
 const spillFiles = {
@@ -32,7 +32,7 @@ export function partitionOf({ key }: Chunk): number {
   return key.readUInt32BE(PARTITION_AT);
 }
 
-/** Cuts up those of the runs that `stage` reads. They must be in task order. */
+/** Splits the runs that `stage` reads into chunks. `sent` must be in task order. */
 export function* chunksFor(stage: StagePlan, sent: SentRun[]): Generator<Chunk> {
   for (const [number, run] of sent.entries()) {
     const channel = stage.channels.indexOf(run.channel);
@@ -69,7 +69,7 @@ export async function* framedChunks(ref: FileRef): AsyncGenerator<Chunk> {
   }
 }
 
-/** Puts a stage's chunks together again, as runs in a spill file. */
+/** Reassembles a stage's chunks into runs in a spill file. */
 export async function assembleRuns(
   chunks: Iterable<Chunk> | AsyncIterable<Chunk>,
   stage: StagePlan,

@@ -1,4 +1,4 @@
-// What the client tells a job's containers, and where they leave their answers.
+// What the client sends to a job's containers, and where they write their results.
 
 import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Resources } from "../../engine/runner.ts";
@@ -9,7 +9,7 @@ import type { FileRef } from "../../fs/file-ref.ts";
 import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 
 /** Run a slice of the work's tasks on the embedded engine. The report is its metrics. */
-export interface WorkOrder {
+export interface WorkPlan {
   kind: "work";
   schedule: Schedule;
   spec: ProgramSpec;
@@ -22,46 +22,46 @@ export interface WorkOrder {
   maps: Slice[];
   /** Slices of the first later stage, or none if that runs on the client. */
   reduces: Slice[];
-  /** If tasks share their outputs: those, with what a container's part of each starts with. */
+  /** If tasks write to shared outputs: the header of each container's part file, by output name. */
   sharedHeaders?: Record<string, string>;
 }
 
-/** Survey one range for row starts. The report is a survey. */
-interface SurveyOrder {
-  kind: "survey";
+/** Scan one range for row starts. The report is a `RowStartScan`. */
+interface ScanPlan {
+  kind: "scan";
   files: InputFile[];
   recordLimit: RecordLimit;
   ranges: (ByteRange & { file: number })[];
 }
 
-/** Start the engine and say on what. The report is text. */
-interface CheckOrder {
+/** Check that the engine starts. The report is a string with the Node version, the platform and the host. */
+interface CheckPlan {
   kind: "check";
 }
 
-export type Order = WorkOrder | SurveyOrder | CheckOrder;
+export type ContainerPlan = WorkPlan | ScanPlan | CheckPlan;
 
 export interface ContainerSpec {
-  order: Order;
+  plan: ContainerPlan;
   hdfs: HdfsAccess;
-  /** Of the Node process, in bytes. */
+  /** The memory limit of the Node process, in bytes. */
   memory: number;
 }
 
-/** The file in which a container finds that, beside its copy of this package. */
+/** The file that holds the `ContainerSpec`, next to the container's copy of this package. */
 export const SPEC_FILE = "container-spec.json";
 
-/** A folder among a job's output files. Its files are named like part files, and are committed with them. */
-export const NOTES = "notes";
-/** Each container's JSON. */
+/** The subfolder of a job's output for reports and runs that the client reads. It is committed with the part files. */
+export const CLIENT_FOLDER = "notes";
+/** The prefix of each container's JSON report in that folder. */
 export const REPORT = "report";
 
-/** Runs for a stage that the client runs. */
+/** The prefix of the files in that folder that hold the runs for a client stage. */
 export function runsName(stage: number): string {
   return `runs${stage}`;
 }
 
-/** The stages that no container runs, by their places in the schedule. */
-export function clientStages({ schedule, reduces }: WorkOrder): number[] {
+/** The indexes in the schedule of the stages that run on the client. */
+export function clientStages({ schedule, reduces }: WorkPlan): number[] {
   return [...schedule.stages.keys()].slice(reduces.length > 0 ? 1 : 0);
 }

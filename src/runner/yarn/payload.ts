@@ -9,7 +9,7 @@ import { type ContainerSpec, SPEC_FILE } from "./container-spec.ts";
 const OWN_FILES = ["bundle.cjs", "index.js", "worker.cjs"];
 const CLIENT_ONLY = ["@types/node", "esbuild", "log-update", "minimatch"];
 
-/** What a container needs of this package, with one file for each library, by their paths. */
+/** The contents of the files that a container needs, by path: this package, and one bundle for each library. */
 export async function engineFiles(): Promise<Record<string, string>> {
   const libraries = Object.keys(manifest.dependencies).filter((name) => !CLIENT_ONLY.includes(name));
   const { outputFiles } = await build({
@@ -27,7 +27,7 @@ export async function engineFiles(): Promise<Record<string, string>> {
   ]);
 }
 
-/** A script that unpacks the engine and starts it. It is one file, since each costs YARN a download of its own. */
+/** A script that unpacks the engine and starts it. It is a single file because YARN downloads each file separately. */
 export function taskScript(engine: Record<string, string>, spec: ContainerSpec): string {
   const files = { ...engine, "package.json": '{"type":"module"}', [SPEC_FILE]: JSON.stringify(spec) };
   return `import { mkdirSync, writeFileSync } from "node:fs";

@@ -8,27 +8,27 @@ import { bytesIn, type Split, SplitList, wholeFile, withFollowers } from "../../
 import { fileRefsIn, type StoredFile } from "../../fs/file-ref.ts";
 import { fromSpec } from "../../fs/hdfs/webhdfs.ts";
 import { inParallel } from "../../fs/in-parallel.ts";
-import type { WorkOrder } from "./container-spec.ts";
+import type { WorkPlan } from "./container-spec.ts";
 import type { MapTaskPlacement } from "./hadoop/split-files.ts";
-import { alignSlices, type Gap, type Survey } from "./row-starts.ts";
-import { isInHdfs, type Session } from "./session.ts";
+import { isInHdfs, type JobClient } from "./job-client.ts";
+import { alignSlices, type Gap, type RowStartScan } from "./row-starts.ts";
 import { rangesOf, slicePartitions, sliceSplits } from "./slices.ts";
 
 /** An HDFS block, by default. */
 const DEFAULT_MAP_BYTES = 128 * MB;
-/** How much of HDFS the client reads to find row starts. Beyond that, a job finds them sooner. */
+/** The most bytes that the client reads from HDFS to find row starts. Beyond that, a separate job is faster. */
 const CLIENT_SCAN_SETTING = "mrjoin.client.scan.size";
 const DEFAULT_CLIENT_SCAN_BYTES = 128 * MB;
 const MAPS_PER_SHARED_REDUCER = 2;
 
-/** Puts every file within the containers' reach, and shares the tasks out among them. */
+/** Uploads the files that containers need, and divides the tasks among the containers. */
 export async function planJob(
-  session: Session,
+  client: JobClient,
   work: Work,
   spec: ProgramSpec,
   options: RunnerOptions,
   signal?: AbortSignal,
-): Promise<{ order: WorkOrder; placements: MapTaskPlacement[] }> {
+): Promise<{ plan: WorkPlan; placements: MapTaskPlacement[] }> {
   const { schedule, resources, output } = work;
   const { files, recordLimit } = schedule;
   const totalBytes = bytesIn(files.map(wholeFile).flatMap(withFollowers));
@@ -37,27 +37,27 @@ export async function planJob(
     totalBytes,
     parseSize(options.mapSize ?? DEFAULT_MAP_BYTES, "--map-size"),
   );
-  const sent = await shareRefs(session, { schedule, spec, sideFiles: work.sideFiles ?? {} });
+  const sent = await shareRefs(client, { schedule, spec, sideFiles: work.sideFiles ?? {} });
 
   const clientBytes = parseSize(
     options.hadoop?.[CLIENT_SCAN_SETTING] ?? DEFAULT_CLIENT_SCAN_BYTES,
     CLIENT_SCAN_SETTING,
   );
-  async function survey(gaps: Gap[]): Promise<Map<Gap, Survey>> {
+  async function scanGaps(gaps: Gap[]): Promise<Map<Gap, RowStartScan>> {
     const remote = gaps.filter(({ file }) => isInHdfs(file.ref));
     if (bytesIn(remote) <= clientBytes) return new Map();
     const ranges = remote.map(({ file, start, end }) => ({ file: files.indexOf(file), start, end }));
-    const order = { kind: "survey", files: sent.schedule.files, recordLimit, ranges } as const;
+    const plan = { kind: "scan", files: sent.schedule.files, recordLimit, ranges } as const;
     const placements = await inParallel(remote, (gap) => placementOf([gap]));
-    const { reports } = await session.run<Survey>(`${work.name}: finding rows`, order, placements);
+    const { reports } = await client.run<RowStartScan>(`${work.name}: finding rows`, plan, placements);
     return new Map(remote.map((gap, index) => [gap, reports[index]]));
   }
-  await alignSlices(maps, schedule, survey, signal);
+  await alignSlices(maps, schedule, scanGaps, signal);
 
   const splitsInHdfs = new SplitList(sent.schedule);
   const shared = "shared" in output ? Object.entries(output.shared) : undefined;
   return {
-    order: {
+    plan: {
       kind: "work",
       ...sent,
       clientEntry: PACKAGE_ENTRY.href,
@@ -76,10 +76,10 @@ function sliceReduceStage({ stages: [stage] }: Schedule, maps: number): Slice[] 
   return slicePartitions(stage.tasks, stage.placement === "container-each" ? stage.tasks : shared);
 }
 
-/** A copy of `value` in which every file is one in HDFS. */
-async function shareRefs<T>(session: Session, value: T): Promise<T> {
+/** A copy of `value` in which every file reference points to HDFS. Other files are uploaded. */
+async function shareRefs<T>(client: JobClient, value: T): Promise<T> {
   const shared = new Map<unknown, StoredFile>(
-    await inParallel(fileRefsIn(value), async (ref) => [ref, await session.share(ref)] as const),
+    await inParallel(fileRefsIn(value), async (ref) => [ref, await client.share(ref)] as const),
   );
   return JSON.parse(JSON.stringify(value, (_key, item) => shared.get(item) ?? item));
 }

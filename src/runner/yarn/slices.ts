@@ -11,7 +11,7 @@ export function sliceSplits(splits: SplitList, totalBytes: number, mapBytes: num
   let [before, current] = [0, -1];
   for (let number = 0; number < splits.count; number++) {
     const bytes = bytesIn(withFollowers(splits.at(number)));
-    // A split belongs where its middle lies.
+    // A split goes to the slice that contains its midpoint.
     const place = Math.floor(Math.min(before + bytes / 2, totalBytes - 1) / target) || 0;
     if (place > current) slices.push({ first: number, end: number });
     slices[slices.length - 1].end++;

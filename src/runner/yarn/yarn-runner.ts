@@ -6,8 +6,8 @@ import { fileRefsIn } from "../../fs/file-ref.ts";
 import { ClusterAddress, splitHdfsUrl } from "../../fs/hdfs/cluster-address.ts";
 import { deliver } from "./delivery.ts";
 import { connect } from "./hadoop/cluster.ts";
+import { clientSettings, JobClient } from "./job-client.ts";
 import { planJob } from "./plan.ts";
-import { Session, sessionSettings } from "./session.ts";
 
 /** Runs work as a job of Hadoop's own MapReduce, each of whose containers runs the embedded engine on a slice of it. */
 export class YarnRunner implements Runner {
@@ -25,17 +25,17 @@ export class YarnRunner implements Runner {
     if (!spec) throw new UsageError("a job that is built inline cannot be sent to YARN; load it with loadJob()");
     const inputNames = fileRefsIn([work.schedule, spec]).map(({ name }) => name);
     const cluster = await connect(this.addressFor([...outputNames(work), ...inputNames]));
-    return Session.with(cluster, sessionSettings(options, work.resources.memory), control, async (session) => {
-      const { order, placements } = await planJob(session, work, spec, options, signal);
-      const { folder, reports } = await session.run<MetricValues>(work.name, order, placements, order.reduces.length);
+    return JobClient.with(cluster, clientSettings(options, work.resources.memory), control, async (client) => {
+      const { plan, placements } = await planJob(client, work, spec, options, signal);
+      const { folder, reports } = await client.run<MetricValues>(work.name, plan, placements, plan.reduces.length);
       for (const report of reports) work.partialMetrics?.add(report);
-      const metrics = await deliver(work, order, cluster.hdfs.pathTo(folder), signal);
+      const metrics = await deliver(work, plan, cluster.hdfs.pathTo(folder), signal);
       for (const report of reports) metrics.add(report);
       return metrics;
     });
   }
 
-  /** With no cluster named otherwise, it is the one that the paths name. */
+  /** Uses the cluster from the options or the environment, or else the first one that an hdfs:// path names. */
   private addressFor(paths: string[]): ClusterAddress {
     const named = new ClusterAddress(this.options);
     const authorities = paths.map((path) => splitHdfsUrl(path)?.authority);

@@ -15,20 +15,19 @@ import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { localPath } from "../../../fs/local/local-file-system.ts";
 import { partName } from "../../../fs/output-committer.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
-import { type ContainerSpec, NOTES, REPORT, SPEC_FILE } from "../container-spec.ts";
+import { CLIENT_FOLDER, type ContainerSpec, REPORT, SPEC_FILE } from "../container-spec.ts";
 import { ERROR_MARK, PIPES_FD } from "../hadoop/launcher.ts";
-import { surveyRange } from "../row-starts.ts";
+import { scanRange } from "../row-starts.ts";
 import { Pipes } from "./pipes.ts";
 import { OUTPUT, runSlice } from "./run-slice.ts";
 
-async function carryOut({ order, memory }: ContainerSpec, pipes: Pipes, programs: ProgramTable): Promise<unknown> {
-  if (order.kind === "work")
-    return runSlice({ ...order, spec: relocated(order.spec, order.clientEntry) }, pipes, programs);
+async function runPlan({ plan, memory }: ContainerSpec, pipes: Pipes, programs: ProgramTable): Promise<unknown> {
+  if (plan.kind === "work") return runSlice({ ...plan, spec: relocated(plan.spec, plan.clientEntry) }, pipes, programs);
   const kernel = new Kernel(0, memory);
-  if (order.kind === "check") return `Node ${process.version} (${process.platform}-${process.arch}) on ${hostname()}`;
-  const range = order.ranges[pipes.task];
-  using reader = await openReader(order.files[range.file], new ReadBuffers(kernel, order.recordLimit));
-  return await surveyRange(reader, range);
+  if (plan.kind === "check") return `Node ${process.version} (${process.platform}-${process.arch}) on ${hostname()}`;
+  const range = plan.ranges[pipes.task];
+  using reader = await openReader(plan.files[range.file], new ReadBuffers(kernel, plan.recordLimit));
+  return await scanRange(reader, range);
 }
 
 /** Points imports of the client's copy of this package at ours. */
@@ -36,7 +35,7 @@ function relocated<T>(value: T, clientEntry: string): T {
   return JSON.parse(JSON.stringify(value).replaceAll(clientEntry, () => PACKAGE_ENTRY.href));
 }
 
-/** The client leaves its own frames out of a user's stack trace, but does not know ours. */
+/** Removes this package's frames from stack traces. The client cannot, since it does not know the container's paths. */
 function withoutOwnFrames(key: string, value: unknown): unknown {
   if (key !== "stack" || typeof value !== "string") return value;
   return value
@@ -50,11 +49,11 @@ export async function serveContainer(programs: ProgramTable): Promise<void> {
   try {
     const spec: ContainerSpec = JSON.parse(readFileSync(new URL(SPEC_FILE, BUILD_FOLDER), "utf8"));
     const pipes = new Pipes(PIPES_FD);
-    mkdirSync(join(OUTPUT, NOTES), { recursive: true });
-    const report = await carryOut(spec, pipes, programs);
-    writeFileSync(join(OUTPUT, NOTES, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));
+    mkdirSync(join(OUTPUT, CLIENT_FOLDER), { recursive: true });
+    const report = await runPlan(spec, pipes, programs);
+    writeFileSync(join(OUTPUT, CLIENT_FOLDER, partName(REPORT, pipes.isMap, pipes.task)), JSON.stringify(report));
 
-    // Hadoop's committer keeps this folder's files if this attempt is the one that counts.
+    // Hadoop commits the files in this folder only if this attempt is the one that succeeds.
     const attemptUrl = pipes.settings.get("mapreduce.task.output.dir") as string;
     await copyContents(localPath(OUTPUT), WebHdfs.at(spec.hdfs).pathTo(splitHdfsUrl(attemptUrl)?.path as string));
     pipes.done();

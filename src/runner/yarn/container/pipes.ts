@@ -20,7 +20,7 @@ const FROM_HADOOP = {
 };
 const TO_HADOOP = { PARTITIONED_OUTPUT: 51, PROGRESS: 53, DONE: 54, AUTHENTICATED: 57 };
 
-const BEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 const PEER = "to Hadoop's task process";
 
 /** A task's link to the Java process that started it. Its calls block. */
@@ -49,9 +49,9 @@ export class Pipes {
       for (let left = input.readVInt(); left > 0; left -= 2) this.settings.set(input.readUTF(), input.readUTF());
     });
     this.isMap = this.receive((input) => input.readVInt()) === FROM_HADOOP.RUN_MAP;
-    // The split, the count of reducers and two flags: the settings say all that a task needs.
+    // Skip the split, the number of reducers and the flags, since the settings hold all that a task needs.
     this.receive((input) => [this.isMap && readBytes(input), input.readVInt(), input.readVInt()]);
-    setInterval(() => this.beat(), BEAT_MS).unref();
+    setInterval(() => this.sendHeartbeat(), HEARTBEAT_MS).unref();
   }
 
   /** The task's number among the job's map tasks, or its reduce tasks. */
@@ -87,8 +87,8 @@ export class Pipes {
     this.send(TO_HADOOP.DONE, () => {});
   }
 
-  /** Hadoop ends a task that stays silent for ten minutes. */
-  private beat(): void {
+  /** Hadoop kills a task that reports nothing for ten minutes. */
+  private sendHeartbeat(): void {
     this.send(TO_HADOOP.PROGRESS, (output) => output.writeFloat(this.progress()));
   }
 
@@ -135,5 +135,5 @@ function readBytes(input: DataInput): Buffer {
 }
 
 function unexpected(code: number): Error {
-  return new EnvironmentError(`Hadoop's task process gave up on the task (Pipes message ${code})`);
+  return new EnvironmentError(`Hadoop's task process aborted the task (Pipes message ${code})`);
 }

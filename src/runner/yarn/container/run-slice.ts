@@ -15,7 +15,7 @@ import { MAIN_OUTPUT, partName } from "../../../fs/output-committer.ts";
 import { Kernel } from "../../../kernel/kernel.ts";
 import { ThreadPool } from "../../local/thread-pool.ts";
 import { assembleRuns, chunksFor, frame, partitionOf } from "../chunks.ts";
-import { clientStages, NOTES, runsName, type WorkOrder } from "../container-spec.ts";
+import { CLIENT_FOLDER, clientStages, runsName, type WorkPlan } from "../container-spec.ts";
 import { rangesOf } from "../slices.ts";
 import type { Pipes } from "./pipes.ts";
 
@@ -23,30 +23,30 @@ import type { Pipes } from "./pipes.ts";
 export const OUTPUT = "output";
 /** YARN makes it for every container, on a disk meant for such use. */
 const TEMP_DIR = "tmp";
-/** Fetched past a slice's end, where its last row most likely ends. */
+/** How much is fetched past a slice's end, so that its last row is usually complete. */
 const OVERHANG_BYTES = 256 * KB;
 
 /** Runs this container's share of a stage on the embedded engine, and passes on the runs that its tasks sent. */
-export async function runSlice(order: WorkOrder, pipes: Pipes, programs: ProgramTable): Promise<MetricValues> {
-  const { schedule, spec, sharedHeaders } = order;
-  for (const [path, ref] of Object.entries(order.sideFiles)) await download(ref, path);
-  const request = await (pipes.isMap ? prepareMap(order, pipes.task) : prepareReduce(order, pipes));
+export async function runSlice(plan: WorkPlan, pipes: Pipes, programs: ProgramTable): Promise<MetricValues> {
+  const { schedule, spec, sharedHeaders } = plan;
+  for (const [path, ref] of Object.entries(plan.sideFiles)) await download(ref, path);
+  const request = await (pipes.isMap ? prepareMap(plan, pipes.task) : prepareReduce(plan, pipes));
   const program = await (await programs[spec.program]()).createProgram(spec.data as never);
   const parts = Object.entries(sharedHeaders ?? {}).map(([name, header]) => openPart(name, header, pipes));
   const output = sharedHeaders
     ? { shared: Object.fromEntries(parts.map((part) => [part.name, part])) }
     : { folder: { staging: OUTPUT, target: localPath(OUTPUT) } };
-  // Its end waits for the worker, which has then printed everything.
+  // Disposing of the pool waits for the worker to exit, which flushes what it printed.
   await using pool = new ThreadPool({
     schedule,
     spec,
     program,
     output,
-    resources: { ...order.resources, tempDir: TEMP_DIR },
+    resources: { ...plan.resources, tempDir: TEMP_DIR },
   });
   pipes.progress = () => pool.finishedTasks / (request.slice.end - request.slice.first);
   const [{ sent, metrics }] = await pool.runStage(request);
-  passOn(order, sent, pipes);
+  forwardRuns(plan, sent, pipes);
   for (const { name, fd, headerBytes } of parts) {
     if (fstatSync(fd).size === headerBytes) rmSync(join(OUTPUT, name), { recursive: true });
   }
@@ -65,10 +65,10 @@ function openPart(
   return { name, fd, seekable: false, headerBytes: Buffer.byteLength(header) };
 }
 
-async function prepareMap({ schedule, maps }: WorkOrder, number: number): Promise<StageRequest & { slice: Slice }> {
+async function prepareMap({ schedule, maps }: WorkPlan, number: number): Promise<StageRequest & { slice: Slice }> {
   const slice = maps[number];
   const ranges = rangesOf(new SplitList(schedule), slice);
-  // Tasks read their input twice and in turns, which suits a disk. So each range is fetched in one go first.
+  // Tasks read each split twice, which is slow over HTTP, so each range is first copied to the local disk.
   const copies = new TempFile(TEMP_DIR);
   for (const { file, start, end } of ranges) {
     const ref = file.ref as StoredFile;
@@ -91,20 +91,20 @@ async function guessRowStart({ file, start }: Split, { recordLimit }: Schedule):
   return await reader.guessRowStart(start);
 }
 
-async function prepareReduce({ schedule, reduces }: WorkOrder, pipes: Pipes): Promise<StageRequest & { slice: Slice }> {
+async function prepareReduce({ schedule, reduces }: WorkPlan, pipes: Pipes): Promise<StageRequest & { slice: Slice }> {
   const [stage] = schedule.stages;
   const runs = await assembleRuns(pipes.shuffled(), stage, new TempFile(TEMP_DIR));
   return { ...stage, runs, slice: reduces[pipes.task] };
 }
 
-function passOn(order: WorkOrder, sent: SentRun[], pipes: Pipes): void {
-  const { stages } = order.schedule;
-  if (pipes.isMap && order.reduces.length > 0) {
-    const reducerOf = order.reduces.flatMap(({ first, end }, reducer) => Array<number>(end - first).fill(reducer));
+function forwardRuns(plan: WorkPlan, sent: SentRun[], pipes: Pipes): void {
+  const { stages } = plan.schedule;
+  if (pipes.isMap && plan.reduces.length > 0) {
+    const reducerOf = plan.reduces.flatMap(({ first, end }, reducer) => Array<number>(end - first).fill(reducer));
     for (const chunk of chunksFor(stages[0], sent)) pipes.emit(reducerOf[partitionOf(chunk)], chunk.key, chunk.value);
   }
-  for (const stage of clientStages(order)) {
-    const file = join(OUTPUT, NOTES, partName(runsName(stage), pipes.isMap, pipes.task));
+  for (const stage of clientStages(plan)) {
+    const file = join(OUTPUT, CLIENT_FOLDER, partName(runsName(stage), pipes.isMap, pipes.task));
     for (const chunk of chunksFor(stages[stage], sent)) appendFileSync(file, frame(chunk));
   }
 }

@@ -1,4 +1,4 @@
-// An application's life on YARN: whether it can start, how far it is, and its end.
+// Checks that a YARN application can be scheduled, monitors it, and kills it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../../errors/errors.ts";
 import { failedWith } from "../../../fs/hdfs/http.ts";
@@ -10,16 +10,16 @@ export interface JobObserver {
   onSubmitted(trackingUrl: string): void;
   /** YARN's reason for not starting the job yet. */
   onWaiting(reason: string): void;
-  /** Without it, the application master is never asked. */
+  /** If this is absent, the application master is not polled for progress. */
   onProgress?(progress: JobProgress): void;
 }
 
 const POLL_MS = 200;
 const PROGRESS_MS = 1000;
-const PATIENCE_MS = 20_000;
+const WAIT_NOTICE_MS = 20_000;
 const ENDED = ["FINISHED", "FAILED", "KILLED"];
 
-/** A job whose task can never be placed would wait for ever. */
+/** Throws if no node has room for a task's container, since YARN would keep such a job waiting forever. */
 export async function assertRoomFor(
   { resourceManager, settings }: Cluster,
   tasks: number,
@@ -46,7 +46,7 @@ export async function watchApplication(
   checkTasks?: () => Promise<void>,
 ): Promise<ApplicationReport> {
   let progressDue = 0;
-  let patienceEnds = Date.now() + PATIENCE_MS;
+  let waitNoticeDue = Date.now() + WAIT_NOTICE_MS;
   for (;;) {
     const report = await resourceManager.report(id);
     // The master sets this once the output is committed, some seconds before it exits.
@@ -56,22 +56,22 @@ export async function watchApplication(
       const progress = onProgress && (await resourceManager.progress(id));
       if (progress) onProgress(progress);
       progressDue = Date.now() + PROGRESS_MS;
-    } else if (report.state === "ACCEPTED" && Date.now() >= patienceEnds) {
+    } else if (report.state === "ACCEPTED" && Date.now() >= waitNoticeDue) {
       onWaiting(report.diagnostics || "no container is free");
-      patienceEnds = Number.POSITIVE_INFINITY;
+      waitNoticeDue = Number.POSITIVE_INFINITY;
     }
     await sleep(POLL_MS);
     signal?.throwIfAborted();
   }
 }
 
-/** Waits for its end, since until then its tasks could make removed folders anew. */
+/** Waits until the application has ended, since its tasks could otherwise recreate folders that are being removed. */
 export async function killApplication(resourceManager: ResourceManager, id: string): Promise<void> {
   try {
     await resourceManager.kill(id);
     while (!ENDED.includes((await resourceManager.report(id)).state)) await sleep(POLL_MS);
   } catch (error) {
-    // Its submission never arrived.
+    // YARN does not know the application if its submission never arrived.
     if (!failedWith(error, "NotFoundException")) throw error;
   }
 }

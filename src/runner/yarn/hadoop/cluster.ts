@@ -4,12 +4,12 @@ import { type Settings, setting } from "../../../fs/hdfs/configuration.ts";
 import { WebHdfs } from "../../../fs/hdfs/webhdfs.ts";
 import { ResourceManager } from "./resource-manager.ts";
 
-/** A cluster that has answered. */
+/** A cluster whose NameNode and ResourceManager have responded. */
 export interface Cluster {
   address: ClusterAddress;
   hdfs: WebHdfs;
   resourceManager: ResourceManager;
-  /** The ResourceManager's own settings, under those in HADOOP_CONF_DIR. */
+  /** The ResourceManager's settings, overridden by those in HADOOP_CONF_DIR. */
   settings: Settings;
   /** `hdfs://HOST:PORT` as the nodes know it, which may not be how this machine does. */
   fileSystem: string;
@@ -42,7 +42,7 @@ export async function connect(address: ClusterAddress): Promise<Cluster> {
 function namedFileSystem({ authority }: ClusterAddress): string {
   if (authority?.includes(":")) return `hdfs://${authority}`;
   throw new EnvironmentError(
-    "the cluster does not tell its file system's address; give it as --cluster hdfs://HOST:PORT",
+    "the cluster does not report its file system's address; give it as --cluster hdfs://HOST:PORT",
   );
 }
 

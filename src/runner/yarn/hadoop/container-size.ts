@@ -4,7 +4,7 @@ import { type Settings, setting } from "../../../fs/hdfs/configuration.ts";
 // YARN ends a container whose processes together exceed its size, or reserve more address space than 2.1 times that.
 // Left to their defaults, a JVM and Node each reserve over a gigabyte, so both are told to reserve less.
 
-/** For every JVM of ours. They live for seconds and mostly copy bytes, so they are also tuned to start fast. */
+/** Options for every JVM that we start. They run for seconds and mostly copy bytes, so they are tuned to start fast. */
 export const JAVA_OPTIONS = [
   "-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no --add-opens
   "--add-opens=java.base/java.lang=ALL-UNNAMED",
@@ -24,7 +24,7 @@ export const NODE_OPTIONS = "--disable-wasm-trap-handler";
 export const TASK_JAVA_HEAP_MB = 192;
 export const SORT_BUFFER_MB = 64;
 const JAVA_RESIDENT_MB = TASK_JAVA_HEAP_MB + 128;
-/** Java 25 was measured to reserve 410 MB beside its heap. */
+/** Java 25 was measured to reserve 410 MB in addition to its heap. */
 const JAVA_VIRTUAL_MB = TASK_JAVA_HEAP_MB + 450;
 /**
  * Node 26 with one worker thread was measured to reserve 1,490 MB beside its heap and its kernels. The small kernel
@@ -39,12 +39,12 @@ export function taskContainerMb(memory: number, settings: Settings): number {
   const nodeMb = memory / MB;
   if (setting(settings, "yarn.nodemanager.vmem-check-enabled") === "false") return Math.ceil(JAVA_RESIDENT_MB + nodeMb);
   const ratio = Number(setting(settings, "yarn.nodemanager.vmem-pmem-ratio")) || DEFAULT_VIRTUAL_RATIO;
-  // The kernel's memory is reserved whole, beside whatever the heap takes.
+  // The kernel's memory is reserved in full, in addition to the heap.
   const virtualMb = JAVA_VIRTUAL_MB + NODE_IDLE_VIRTUAL_MB + 2 * nodeMb;
   return Math.ceil(Math.max(JAVA_RESIDENT_MB + nodeMb, virtualMb / ratio));
 }
 
-/** The scheduler hands out memory in steps. */
+/** The scheduler rounds a request up to a multiple of its minimum allocation. */
 export function grantedMb(askedMb: number, settings: Settings): number {
   const step = Number(setting(settings, "yarn.scheduler.minimum-allocation-mb")) || DEFAULT_STEP_MB;
   return Math.ceil(askedMb / step) * step;

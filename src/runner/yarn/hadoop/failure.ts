@@ -41,8 +41,8 @@ export async function explainFailure(hdfs: WebHdfs, job: FailedJob): Promise<Err
   const task = job.diagnostics.match(/Task failed task_(\w+)/)?.[1];
   const attempt = task === undefined ? undefined : await lastFailedAttempt(hdfs, job.jobFolder, task);
   const log = attempt && (await hdfs.readText(`${job.logFolder}/${attempt.containerId}`));
-  const packed = log?.split("\n").findLast((line) => line.startsWith(ERROR_MARK));
-  if (packed) return deserializeError(JSON.parse(packed.slice(ERROR_MARK.length)));
+  const errorLine = log?.split("\n").findLast((line) => line.startsWith(ERROR_MARK));
+  if (errorLine) return deserializeError(JSON.parse(errorLine.slice(ERROR_MARK.length)));
   const problem = log ? describeExit(log) : describeDiagnostics(attempt?.error ?? job.diagnostics);
   return new EnvironmentError(`${problem}\nSee ${job.trackingUrl}`);
 }

@@ -7,13 +7,13 @@ export const TASK_SCRIPT = "task.mjs";
 export const RUNTIME = "runtime";
 /** The descriptor on which Node finds its connection to Hadoop. */
 export const PIPES_FD = 3;
-/** The last line of the log of a task that failed, before the status of the command that failed. */
+/** Starts the last line of a failed task's log, and is followed by the exit status. */
 export const EXIT_MARK = "mrjoin: exit status ";
 
 /** Starts the line of a log that holds a task's error, as JSON. */
 export const ERROR_MARK = "mrjoin: the task failed: ";
 
-/** Ends the name of the log of a container in which the task could not start, for each of the two causes. */
+/** Suffixes for the log of a container whose task could not start, one for each cause. */
 export const NO_CONNECTION = ".no-connection";
 export const NO_NODE = ".no-node";
 

@@ -22,11 +22,11 @@ export interface NodeRuntime {
 
 export const RUNTIME_REMEDY = `Pass --node-runtime with a .tar.gz of Node ${OLDEST_NODE} or later that is built for the nodes, or with the path of their own node.`;
 
-/** What YARN unpacks. It goes by the name's ending. */
+/** The archives that YARN can unpack. It recognises them by extension. */
 const ARCHIVE = /\.(tar\.gz|tgz|tar|zip)$/;
 const JAVA_ARCHITECTURES: Record<string, string> = { amd64: "x64", x86_64: "x64", aarch64: "arm64", ppc64le: "ppc64" };
 
-/** `choice` is an archive here or in HDFS, or a command on the nodes. Without one, this very Node is shipped. */
+/** `choice` is an archive here or in HDFS, or a command on the nodes. Without one, the running Node is uploaded. */
 export async function provideRuntime(
   cluster: Cluster,
   choice: string | undefined,
@@ -39,19 +39,19 @@ export async function provideRuntime(
   }
   if (/\.(xz|7z|pkg|msi)$/.test(choice))
     throw new UsageError(`YARN cannot unpack ${choice}; use Node's .tar.gz for Linux`);
-  const ending = choice.match(ARCHIVE)?.[0];
-  if (!ending) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
+  const extension = choice.match(ARCHIVE)?.[0];
+  if (!extension) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
   const url = splitHdfsUrl(choice);
   const archive = url
     ? await cluster.hdfs.stat(url.path)
-    : existsSync(choice) && (await uploadOnce(cluster, choice, ending, signal));
+    : existsSync(choice) && (await uploadOnce(cluster, choice, extension, signal));
   if (!archive) throw new UsageError(`--node-runtime: there is no file ${choice}`);
   // Node's own archives have one folder at the top.
   const command = `"$(ls -d ${RUNTIME}/bin/node ${RUNTIME}/*/bin/node 2>/dev/null | head -n 1 | grep . || echo ${RUNTIME}/bin/node)"`;
   return { description: `the Node in ${choice}`, command, archive };
 }
 
-/** Why a Node cannot run on the given system, if that shows without trying. */
+/** Why a Node binary cannot run on the given system, or undefined if no reason is known in advance. */
 export function whyNotShippable(
   own: { platform: string; arch: string; shared: boolean },
   system?: { Name: string; Arch: string },
@@ -65,27 +65,27 @@ export function whyNotShippable(
 }
 
 async function assertOwnNodeFits({ resourceManager }: Cluster): Promise<void> {
-  // YARN does not tell what its nodes are. They are taken to be like the ResourceManager's machine.
+  // YARN does not report its nodes' platform, so assume that it is the same as the ResourceManager's.
   const system = await resourceManager.service.bean<{ Name: string; Arch: string }>("java.lang:type=OperatingSystem");
   const shared = (process.config.variables as { node_shared?: boolean }).node_shared === true;
   const reason = whyNotShippable({ platform: process.platform, arch: process.arch, shared }, system);
   if (reason) throw new EnvironmentError(`this machine's Node cannot be shipped: ${reason}.\n${RUNTIME_REMEDY}`);
 }
 
-/** Uploads a file unless HDFS has it. It stays in the user's own folder, where nobody else can swap it. */
+/** Uploads a file unless HDFS already has it. It is cached in the user's own folder, where others cannot replace it. */
 async function uploadOnce(
   { hdfs, stagingRoot }: Cluster,
   local: string,
-  ending: string,
+  extension: string,
   signal?: AbortSignal,
 ): Promise<FileStatus> {
-  const path = `${stagingRoot}/mrjoin-runtimes/node-${await sha256(local)}${ending}`;
+  const path = `${stagingRoot}/mrjoin-runtimes/node-${await sha256(local)}${extension}`;
   const cached = await hdfs.stat(path);
   if (cached) return cached;
   try {
     await createAtomically(hdfs.pathTo(path), () => createReadStream(local, { highWaterMark: MB, signal }), false);
   } catch (error) {
-    // Another job got there first, and its containers depend on that file's time stamp.
+    // Another job uploaded it first. Keep that file, since the job's containers depend on its timestamp.
     if (!failedWith(error, "FileAlreadyExistsException")) throw error;
   }
   return (await hdfs.stat(path)) as FileStatus;

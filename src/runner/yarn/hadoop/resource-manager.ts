@@ -3,7 +3,7 @@ import { fetchJson, WebService } from "../../../fs/hdfs/web-service.ts";
 
 export interface ApplicationReport {
   state: string;
-  /** A job that failed can be in state FINISHED, so this is what tells. */
+  /** The outcome. `state` is not enough, since a failed job can also be FINISHED. */
   finalStatus: "UNDEFINED" | "SUCCEEDED" | "FAILED" | "KILLED";
   diagnostics: string;
 }
@@ -70,12 +70,12 @@ export class ResourceManager {
     await this.service.json(`${API}/apps/${id}/state`, {}, { method: "PUT", json: { state: "KILLED" } });
   }
 
-  /** By the address that this machine reaches, which the one in YARN's report often is not. */
+  /** Built from the address that this machine uses, since the URL in YARN's report is often unreachable from here. */
   async trackingUrl(id: string): Promise<string> {
     return `${await this.service.origin()}/cluster/app/${id}`;
   }
 
-  /** Asks the application master, which has no answer while it starts or stops. */
+  /** Asks the application master. Returns undefined while that is starting or stopping. */
   async progress(id: string): Promise<JobProgress | undefined> {
     const url = this.service.url(await this.service.origin(), `/proxy/${id}/ws/v1/mapreduce/jobs/${jobIdOf(id)}`);
     try {

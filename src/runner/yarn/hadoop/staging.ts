@@ -21,18 +21,18 @@ interface PipesJob {
   files: LocalResources;
   maps: MapTaskPlacement[];
   reduces: number;
-  /** What each task's Node process may hold, in bytes. */
+  /** The memory limit of each task's Node process, in bytes. */
   memory: number;
   overrides: Record<string, string>;
 }
 
-/** A folder in HDFS for one run's files, and the jobs that use it. `close` leaves nothing of either behind. */
+/** An HDFS folder for one run's files, and the jobs that use it. `close` kills those jobs and removes the files. */
 export class Staging {
   readonly folder: string;
   private readonly logFolder: string;
   private readonly jobFolders: string[] = [];
   private running: string | undefined;
-  private readonly cluster: Cluster;
+  readonly cluster: Cluster;
   private readonly signal: AbortSignal | undefined;
 
   private constructor(cluster: Cluster, signal: AbortSignal | undefined) {
@@ -69,7 +69,7 @@ export class Staging {
     const { finalStatus, diagnostics } = await watchApplication(resourceManager, id, observer, this.signal, checkTasks);
     this.running = undefined;
     if (finalStatus === "SUCCEEDED") {
-      // An attempt that lost a race may have written there after the committer removed it.
+      // A redundant task attempt may have written there after the committer removed it.
       await hdfs.remove(`${outputFolder}/_temporary`);
       return outputFolder;
     }
@@ -94,7 +94,7 @@ export class Staging {
     const { id, largestContainerMb } = await cluster.resourceManager.newApplication();
     const containerMb = taskContainerMb(job.memory, cluster.settings);
     await assertRoomFor(cluster, job.maps.length + job.reduces, containerMb, largestContainerMb);
-    // The master finds this folder by its name. It is not told to remove it, since its history explains a failure.
+    // The master finds this folder by its name. We remove it ourselves, since its history file explains a failure.
     const jobFolder = `${cluster.stagingRoot}/${jobIdOf(id)}`;
     this.jobFolders.push(jobFolder);
     const { command, file, archive } = job.runtime;

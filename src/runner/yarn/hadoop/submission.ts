@@ -17,7 +17,7 @@ export interface JobDescription {
   archives: LocalResources;
   /** Where Hadoop commits the files that tasks write. */
   outputFolder: string;
-  /** The user's own Hadoop settings, which win over ours wherever the job works either way. */
+  /** The user's Hadoop settings. They override our defaults, but not the settings that the job depends on. */
   overrides: Record<string, string>;
 }
 
@@ -44,7 +44,7 @@ export function jobSettings(cluster: Cluster, job: JobDescription): JobSettings 
     "mapreduce.task.io.sort.mb": SORT_BUFFER_MB,
     // The heap is small, and what the shuffle holds in it is copied once more when it is merged.
     "mapreduce.reduce.shuffle.input.buffer.percent": 0.4,
-    // The master hears of new containers only when it asks, by default once a second.
+    // The master learns of new containers only by polling, by default once a second.
     "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 200,
     "mapreduce.application.classpath": mapReduceClassPath(cluster.settings).join(),
     ...forJobs(Object.entries(job.overrides)),
@@ -159,7 +159,7 @@ function yarnClassPath(settings: Settings): string[] {
   ];
 }
 
-/** Containers seldom inherit HADOOP_MAPRED_HOME, so the jars are also sought beside Hadoop's others. */
+/** Containers seldom inherit HADOOP_MAPRED_HOME, so the jars are also looked for under HADOOP_COMMON_HOME. */
 function mapReduceClassPath(settings: Settings): string[] {
   const usual = ["HADOOP_MAPRED_HOME", "HADOOP_COMMON_HOME"].flatMap((home) => jarsOf(home, "mapreduce"));
   return [...listSetting(settings, "mapreduce.application.classpath"), ...usual];

@@ -9,7 +9,7 @@ import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 import { fromSpec } from "../../fs/hdfs/webhdfs.ts";
 import { inParallel } from "../../fs/in-parallel.ts";
 import { partName } from "../../fs/output-committer.ts";
-import { NOTES, type Order, REPORT } from "./container-spec.ts";
+import { CLIENT_FOLDER, type ContainerPlan, REPORT } from "./container-spec.ts";
 import { accessFromNodes, type Cluster } from "./hadoop/cluster.ts";
 import { TASK_SCRIPT } from "./hadoop/launcher.ts";
 import { type NodeRuntime, provideRuntime } from "./hadoop/node-runtime.ts";
@@ -19,15 +19,15 @@ import { Staging } from "./hadoop/staging.ts";
 import { QUEUE_SETTING } from "./hadoop/submission.ts";
 import { engineFiles, taskScript } from "./payload.ts";
 
-interface SessionSettings {
+interface ClientSettings {
   nodeRuntime?: string;
-  /** Of each task's Node process, in bytes. */
+  /** The memory limit of each task's Node process, in bytes. */
   memory: number;
-  /** For job.xml. */
+  /** The user's Hadoop settings, for job.xml. */
   overrides: Record<string, string>;
 }
 
-export function sessionSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, memory: number): SessionSettings {
+export function clientSettings({ nodeRuntime, queue, hadoop }: RunnerOptions, memory: number): ClientSettings {
   return { nodeRuntime, memory, overrides: { ...hadoop, ...(queue && { [QUEUE_SETTING]: queue }) } };
 }
 
@@ -36,33 +36,30 @@ export function isInHdfs(ref: FileRef): ref is StoredFile {
 }
 
 interface JobResult<Report> {
-  /** Holds the part files that the job committed, and its notes. */
+  /** The folder with the job's committed part files and its CLIENT_FOLDER. */
   folder: string;
-  /** The map tasks', then the reduce tasks'. */
+  /** The reports of the map tasks, followed by those of the reduce tasks. */
   reports: Report[];
 }
 
-/** A stay on a cluster with Node and the engine in place, for one job or several. */
-export class Session {
+/** Runs one or more Hadoop jobs that share a staging folder, a Node runtime and a copy of the engine. */
+export class JobClient {
   private files = 0;
-  private readonly cluster: Cluster;
   private readonly staging: Staging;
   private readonly access: HdfsAccess;
   private readonly runtime: NodeRuntime;
   private readonly engine: Record<string, string>;
-  private readonly settings: SessionSettings;
+  private readonly settings: ClientSettings;
   private readonly control: RunControl;
 
   private constructor(
-    cluster: Cluster,
     staging: Staging,
     access: HdfsAccess,
     runtime: NodeRuntime,
     engine: Record<string, string>,
-    settings: SessionSettings,
+    settings: ClientSettings,
     control: RunControl,
   ) {
-    this.cluster = cluster;
     this.staging = staging;
     this.access = access;
     this.runtime = runtime;
@@ -71,12 +68,12 @@ export class Session {
     this.control = control;
   }
 
-  /** However `use` ends, no job is left running and no staged file stays. */
+  /** Calls `use` with a new client. However that ends, running jobs are killed and staged files are removed. */
   static async with<T>(
     cluster: Cluster,
-    settings: SessionSettings,
+    settings: ClientSettings,
     control: RunControl,
-    use: (session: Session) => Promise<T>,
+    use: (client: JobClient) => Promise<T>,
   ): Promise<T> {
     const staging = await Staging.open(cluster, control.signal);
     try {
@@ -85,28 +82,33 @@ export class Session {
         provideRuntime(cluster, settings.nodeRuntime, control.signal),
         engineFiles(),
       ]);
-      return await use(new Session(cluster, staging, access, runtime, engine, settings, control));
+      return await use(new JobClient(staging, access, runtime, engine, settings, control));
     } finally {
-      // Neither a result nor an error should be lost because the cluster went away afterwards.
+      // A failure to clean up must not hide the job's result or its error.
       await staging
         .close()
         .catch((error) => control.onNote?.(`could not clean up ${staging.folder}: ${error.message}`));
     }
   }
 
-  /** The same file as containers can read it. A local one is uploaded. */
+  /** Returns a reference that containers can read. A file that is not in HDFS is uploaded. */
   async share(ref: FileRef): Promise<StoredFile> {
-    const { hdfs } = this.cluster;
+    const { hdfs } = this.staging.cluster;
     const fs = { ...hdfs.spec, ...this.access };
     if (isInHdfs(ref)) return (await fromSpec(ref.fs).isSameAs(hdfs)) ? { ...ref, fs } : ref;
     const { path, size, modified } = await this.put(() => chunksOf(ref, { signal: this.control.signal }));
     return { name: ref.name, size, fs, path, modified };
   }
 
-  async run<Report>(name: string, order: Order, maps: MapTaskPlacement[], reduces = 0): Promise<JobResult<Report>> {
+  async run<Report>(
+    name: string,
+    plan: ContainerPlan,
+    maps: MapTaskPlacement[],
+    reduces = 0,
+  ): Promise<JobResult<Report>> {
     const { memory, overrides } = this.settings;
     const { onNote } = this.control;
-    const script = await this.put(taskScript(this.engine, { order, hdfs: this.access, memory }));
+    const script = await this.put(taskScript(this.engine, { plan, hdfs: this.access, memory }));
     const job = { name, runtime: this.runtime, files: { [TASK_SCRIPT]: script }, maps, reduces, memory, overrides };
     const folder = await this.staging.run(job, {
       onSubmitted: (url) => onNote?.(`running ${quote(name)} on YARN: ${url}`),
@@ -116,7 +118,7 @@ export class Session {
     const reportNames = (count: number, isMap: boolean) =>
       Array.from({ length: count }, (_, task) => partName(REPORT, isMap, task));
     const read = async (file: string) =>
-      JSON.parse((await this.cluster.hdfs.readText(posix.join(folder, NOTES, file))) as string);
+      JSON.parse((await this.staging.cluster.hdfs.readText(posix.join(folder, CLIENT_FOLDER, file))) as string);
     return {
       folder,
       reports: await inParallel([...reportNames(maps.length, true), ...reportNames(reduces, false)], read),
@@ -127,7 +129,7 @@ export class Session {
     return this.staging.put(`file-${this.files++}`, content);
   }
 
-  /** Where there is no line of progress to redraw, each change is a note, as with Hadoop's own client. */
+  /** Without `onProgress`, each change in progress is reported as a note, as Hadoop's own client does. */
   private progressReporter(maps: number, reduces: number): ((progress: JobProgress) => void) | undefined {
     const { onProgress, onNote } = this.control;
     if (!onProgress && !onNote) return undefined;
