@@ -45,7 +45,7 @@ export async function withoutCleanup<T>(step: () => Promise<T>): Promise<T> {
 }
 
 /** Unheard, an error of either stream would end the process with a stack trace, and without its cleanup. */
-function hearStreams(): void {
+function handleStreamErrors(): void {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has seen enough.
@@ -57,7 +57,7 @@ function hearStreams(): void {
 /** Runs the command. A signal aborts it, so that it cleans up, and then ends the process as that signal would. */
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
   catchSignals();
-  hearStreams();
+  handleStreamErrors();
   // Node would end with status 0.
   const stall = (): void => report(new JobError("the job waits for a promise that nothing will settle"));
   process.once("beforeExit", stall);

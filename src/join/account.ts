@@ -56,18 +56,18 @@ export class UnmatchedError extends DataError {
   }
 }
 
-export function rowCounter(counters: Counters, side: number, fate: keyof SideAccount): Counter {
-  return counters.findCounter(SIDE_GROUPS[side], fate);
+export function rowCounter(counters: Counters, side: number, outcome: keyof SideAccount): Counter {
+  return counters.findCounter(SIDE_GROUPS[side], outcome);
 }
 
 function sideAccount(counters: Counters, group: string): SideAccount {
-  const [rows, ...fates] = ["rows", "matched", "unmatched", "emptyKey", "skipped", "setAside"].map((name) =>
+  const [rows, ...outcomes] = ["rows", "matched", "unmatched", "emptyKey", "skipped", "setAside"].map((name) =>
     counters.findCounter(group, name).getValue(),
   );
   // Rows are counted where they are read and again where they end, so a lost one cannot go unnoticed.
-  if (fates.reduce((sum, count) => sum + count) !== rows)
-    throw new Error(`${group}: ${rows} rows were read, but their fates are ${fates}`);
-  const [matched, unmatched, emptyKey, skipped, setAside] = fates;
+  if (outcomes.reduce((sum, count) => sum + count) !== rows)
+    throw new Error(`${group}: ${rows} rows were read, but their outcomes are ${outcomes}`);
+  const [matched, unmatched, emptyKey, skipped, setAside] = outcomes;
   return { rows, matched, unmatched, emptyKey, skipped, setAside };
 }
 

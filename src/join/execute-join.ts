@@ -7,14 +7,14 @@ import type { SharedOutput } from "../fs/destination.ts";
 import { countsOf, hasMisses, type JoinResult } from "./account.ts";
 import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
 import { multipliedIn } from "./diagnose/findings.ts";
-import { enormousBytes, mayBeEnormous } from "./diagnose/forecast.ts";
 import { KeyTable } from "./diagnose/key-table.ts";
-import { describeEnormous, describeTooMany } from "./diagnose/phrases.ts";
+import { describeEnormous, describeTooMany } from "./diagnose/messages.ts";
+import { enormousBytes, mayBeEnormous } from "./diagnose/output-estimate.ts";
 import { TABLE_FULL } from "./exec/broadcast.ts";
 import { createProgram, scheduleOf } from "./exec/join-program.ts";
 import { KEY_REPEATS } from "./exec/key-check.ts";
 import { sumOf } from "./exec/key-stats.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, screeningPlan } from "./plan/plan.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
 
@@ -82,7 +82,7 @@ async function runWithSizeCheck(
   if (options.dryRun) return dryRun(join, plan);
   if (maxRows === undefined && !(await mayBeEnormous(plan, keyTable))) return runWithFallback(join, plan, shared);
   const counted = await dryRun(join, plan);
-  return runWithFallback(join, { ...counted.plan, screens: [] }, shared);
+  return runWithFallback(join, { ...counted.plan, uniqueSides: [] }, shared);
 }
 
 /** Runs a join only if its keys are as `--validate` says, so that a failed check writes no row. */
@@ -94,13 +94,13 @@ async function runValidated(
   const { request, sides, budget } = join;
   const checkKeys = (): Promise<TaskMetrics> => runPlan(join, keyCheckPlan(request, sides, budget), {});
   // Containers run only two stages.
-  const screening = !join.runner.isRemote && screeningPlan(request, plan);
-  if (!screening) {
+  const checking = !join.runner.isRemote && withKeyCheckStage(request, plan);
+  if (!checking) {
     await checkKeys();
     return run(plan);
   }
   try {
-    return await run(screening);
+    return await run(checking);
   } catch (error) {
     if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await checkKeys();
     throw error;

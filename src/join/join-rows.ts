@@ -13,7 +13,7 @@ import { runJoin } from "./run-join.ts";
 const NO_LIMIT = { bytes: 2 ** 30, option: "--max-record" };
 
 /** Some whole rows of output, and how to tell the join that they have been taken. */
-interface Portion {
+interface Chunk {
   bytes: Uint8Array;
   taken(): void;
 }
@@ -24,11 +24,11 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
   const signal = call.options.signal ? AbortSignal.any([call.options.signal, stop.signal]) : stop.signal;
   let plan!: JoinPlan;
   let hasEnded = false;
-  let offer!: (portion?: Portion) => void;
+  let offer!: (chunk?: Chunk) => void;
   // Not a race with the join's end, whose promise would keep every portion alive until then.
-  const nextPortion = async (): Promise<Portion | undefined> =>
+  const nextChunk = async (): Promise<Chunk | undefined> =>
     hasEnded ? undefined : new Promise((resolve) => (offer = resolve));
-  let waiting = nextPortion();
+  let waiting = nextChunk();
   const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
     plan = made;
     return {
@@ -45,11 +45,11 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
   const buffers = new ReadBuffers(new Kernel(), NO_LIMIT);
   try {
     let header: CsvHeader | undefined;
-    for (let portion = await waiting; portion; portion = await waiting) {
+    for (let chunk = await waiting; chunk; chunk = await waiting) {
       const start = header ? 0 : Buffer.byteLength(plan.headers[MAIN_OUTPUT]);
       header ??= new CsvHeader(plan.columns);
-      const { bytes, taken } = portion;
-      waiting = nextPortion();
+      const { bytes, taken } = chunk;
+      waiting = nextChunk();
       using reader = await openReader(
         csvInMemory("the rows", bytes.subarray(start), plan.columns.length, plan.delimiter),
         buffers,

@@ -1,7 +1,7 @@
 import { plural, quote, withCommas } from "../errors/wording.ts";
 import type { JoinAccount } from "../join/account.ts";
 import type { RowFigure, UnmatchedKeys } from "../join/diagnose/findings.ts";
-import { describeKey, describeMultiplied, describeRows, NAMED_KEYS } from "../join/diagnose/phrases.ts";
+import { describeKey, describeMultiplied, describeRows, NAMED_KEYS } from "../join/diagnose/messages.ts";
 import { SIDE_NAMES } from "../join/options.ts";
 
 export function describeFigure({ rows, isEstimate }: RowFigure): string {

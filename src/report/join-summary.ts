@@ -6,15 +6,19 @@ import type { JoinPlan } from "../join/plan/plan.ts";
 import type { SideFile } from "../join/plan/side.ts";
 import { describeFindings } from "./findings-summary.ts";
 
-const RARER_FATES = { emptyKey: "with an empty key", skipped: "skipped (blank or title lines)", setAside: "set aside" };
+const RARE_OUTCOMES = {
+  emptyKey: "with an empty key",
+  skipped: "skipped (blank or title lines)",
+  setAside: "set aside",
+};
 
 function describeSide(side: SideAccount): string {
-  const rarer = Object.entries(RARER_FATES).flatMap(([fate, words]) => {
-    const rows = side[fate as keyof SideAccount];
+  const rarer = Object.entries(RARE_OUTCOMES).flatMap(([outcome, words]) => {
+    const rows = side[outcome as keyof SideAccount];
     return rows > 0 ? `${withCommas(rows)} ${words}` : [];
   });
-  const fates = [`${withCommas(side.matched)} matched`, `${withCommas(side.unmatched)} unmatched`, ...rarer];
-  return `${plural(side.rows, "row")} = ${fates.join(" + ")}`;
+  const outcomes = [`${withCommas(side.matched)} matched`, `${withCommas(side.unmatched)} unmatched`, ...rarer];
+  return `${plural(side.rows, "row")} = ${outcomes.join(" + ")}`;
 }
 
 export function describeAccount(account: JoinAccount): string {

@@ -28,11 +28,11 @@ function written({ wrote, wroteCount }: TracedCall): string[] {
 }
 
 /** `describeCall` gives the heading of a call of `map` or `reduce`, and the lines that come before what it wrote. */
-function callLines({ calls, isCut }: TracedTask, describeCall: (call: TracedCall) => string[]): string[] {
+function callLines({ calls, isTruncated }: TracedTask, describeCall: (call: TracedCall) => string[]): string[] {
   return calls.flatMap((call) => {
     const [heading, ...given] = call.method ? [`${call.method}()`] : describeCall(call);
     const lines = call.method && call.wroteCount === 0 ? [] : [heading, ...indent([...given, ...written(call)])];
-    return isCut && call.method === "cleanup" ? ["... later calls are not shown", ...lines] : lines;
+    return isTruncated && call.method === "cleanup" ? ["... later calls are not shown", ...lines] : lines;
   });
 }
 
@@ -40,11 +40,11 @@ function mapLines(task: TracedTask): string[] {
   return [`${task.who} on ${task.file}`, ...indent(callLines(task, ({ given }) => [`map ${given[0].value}`]))];
 }
 
-function sortLines({ partition, calls, isCut }: TracedTask): string[] {
+function sortLines({ partition, calls, isTruncated }: TracedTask): string[] {
   const records = calls.flatMap(({ given, givenCount }) => [...given.map(pair), ...more(given, givenCount)]);
   return [
     `partition ${partition}${records.length > 0 ? "" : " is empty"}`,
-    ...indent([...records, ...(isCut ? ["..."] : [])]),
+    ...indent([...records, ...(isTruncated ? ["..."] : [])]),
   ];
 }
 

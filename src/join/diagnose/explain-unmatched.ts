@@ -9,8 +9,8 @@ import type { Request } from "../plan/request.ts";
 import type { Findings, Hint } from "./findings.ts";
 import { headerHints } from "./header-hints.ts";
 import type { KeyTable } from "./key-table.ts";
-import { markerHints } from "./marker-hints.ts";
 import { keyHints } from "./match-hints.ts";
+import { markerHints } from "./null-hints.ts";
 import { Trials } from "./trials.ts";
 import { UnmatchedSample } from "./unmatched-sample.ts";
 
@@ -28,11 +28,11 @@ export async function explainUnmatched(
     request.options.signal?.throwIfAborted();
     const trials = new Trials(plan, table, samples[side], samples[1 - side], counts[SIDE_NAMES[side]].matched);
     // What mends left rows mends their partners, and need not be said twice.
-    const isMended = hints.some(({ cause }) => cause !== "header" && cause !== "null");
+    const isExplained = hints.some(({ cause }) => cause !== "header" && cause !== "null");
     // A lookup table has unused rows as a rule, and the left rows' trial has been through its keys.
     const isLookup = side === RIGHT && counts.left.unmatched > 0 && counts.right.rows < counts.left.rows;
     const found = [
-      ...(isMended || isLookup ? [] : await keyHints(trials)),
+      ...(isExplained || isLookup ? [] : await keyHints(trials)),
       ...(await markerHints(trials)),
       ...(await headerHints(trials, request)),
     ];

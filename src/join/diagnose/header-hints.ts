@@ -6,7 +6,7 @@ import { SIDE_NAMES } from "../options.ts";
 import type { Request } from "../plan/request.ts";
 import { readSample } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
-import { describeKey, describeRows } from "./phrases.ts";
+import { describeKey, describeRows } from "./messages.ts";
 import type { Trials } from "./trials.ts";
 
 const TOP_BYTES = 2 * KB;
@@ -40,7 +40,7 @@ async function headerAsRow(trials: Trials): Promise<Hint[]> {
 /** The other side's header, if this side's unmatched rows are waiting for it. */
 async function rowAsHeader({ plan, table, misses }: Trials): Promise<Hint[]> {
   const { names, keys } = plan.sides[1 - misses.side];
-  await table.holdKeys(misses.keys, plan);
+  await table.buildFromKeys(misses.keys, plan);
   await table.probeWithKeys([keys.map((column) => names[column])]);
   const hits = table.hits();
   const gain = misses.scale(misses.rowsWhere((_, at) => hits[at] > 0));

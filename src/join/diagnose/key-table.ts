@@ -32,8 +32,8 @@ export interface Coverage {
 export class KeyTable {
   readonly readBuffers: ReadBuffers;
   private readonly kernel: Kernel;
-  private readonly held: RecordBuffer;
-  private readonly passing: RecordBuffer;
+  private readonly tableBuffer: RecordBuffer;
+  private readonly streamBuffer: RecordBuffer;
   private readonly index: Region;
   private readonly keyStats: KeyStats;
   private readonly table: HashTable;
@@ -47,8 +47,8 @@ export class KeyTable {
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + KEY_STATS_BYTES);
     this.readBuffers = new ReadBuffers(this.kernel, RECORD_LIMIT);
-    this.held = new RecordBuffer(this.kernel, bytes);
-    this.passing = new RecordBuffer(this.kernel, bytes);
+    this.tableBuffer = new RecordBuffer(this.kernel, bytes);
+    this.streamBuffer = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);
     this.keyStats = new KeyStats(this.kernel);
     this.table = this.kernel.create(HashTable, { keyOffset: KEY_OFFSET, seed: randomSeed() });
@@ -56,32 +56,32 @@ export class KeyTable {
   }
 
   /** Makes `keys` the table. Whatever probes it is then compared by `rules`. */
-  async holdKeys(keys: string[][], rules: KeyRules): Promise<void> {
+  async buildFromKeys(keys: string[][], rules: KeyRules): Promise<void> {
     this.rules = rules;
-    this.held.used = 0;
-    await this.packKeys(keys, this.held);
+    this.tableBuffer.used = 0;
+    await this.packKeys(keys, this.tableBuffer);
     this.build();
   }
 
   /** Makes a sample of a side the table. */
-  async holdSide(side: number, budget: number): Promise<Coverage> {
-    this.held.used = 0;
-    const coverage = await this.packSide(side, budget, this.held, () => {});
+  async buildFromSide(side: number, budget: number): Promise<Coverage> {
+    this.tableBuffer.used = 0;
+    const coverage = await this.packSide(side, budget, this.tableBuffer, () => {});
     this.build();
     return coverage;
   }
 
   async probeWithKeys(keys: string[][]): Promise<void> {
-    await this.packKeys(keys, this.passing);
+    await this.packKeys(keys, this.streamBuffer);
     this.probe();
   }
 
   probeWithSide(side: number, budget: number): Promise<Coverage> {
-    return this.packSide(side, budget, this.passing, () => this.probe());
+    return this.packSide(side, budget, this.streamBuffer, () => this.probe());
   }
 
   probeWithItself(): void {
-    this.kernel.loops.countHits(this.table.address, this.held.address, this.held.end, KEY_OFFSET);
+    this.kernel.loops.countHits(this.table.address, this.tableBuffer.address, this.tableBuffer.end, KEY_OFFSET);
   }
 
   /** For each row of the table, how many have probed for its key. */
@@ -110,15 +110,15 @@ export class KeyTable {
   }
 
   private build(): void {
-    const { start, end, count } = this.held.fit();
+    const { start, end, count } = this.tableBuffer.fit();
     this.size = count;
     this.index.ensure(indexBytes(count));
     this.kernel.loops.buildTable(this.table.address, start, end, this.index.address, slotsFor(count));
   }
 
   private probe(): void {
-    this.kernel.loops.countHits(this.table.address, this.passing.address, this.passing.end, KEY_OFFSET);
-    this.passing.used = 0;
+    this.kernel.loops.countHits(this.table.address, this.streamBuffer.address, this.streamBuffer.end, KEY_OFFSET);
+    this.streamBuffer.used = 0;
   }
 
   private packer(sides: { keys: number[] }[]): Packer {

@@ -3,11 +3,11 @@ import { isAscii } from "node:buffer";
 import * as J from "../../kernel/join-layout.ts";
 
 /** Beyond this many zeros, a number is written with an exponent. */
-const MOST_ZEROS = 20;
+const MAX_ZEROS = 20;
 const NUMBER_HEAD_BYTES = 5;
 
 function decimal(digits: string, power: number): string {
-  if (power > digits.length + MOST_ZEROS || power < -MOST_ZEROS) return `0.${digits}e${power}`;
+  if (power > digits.length + MAX_ZEROS || power < -MAX_ZEROS) return `0.${digits}e${power}`;
   if (power <= 0) return `0.${"0".repeat(-power)}${digits}`;
   return power >= digits.length ? digits.padEnd(power, "0") : `${digits.slice(0, power)}.${digits.slice(power)}`;
 }
@@ -22,7 +22,7 @@ function numberText(part: Buffer): string {
 }
 
 /** A shortlist holds only the start of a long key. */
-export function isCut(key: string): boolean {
+export function isTruncated(key: string): boolean {
   return key.length >= J.LONGEST_REPORTED_KEY;
 }
 

@@ -5,10 +5,10 @@ import { csvLine } from "../../format/csv/csv-line.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { type JoinOptions, SIDE_NAMES } from "../options.ts";
 import { figure, type Hint, type RowFigure } from "./findings.ts";
-import { columnName, describeRows } from "./phrases.ts";
+import { columnName, describeRows } from "./messages.ts";
 import type { Trials } from "./trials.ts";
 
-interface Loosening {
+interface RuleChange {
   cause: Hint["cause"];
   /** The bits of the key rules that it flips. */
   bits: number;
@@ -18,7 +18,7 @@ interface Loosening {
   needs: RegExp;
 }
 
-const LOOSENINGS: Loosening[] = [
+const RULE_CHANGES: RuleChange[] = [
   {
     cause: "case",
     bits: J.KEY_IGNORE_CASE,
@@ -37,9 +37,9 @@ const LOOSENINGS: Loosening[] = [
 ];
 /** Other orders are searched for with the most frequent keys alone. A wrong order makes nearly all of them miss. */
 const REORDERED_KEYS = 64;
-const MOST_PARTS_REORDERED = 4;
+const MAX_PARTS_REORDERED = 4;
 
-export function gained(
+export function gainHint(
   { misses }: Trials,
   cause: Hint["cause"],
   gain: RowFigure,
@@ -58,60 +58,64 @@ function permutations(items: number[]): number[][] {
 
 function otherOrders(parts: number): number[][] {
   const given = Array.from({ length: parts }, (_, part) => part);
-  return parts > MOST_PARTS_REORDERED ? [given.toReversed()] : permutations(given).slice(1);
+  return parts > MAX_PARTS_REORDERED ? [given.toReversed()] : permutations(given).slice(1);
 }
 
 /** The loosenings that the join lacks, and that the sample could gain by. */
-function openLoosenings({ plan, misses }: Trials): Loosening[] {
+function candidateChanges({ plan, misses }: Trials): RuleChange[] {
   const text = misses.keys.flat().join("\0");
-  return LOOSENINGS.filter(({ bits, needs }) => (plan.keyRules ^ J.KEY_EXACT ^ bits) & bits && needs.test(text));
+  return RULE_CHANGES.filter(({ bits, needs }) => (plan.keyRules ^ J.KEY_EXACT ^ bits) & bits && needs.test(text));
 }
 
-function combined(loosenings: Loosening[]): Loosening {
+function combined(changes: RuleChange[]): RuleChange {
   return {
-    ...loosenings[0],
-    cause: loosenings.length > 1 ? "spelling" : loosenings[0]?.cause,
-    bits: loosenings.reduce((all, { bits }) => all | bits, 0),
-    options: Object.assign({}, ...loosenings.map(({ options }) => options)),
-    advice: loosenings
+    ...changes[0],
+    cause: changes.length > 1 ? "spelling" : changes[0]?.cause,
+    bits: changes.reduce((all, { bits }) => all | bits, 0),
+    options: Object.assign({}, ...changes.map(({ options }) => options)),
+    advice: changes
       .map(({ advice }) => advice)
       .join(" and ")
       .replace("and with --", "--"),
   };
 }
 
-function loosened({ plan }: Trials, { bits }: Loosening): { keyRules: number; nulls: string[] } {
+function changedRules({ plan }: Trials, { bits }: RuleChange): { keyRules: number; nulls: string[] } {
   return { keyRules: plan.keyRules ^ bits, nulls: plan.nulls };
 }
 
 /** The fewest of `open` that gain as much as all do, and that gain. */
-async function needed(trials: Trials, open: Loosening[], keys?: string[][]): Promise<[Loosening[], RowFigure]> {
-  const gain = await trials.gain(loosened(trials, combined(open)), keys);
-  let kept = open;
-  for (const loosening of open.toReversed()) {
-    const fewer = kept.filter((other) => other !== loosening);
+async function minimalChanges(
+  trials: Trials,
+  candidates: RuleChange[],
+  keys?: string[][],
+): Promise<[RuleChange[], RowFigure]> {
+  const gain = await trials.gain(changedRules(trials, combined(candidates)), keys);
+  let kept = candidates;
+  for (const change of candidates.toReversed()) {
+    const fewer = kept.filter((other) => other !== change);
     // With no change at all, unmatched keys stay unmatched.
     if (fewer.length === 0 && !keys) break;
-    if ((await trials.gain(loosened(trials, combined(fewer)), keys)).rows >= gain.rows) kept = fewer;
+    if ((await trials.gain(changedRules(trials, combined(fewer)), keys)).rows >= gain.rows) kept = fewer;
   }
   return [kept, gain];
 }
 
-async function spellingHints(trials: Trials, open: Loosening[]): Promise<Hint[]> {
-  const [kept, gain] = await needed(trials, open);
-  const hint = ({ cause, options, advice }: Loosening, rows: RowFigure): Hint[] =>
-    gained(trials, cause, rows, options, advice);
+async function spellingHints(trials: Trials, candidates: RuleChange[]): Promise<Hint[]> {
+  const [kept, gain] = await minimalChanges(trials, candidates);
+  const hint = ({ cause, options, advice }: RuleChange, rows: RowFigure): Hint[] =>
+    gainHint(trials, cause, rows, options, advice);
   const hints = hint(combined(kept), gain);
   for (const single of kept.length > 1 ? kept : [])
-    hints.push(...hint(single, await trials.gain(loosened(trials, single))));
+    hints.push(...hint(single, await trials.gain(changedRules(trials, single))));
   return hints;
 }
 
-async function orderHints(trials: Trials, open: Loosening[], order: number[]): Promise<Hint[]> {
+async function orderHints(trials: Trials, candidates: RuleChange[], order: number[]): Promise<Hint[]> {
   const { plan, misses } = trials;
-  const [kept, gain] = await needed(
+  const [kept, gain] = await minimalChanges(
     trials,
-    open,
+    candidates,
     misses.keys.map((key) => order.map((part) => key[part])),
   );
   // Where both columns hold the same kind of value, some keys match either way round.
@@ -124,7 +128,7 @@ async function orderHints(trials: Trials, open: Loosening[], order: number[]): P
   const flag = (side: string, columns: string[]): string => `--${side}-on ${shellWord(csvLine(columns, ","))}`;
   const advice = `with the key columns in another order: ${flag(name, own)} ${flag(other, others)}${also.advice && `, ${also.advice}`}`;
   const options = { on: undefined, [`${name}On`]: own, [`${other}On`]: others, ...also.options };
-  return gained(
+  return gainHint(
     trials,
     "columnOrder",
     figure(gain.rows - trials.matched, gain.isEstimate || trials.matched > 0),
@@ -136,17 +140,17 @@ async function orderHints(trials: Trials, open: Loosening[], order: number[]): P
 /** One search under the loosest rules tells whether any closer look is worth its time. Mostly none is. */
 export async function keyHints(trials: Trials): Promise<Hint[]> {
   const { keys } = trials.misses;
-  const open = openLoosenings(trials);
+  const candidates = candidateChanges(trials);
   const orders = trials.misses.total > trials.matched ? otherOrders(keys[0].length) : [];
   const frequent = keys.slice(0, REORDERED_KEYS);
-  const asGiven = open.length > 0 ? keys : [];
+  const asGiven = candidates.length > 0 ? keys : [];
   const tried = asGiven.concat(orders.flatMap((order) => frequent.map((key) => order.map((part) => key[part]))));
   if (tried.length === 0) return [];
-  const hits = await trials.search(tried, loosened(trials, combined(open)));
+  const hits = await trials.search(tried, changedRules(trials, combined(candidates)));
   const found = (start: number, count: number): number => hits.subarray(start, start + count).filter(Boolean).length;
   const byOrder = orders.map((_, at) => found(asGiven.length + at * frequent.length, frequent.length));
   const best = Math.max(0, ...byOrder);
-  const hints = found(0, asGiven.length) > 0 ? await spellingHints(trials, open) : [];
-  const reordered = best > 0 ? await orderHints(trials, open, orders[byOrder.indexOf(best)]) : [];
+  const hints = found(0, asGiven.length) > 0 ? await spellingHints(trials, candidates) : [];
+  const reordered = best > 0 ? await orderHints(trials, candidates, orders[byOrder.indexOf(best)]) : [];
   return reordered[0]?.rows > (hints[0]?.rows ?? 0) ? [...reordered, ...hints] : hints;
 }

@@ -7,18 +7,18 @@ import { type JoinOptions, type Pair, SIDE_NAMES } from "../options.ts";
 import type { Request } from "../plan/request.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Side } from "../plan/side.ts";
-import { columnName } from "./phrases.ts";
+import { columnName } from "./messages.ts";
 
 const SAMPLE_BYTES = 256 * KB;
-const MOST_COLUMNS = 64;
-const MOST_PARTS = 3;
-const MOST_CANDIDATES = 12;
+const MAX_SAMPLED_COLUMNS = 64;
+const MAX_PARTS = 3;
+const MAX_CANDIDATES = 12;
 /** Columns of different names need this much overlap: small numbers are everywhere. */
-const LEAST_OVERLAP = 0.3;
+const MIN_OVERLAP = 0.3;
 /** A shared name counts as much as this overlap. */
 const NAME_WEIGHT = 0.5;
 /** One more key column must raise the score by this factor. */
-const WORTH_A_PART = 1.1;
+const MIN_IMPROVEMENT = 1.1;
 
 /** A sample of a side, by column. */
 interface Table {
@@ -30,7 +30,7 @@ interface Table {
 type Part = Pair<number>;
 
 async function sampleOf(buffers: ReadBuffers, side: Side): Promise<Table> {
-  const columns = side.names.slice(0, MOST_COLUMNS).map((): string[] => []);
+  const columns = side.names.slice(0, MAX_SAMPLED_COLUMNS).map((): string[] => []);
   // Read as Latin-1, a file in the wrong encoding still gives its codes.
   const files = side.files.map((file) => ({ ...file, layout: { ...file.layout, encoding: "latin1" as const } }));
   await sampleSide(buffers, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }, reader) => {
@@ -73,10 +73,10 @@ class KeySearch {
     for (const start of candidates) {
       let [key, score] = [[start], this.score([start])];
       for (const part of candidates) {
-        if (key.length === MOST_PARTS || key.some(([left, right]) => left === part[LEFT] || right === part[RIGHT]))
+        if (key.length === MAX_PARTS || key.some(([left, right]) => left === part[LEFT] || right === part[RIGHT]))
           continue;
         const longer = this.score([...key, part]);
-        if (longer > score * WORTH_A_PART) [key, score] = [[...key, part], longer];
+        if (longer > score * MIN_IMPROVEMENT) [key, score] = [[...key, part], longer];
       }
       if (!best || score > best.score) best = { key, score };
     }
@@ -85,7 +85,7 @@ class KeySearch {
 
   needsIgnoreCase(key: Part[]): boolean {
     const overlap = (form: keyof Table): number => overlapOf(...this.keysOf(key, form));
-    return overlap("loose") > WORTH_A_PART * overlap("columns");
+    return overlap("loose") > MIN_IMPROVEMENT * overlap("columns");
   }
 
   /** Whether what was taken for a side's header holds values of the other side's key columns. */
@@ -109,11 +109,11 @@ class KeySearch {
         const part: Part = [left, right];
         const overlap = overlapOf(a, b);
         const isNamed = this.sharesName(part);
-        return { part, weight: isNamed ? overlap + NAME_WEIGHT : overlap >= LEAST_OVERLAP ? overlap : 0 };
+        return { part, weight: isNamed ? overlap + NAME_WEIGHT : overlap >= MIN_OVERLAP ? overlap : 0 };
       }),
     );
     const likely = all.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);
-    return likely.slice(0, MOST_CANDIDATES).map(({ part }) => part);
+    return likely.slice(0, MAX_CANDIDATES).map(({ part }) => part);
   }
 
   private keysOf(key: Part[], form: keyof Table): Pair<Set<string>> {

@@ -1,5 +1,5 @@
 import { KB, MB } from "../../errors/sizes.ts";
-import { LEFT } from "../../kernel/join-layout.ts";
+import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { RowFigure } from "./findings.ts";
 import type { KeyRules, KeyTable } from "./key-table.ts";
@@ -8,7 +8,7 @@ import type { UnmatchedSample } from "./unmatched-sample.ts";
 /** A search reads this part of as much as the join did, which keeps it to a small part of the time. */
 const SEARCHED_PART = 1 / 128;
 /** Unmatched right rows are more often as they should be, so less is spent on them. */
-const LEAST_SEARCHED = [2 * MB, 256 * KB];
+const MIN_SEARCHED = [2 * MB, 256 * KB];
 /** Once a search has found something, measuring it is worth this much more. */
 const MEASURING_EFFORT = 2;
 
@@ -45,8 +45,8 @@ export class Trials {
     this.misses = misses;
     this.otherMisses = otherMisses;
     this.matched = matched;
-    const bytes = plan.sides[LEFT].bytes + plan.sides[1 - LEFT].bytes;
-    this.budget = Math.max(LEAST_SEARCHED[misses.side], Math.floor(bytes * SEARCHED_PART));
+    const bytes = plan.sides[LEFT].bytes + plan.sides[RIGHT].bytes;
+    this.budget = Math.max(MIN_SEARCHED[misses.side], Math.floor(bytes * SEARCHED_PART));
   }
 
   /** For each of `keys`, how many partners a quick search finds. */
@@ -67,7 +67,7 @@ export class Trials {
 
   private async find(keys: string[][], rules: KeyRules, budget: number): Promise<Found> {
     const { table, otherMisses } = this;
-    await table.holdKeys(keys, rules);
+    await table.buildFromKeys(keys, rules);
     const { part } = await table.probeWithSide(otherMisses.side, budget);
     const hits = table.hits();
     if (part === 1) return { hits, part, allHits: hits };

@@ -1,11 +1,11 @@
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { UNMATCHED } from "../exec/key-stats.ts";
 import { figure, type RowFigure, type UnmatchedKeys } from "./findings.ts";
-import { isCut, partsOfKeys } from "./key-text.ts";
+import { isTruncated, partsOfKeys } from "./key-text.ts";
 
 const LISTED_KEYS = 10;
 /** A key that a sample holds less often may be no more frequent than any other. */
-export const LEAST_SIGHTINGS = 8;
+export const MIN_OCCURRENCES = 8;
 /** A column's value is worth naming if it is in this share of the unmatched rows. */
 const NOTABLE_SHARE = 1 / 5;
 
@@ -33,7 +33,7 @@ export class UnmatchedSample {
     const sampled = metrics.topK(UNMATCHED[side]).unordered.map((item) => item[1]);
     const counts = countsOf(sampled);
     const countOf = (key: string): number => counts.get(key) as number;
-    const keys = [...counts.keys()].filter((key) => !isCut(key)).sort();
+    const keys = [...counts.keys()].filter((key) => !isTruncated(key)).sort();
     const repeated = keys.filter((key) => countOf(key) > 1).sort((a, b) => countOf(b) - countOf(a));
     const ranked = repeated.concat(keys.filter((key) => countOf(key) === 1));
     this.keys = partsOfKeys(ranked);
@@ -60,7 +60,7 @@ export class UnmatchedSample {
   describe(columns: string[]): UnmatchedKeys {
     const keys = this.keys.slice(0, LISTED_KEYS).map((key, at) => {
       // All that is known of a rarer key is that it is there.
-      const isRare = !this.isWhole && this.counts[at] < LEAST_SIGHTINGS;
+      const isRare = !this.isWhole && this.counts[at] < MIN_OCCURRENCES;
       return { key, ...(isRare ? figure(1, true) : this.scale(this.counts[at])) };
     });
     const parts = columns.flatMap((column, part) => {
@@ -68,7 +68,7 @@ export class UnmatchedSample {
       const counts = countsOf(values, this.counts);
       const most = Math.max(...counts.values());
       const value = values.find((text) => counts.get(text) === most) as string;
-      const isNotable = most >= Math.max(LEAST_SIGHTINGS / 2, NOTABLE_SHARE * this.size);
+      const isNotable = most >= Math.max(MIN_OCCURRENCES / 2, NOTABLE_SHARE * this.size);
       return isNotable && values.indexOf(value) < values.lastIndexOf(value)
         ? { column, value, ...this.scale(most) }
         : [];

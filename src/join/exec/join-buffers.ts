@@ -39,10 +39,10 @@ export function initialBufferBytes(plan: JoinPlan): number {
 export class JoinBuffers {
   readonly kernel: Kernel;
   /** Records on their way to a table or to a spill file. */
-  readonly passing: RecordBuffer;
+  readonly streamBuffer: RecordBuffer;
   /** A table's records, and its index. */
-  readonly held: RecordBuffer;
-  readonly scatter: PartitionWriter;
+  readonly tableBuffer: RecordBuffer;
+  readonly partitioner: PartitionWriter;
   readonly outputs: Outputs;
   readonly joiner: Joiner;
   readonly sides: SideReader;
@@ -56,10 +56,10 @@ export class JoinBuffers {
     const { kernel } = workspace;
     const { run, table } = plan.sizes;
     this.kernel = kernel;
-    this.passing = new RecordBuffer(kernel, run + headroom(plan));
-    this.held = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
-    this.scatter = new PartitionWriter(kernel, run + headroom(plan));
-    this.outputs = new Outputs(plan, workspace, this.scatter);
+    this.streamBuffer = new RecordBuffer(kernel, run + headroom(plan));
+    this.tableBuffer = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
+    this.partitioner = new PartitionWriter(kernel, run + headroom(plan));
+    this.outputs = new Outputs(plan, workspace, this.partitioner);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);
     this.packer = new Packer(plan, kernel);
     this.sides = new SideReader(plan, workspace, this.outputs);

@@ -19,17 +19,17 @@ import { outputSplitters } from "../plan/splitters.ts";
 import { Broadcast, HITS, MARKS } from "./broadcast.ts";
 import { initialBufferBytes, JoinBuffers } from "./join-buffers.ts";
 import { Joiner } from "./joiner.ts";
-import { KeyCheckStage, REPEATS, VerdictStage } from "./key-check.ts";
+import { DuplicateErrorStage, KeyCheckStage, REPEATS } from "./key-check.ts";
 import { ROWS } from "./outputs.ts";
 import { HashJoin, SortJoin } from "./part-joins.ts";
 import { PartitionStage } from "./partition-stage.ts";
 import { type Partitioning, partitionCount } from "./partition-writer.ts";
 import { handlePart, type Part } from "./parts.ts";
 
-const SETTLE = "settle";
-const SCREEN = "check";
-const VERDICT = "verdict";
-const SORT = "sort";
+const FINISH_STAGE = "finish";
+const CHECK_STAGE = "check";
+const DUPLICATES_STAGE = "duplicates";
+const SORT_STAGE = "sort";
 
 function partitioningOf(plan: JoinPlan): Partitioning {
   return plan.strategy === "sort" ? plan.splitters : plan.partitions;
@@ -39,12 +39,13 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
   const stages: StagePlan[] = [
     isBroadcast
-      ? { name: SETTLE, tasks: 1, channels: [MARKS, HITS], placement: "client" }
+      ? { name: FINISH_STAGE, tasks: 1, channels: [MARKS, HITS], placement: "client" }
       : { name: REDUCE_STAGE, tasks: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
-  if (plan.screens.length > 0) stages.unshift({ ...stages[0], name: SCREEN });
-  if (plan.checksKeys) stages.push({ name: VERDICT, tasks: 1, channels: [REPEATS] });
-  if (plan.sortsOutput) stages.push({ name: SORT, tasks: partitionCount(outputSplitters(plan)), channels: [ROWS] });
+  if (plan.uniqueSides.length > 0) stages.unshift({ ...stages[0], name: CHECK_STAGE });
+  if (plan.checksKeys) stages.push({ name: DUPLICATES_STAGE, tasks: 1, channels: [REPEATS] });
+  if (plan.sortsOutput)
+    stages.push({ name: SORT_STAGE, tasks: partitionCount(outputSplitters(plan)), channels: [ROWS] });
   const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
   return {
     files: groupSmallFiles(files, plan.sizes.split),
@@ -93,10 +94,10 @@ export function createProgram(plan: JoinPlan): Program {
       }
       if (name === MAP_STAGE)
         return plan.strategy === "broadcast" ? broadcast.probeStage : new PartitionStage(buffers, partitioningOf(plan));
-      if (name === SETTLE) return broadcast.settleStage;
-      if (name === SCREEN) return new KeyCheckStage(buffers);
+      if (name === FINISH_STAGE) return broadcast.finishStage;
+      if (name === CHECK_STAGE) return new KeyCheckStage(buffers);
       if (name === REDUCE_STAGE) return plan.checksKeys ? new KeyCheckStage(buffers) : reduceStage(buffers);
-      return name === VERDICT ? new VerdictStage(buffers) : sortStage(buffers);
+      return name === DUPLICATES_STAGE ? new DuplicateErrorStage(buffers) : sortStage(buffers);
     },
   };
 }

@@ -183,8 +183,8 @@ export class Joiner {
   private async runLoop(range: Omit<Records, "count">, loop: (from: number) => number): Promise<void> {
     const { start, end, longest } = range;
     this.allowRecords(Math.max(longest, this.tableRecords.longest));
-    await this.outputs.emptyFull();
-    for (let at = start; at < end; await this.outputs.emptyFull()) at = loop(at);
+    await this.outputs.flushFull();
+    for (let at = start; at < end; await this.outputs.flushFull()) at = loop(at);
     this.flushCounts();
   }
 
@@ -209,7 +209,7 @@ export class Joiner {
   /** Copies rules to the kernel as a linked list. Returns the address of the first, or 0 if there are none. */
   private storeRules(rules: Rule[]): number {
     return rules.reduceRight((next, rule) => {
-      const buffer = this.outputs.sink(rule.output);
+      const buffer = this.outputs.buffer(rule.output);
       const all = [...rule.keySteps, ...rule.steps];
       // Each side's record is copied once, and once more for every piece that is used again.
       const repeats = all.length - new Set(all.map(({ side, piece }) => `${side} ${piece}`)).size;

@@ -40,8 +40,8 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 
   async run(task: Task): Promise<void> {
-    const { checksKeys, screens } = this.buffers.plan;
-    for (this.side of checksKeys ? [LEFT, RIGHT] : screens) {
+    const { checksKeys, uniqueSides } = this.buffers.plan;
+    for (this.side of checksKeys ? [LEFT, RIGHT] : uniqueSides) {
       const part: Part = [[], []];
       part[this.side] = task.segments(SIDE_NAMES[this.side]);
       await handlePart(this.buffers, this.buffers.joiner, task, part, this);
@@ -53,21 +53,21 @@ export class KeyCheckStage implements Stage, PartHandler {
     if (this.earliest) workspace.send(REPEATS, writeRun(workspace.spill, Buffer.from(JSON.stringify(this.earliest))));
   }
 
-  async whole(part: Part): Promise<boolean> {
+  async tryInMemory(part: Part): Promise<boolean> {
     const [records] = loadIfFits(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
     if (records) this.search(records);
     return !!records;
   }
 
   /** Its first two records tell. */
-  async oneKey(part: Part): Promise<void> {
-    const [records] = this.buffers.held.portions(this.buffers.workspace, part[this.side], 1);
+  async handleOneKey(part: Part): Promise<void> {
+    const [records] = this.buffers.tableBuffer.chunks(this.buffers.workspace, part[this.side], 1);
     this.search(records);
   }
 
   private search(records: Records): void {
     const { joiner, kernel, plan } = this.buffers;
-    const index = this.buffers.held.indexFor(indexBytes(records.count), records);
+    const index = this.buffers.tableBuffer.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
     const repeated = joiner.firstRepeated();
     if (!repeated) return;
@@ -85,7 +85,7 @@ export class KeyCheckStage implements Stage, PartHandler {
 }
 
 /** One task, which turns the earliest repetition of all into an error. */
-export class VerdictStage implements Stage {
+export class DuplicateErrorStage implements Stage {
   private readonly buffers: JoinBuffers;
 
   constructor(buffers: JoinBuffers) {

@@ -11,11 +11,11 @@ import { keyOffsetOf } from "./record-buffer.ts";
 /** The channel from the join to the stage that sorts its rows. */
 export const ROWS = "rows";
 /** A side output's sink, as a part of the main one's. */
-const SIDE_SINK_PART = 1 / 4;
+const SIDE_BUFFER_FRACTION = 1 / 4;
 
 /** A thread's sinks, and where each is emptied to. */
 export class Outputs {
-  private readonly sinks = new Map<string, OutputBuffer>();
+  private readonly buffers = new Map<string, OutputBuffer>();
   private readonly splitters: string[];
   private task!: Task;
   /** The outputs that the current stage writes, the main one last. */
@@ -23,16 +23,16 @@ export class Outputs {
   private sendsRows = false;
   private readonly plan: JoinPlan;
   private readonly workspace: Workspace;
-  private readonly scatter: PartitionWriter;
+  private readonly partitioner: PartitionWriter;
 
-  constructor(plan: JoinPlan, workspace: Workspace, scatter: PartitionWriter) {
+  constructor(plan: JoinPlan, workspace: Workspace, partitioner: PartitionWriter) {
     this.plan = plan;
     this.workspace = workspace;
-    this.scatter = scatter;
+    this.partitioner = partitioner;
     const { sink, run } = plan.sizes;
     for (const name of Object.keys(plan.headers)) {
-      const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_SINK_PART) : plan.sortsOutput ? run : sink;
-      this.sinks.set(name, new OutputBuffer(workspace.kernel, capacity));
+      const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : sink;
+      this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
   }
@@ -42,8 +42,8 @@ export class Outputs {
     return this.plan.onlyCounts;
   }
 
-  sink(name: string): OutputBuffer {
-    return this.sinks.get(name) as OutputBuffer;
+  buffer(name: string): OutputBuffer {
+    return this.buffers.get(name) as OutputBuffer;
   }
 
   /**
@@ -52,28 +52,28 @@ export class Outputs {
    */
   begin(task: Task, names: string[], isFirst: boolean, sendsRows: boolean): void {
     this.task = task;
-    this.names = names.filter((name) => this.sinks.has(name));
+    this.names = names.filter((name) => this.buffers.has(name));
     this.sendsRows = sendsRows;
     if (!isFirst) return;
     for (const name of this.names)
-      if (name !== MAIN_OUTPUT || !sendsRows) this.sink(name).append(this.plan.headers[name]);
+      if (name !== MAIN_OUTPUT || !sendsRows) this.buffer(name).append(this.plan.headers[name]);
   }
 
-  async emptyFull(): Promise<void> {
-    for (const name of this.names) if (this.sink(name).isFull) await this.empty(name, false);
+  async flushFull(): Promise<void> {
+    for (const name of this.names) if (this.buffer(name).isFull) await this.flush(name, false);
     await this.task.pause();
   }
 
   async end(): Promise<void> {
-    const pending = this.names.filter((name) => this.sink(name).used > 0);
-    for (const name of pending) await this.empty(name, name === pending.at(-1));
+    const pending = this.names.filter((name) => this.buffer(name).used > 0);
+    for (const name of pending) await this.flush(name, name === pending.at(-1));
   }
 
-  private async empty(name: string, isLast: boolean): Promise<void> {
+  private async flush(name: string, isLast: boolean): Promise<void> {
     const { workspace } = this;
-    const { start, end, rows } = this.sink(name).take();
+    const { start, end, rows } = this.buffer(name).take();
     if (name === MAIN_OUTPUT && this.sendsRows) {
-      workspace.send(ROWS, this.scatter.write(workspace.spill, start, end, keyOffsetOf([]), this.splitters));
+      workspace.send(ROWS, this.partitioner.write(workspace.spill, start, end, keyOffsetOf([]), this.splitters));
       return;
     }
     if (name === MAIN_OUTPUT) {

@@ -23,7 +23,7 @@ export class HashJoin implements PartHandler {
     this.joiner = joiner;
   }
 
-  async whole(part: Part): Promise<boolean> {
+  async tryInMemory(part: Part): Promise<boolean> {
     const build = this.buildSide(part);
     const [records] = loadIfFits(this.buffers, [part[build]], TABLE_OVERHEAD) ?? [];
     if (!records) return false;
@@ -33,14 +33,14 @@ export class HashJoin implements PartHandler {
   }
 
   /** Builds a table from one block at a time. All records share a key, so the first block decides what matches. */
-  async oneKey(part: Part): Promise<void> {
-    const { plan, held, workspace, kernel } = this.buffers;
+  async handleOneKey(part: Part): Promise<void> {
+    const { plan, tableBuffer, workspace, kernel } = this.buffers;
     const build = this.buildSide(part);
     let probing = part[1 - build];
     let isFirst = true;
     const matched = (side: number): number => rowCounter(workspace.metrics.counters, side, "matched").getValue();
     const before = [matched(LEFT), matched(RIGHT)];
-    for (const block of held.portions(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
+    for (const block of tableBuffer.chunks(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
       await this.joinBlock(build, block, probing, isFirst);
       this.joiner.countRepeatedKeys(false);
       isFirst = false;
@@ -48,7 +48,7 @@ export class HashJoin implements PartHandler {
       const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
       if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
     }
-    if (isFirst) await this.joinBlock(build, held.fit(), probing, true);
+    if (isFirst) await this.joinBlock(build, tableBuffer.fit(), probing, true);
     const [probes, partners] = [1 - build, build].map((side) => matched(side) - before[side]);
     if (this.joiner.writesPairs) this.joiner.countPairsOfKey(probes, partners);
   }
@@ -59,9 +59,9 @@ export class HashJoin implements PartHandler {
 
   private async joinBlock(build: number, block: Records, probing: Segment[], isFirstPass: boolean): Promise<void> {
     const { buffers, joiner } = this;
-    joiner.build(build, block, buffers.held.indexFor(indexBytes(block.count), block));
-    const portionBytes = Math.min(PROBE_BYTES, buffers.plan.sizes.run);
-    for (const records of buffers.passing.portions(buffers.workspace, probing, portionBytes))
+    joiner.build(build, block, buffers.tableBuffer.indexFor(indexBytes(block.count), block));
+    const chunkBytes = Math.min(PROBE_BYTES, buffers.plan.sizes.run);
+    for (const records of buffers.streamBuffer.chunks(buffers.workspace, probing, chunkBytes))
       await joiner.probe(records, isFirstPass);
     await joiner.finishTable();
   }
@@ -69,11 +69,15 @@ export class HashJoin implements PartHandler {
 
 /** Loads both sides and writes in key order. For a key too large for that, it builds tables from the right rows. */
 export class SortJoin extends HashJoin {
-  override async whole(part: Part): Promise<boolean> {
+  override async tryInMemory(part: Part): Promise<boolean> {
     const [left, right] = loadIfFits(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
     if (!left) return false;
     const tableBytes = indexBytes(right.count);
-    const index = this.buffers.held.indexFor(tableBytes + (left.count + right.count) * SORT_OVERHEAD, left, right);
+    const index = this.buffers.tableBuffer.indexFor(
+      tableBytes + (left.count + right.count) * SORT_OVERHEAD,
+      left,
+      right,
+    );
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);
     this.joiner.countRepeatedKeys();

@@ -15,22 +15,28 @@ export class PartitionStage implements Stage {
   }
 
   async run(task: Task): Promise<void> {
-    const { plan, outputs, sides, packer, passing } = this.buffers;
+    const { plan, outputs, sides, packer, streamBuffer } = this.buffers;
     const { input } = (task.input as TaskInput).split.file;
     outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
     await sides.readSplit(task, !plan.checksKeys, (file, reader) => {
-      packer.pack(file, reader, passing);
-      if (passing.used >= plan.sizes.run) this.spill(input);
+      packer.pack(file, reader, streamBuffer);
+      if (streamBuffer.used >= plan.sizes.run) this.spill(input);
       return task.pause();
     });
-    if (passing.used > 0) this.spill(input);
+    if (streamBuffer.used > 0) this.spill(input);
     await outputs.end();
   }
 
   private spill(side: number): void {
-    const { workspace, scatter, passing, joiner } = this.buffers;
-    const run = scatter.write(workspace.spill, passing.address, passing.end, joiner.keyOffset(side), this.partitioning);
+    const { workspace, partitioner, streamBuffer, joiner } = this.buffers;
+    const run = partitioner.write(
+      workspace.spill,
+      streamBuffer.address,
+      streamBuffer.end,
+      joiner.keyOffset(side),
+      this.partitioning,
+    );
     workspace.send(SIDE_NAMES[side], run);
-    passing.used = 0;
+    streamBuffer.used = 0;
   }
 }

@@ -14,7 +14,7 @@ import type { Records } from "./record-buffer.ts";
 const SAMPLES_PER_PART = 8;
 /** A partition that is too large is split into parts that should be this many times smaller than a table. */
 const PARTS_PER_TABLE = 8;
-const MOST_SPLITTERS = 127;
+const MAX_SPLITTERS = 127;
 
 /** The records of both sides that have some set of keys. */
 export type Part = Pair<Segment[]>;
@@ -22,9 +22,9 @@ export type Part = Pair<Segment[]>;
 /** What is done with a part. */
 export interface PartHandler {
   /** Handles the part in memory, or returns false if it does not fit. */
-  whole(part: Part): Promise<boolean>;
+  tryInMemory(part: Part): Promise<boolean>;
   /** Handles a part that does not fit and cannot be split. */
-  oneKey(part: Part): Promise<void>;
+  handleOneKey(part: Part): Promise<void>;
 }
 
 /**
@@ -40,29 +40,29 @@ export async function handlePart(
   isOneKey = false,
 ): Promise<void> {
   const size = sizeOf(part[LEFT]) + sizeOf(part[RIGHT]);
-  if (size === 0 || (await handler.whole(part))) return;
-  if (isOneKey) return handler.oneKey(part);
+  if (size === 0 || (await handler.tryInMemory(part))) return;
+  if (isOneKey) return handler.handleOneKey(part);
 
-  const { plan, workspace, passing, kernel } = buffers;
-  const eachPortion = async (use: (side: number, records: Records) => void): Promise<void> => {
+  const { plan, workspace, streamBuffer, kernel } = buffers;
+  const eachChunk = async (use: (side: number, records: Records) => void): Promise<void> => {
     for (const side of [LEFT, RIGHT]) {
-      for (const records of passing.portions(workspace, part[side], plan.sizes.run)) {
+      for (const records of streamBuffer.chunks(workspace, part[side], plan.sizes.run)) {
         use(side, records);
         await task.pause();
       }
     }
   };
-  const cuts = clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MOST_SPLITTERS);
+  const cuts = clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MAX_SPLITTERS);
   const distance = size / ((cuts + 1) * SAMPLES_PER_PART);
   const sample = new KeySample(kernel, plan.sizes.run);
-  await eachPortion((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), distance));
+  await eachChunk((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), distance));
   const alone = sample.splitters(cuts);
 
   const spill = workspace.createSpill();
   try {
     const runs: Pair<Run[]> = [[], []];
-    await eachPortion((side, { start, end }) =>
-      runs[side].push(buffers.scatter.write(spill, start, end, joiner.keyOffset(side), { alone })),
+    await eachChunk((side, { start, end }) =>
+      runs[side].push(buffers.partitioner.write(spill, start, end, joiner.keyOffset(side), { alone })),
     );
     const ranges = partitionCount({ alone });
     const indexes = runs.map((list) => new RunIndex(workspace, list, ranges));
@@ -77,18 +77,18 @@ export async function handlePart(
 
 /** Loads `sides` into the table's buffer, one after the other, if they fit with `overhead` bytes for each record. */
 export function loadIfFits(
-  { plan, held, workspace }: JoinBuffers,
+  { plan, tableBuffer, workspace }: JoinBuffers,
   sides: Segment[][],
   overhead: number,
 ): Records[] | undefined {
   const size = sizeOf(sides.flat());
   if (size > plan.sizes.table) return undefined;
-  held.used = 0;
-  held.reserve(size);
+  tableBuffer.used = 0;
+  tableBuffer.reserve(size);
   const loaded = sides.map((segments) => {
-    const offset = held.used;
-    held.append(workspace, segments);
-    return held.fit(offset);
+    const offset = tableBuffer.used;
+    tableBuffer.append(workspace, segments);
+    return tableBuffer.fit(offset);
   });
   return loaded.reduce((total, { count }) => total + count * overhead, size) <= plan.sizes.table ? loaded : undefined;
 }

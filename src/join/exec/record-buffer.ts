@@ -86,7 +86,7 @@ export class RecordBuffer {
   }
 
   /** Reads the records of `segments` into the buffer a portion at a time. `room` and `overhead` are as for `fit`. */
-  *portions(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
+  *chunks(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
     const unread = segments.toReversed();
     this.used = 0;
     for (let wanted = room; ; ) {

@@ -32,42 +32,42 @@ export class SideReader {
   }
 
   /** Reads a map task's split, and the small files that follow it. */
-  async readSplit(task: Task, accounted: boolean, onRows: OnRows): Promise<void> {
+  async readSplit(task: Task, isCounted: boolean, onRows: OnRows): Promise<void> {
     const { split, reader } = task.input as TaskInput;
     const first = split.file as SideFile;
-    await this.read(first, reader, accounted, onRows);
+    await this.read(first, reader, isCounted, onRows);
     for (const file of (first.followers ?? []) as SideFile[]) {
       await task.pause();
-      await this.readWhole(file, accounted, onRows);
+      await this.readWhole(file, isCounted, onRows);
     }
   }
 
-  async readWhole(file: SideFile, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
+  async readWhole(file: SideFile, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     using reader = await openReader(file, this.workspace.readBuffers);
-    return await this.read(file, reader, accounted, onRows);
+    return await this.read(file, reader, isCounted, onRows);
   }
 
   /**
    * Reads the range of `file` that the reader is open on, and calls `onRows` for each batch of good rows. Of the
    * passes over a range, one is `accounted`; another may be made so afterwards if it met no bad row.
    */
-  private async read(file: SideFile, reader: RowReader, accounted: boolean, onRows: OnRows): Promise<RowsRead> {
+  private async read(file: SideFile, reader: RowReader, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];
     while (await reader.next(this.keepsBadRows)) {
       if (reader.isBadRow) {
         bad++;
-        if (accounted) await this.setAside(file, reader);
+        if (isCounted) await this.setAside(file, reader);
       } else if (reader.rows > 0) {
         good += reader.rows;
         await onRows(file, reader);
       }
     }
     const read = { side: file.input, good, bad, skipped: reader.skippedLines };
-    if (accounted) this.account(read);
+    if (isCounted) this.count(read);
     return read;
   }
 
-  account({ side, good, bad, skipped }: RowsRead): void {
+  count({ side, good, bad, skipped }: RowsRead): void {
     const { counters } = this.workspace.metrics;
     rowCounter(counters, side, "rows").increment(good + bad + skipped);
     rowCounter(counters, side, "skipped").increment(skipped);
@@ -77,7 +77,7 @@ export class SideReader {
   private async setAside({ ref }: SideFile, reader: RowReader): Promise<void> {
     const { line, reason, text } = await reader.describeBadRow();
     const fields = [ref.name, String(line), reason, text];
-    this.outputs.sink(BAD_ROWS_OUTPUT).append(`${csvLine(fields, ",")}\n`);
-    await this.outputs.emptyFull();
+    this.outputs.buffer(BAD_ROWS_OUTPUT).append(`${csvLine(fields, ",")}\n`);
+    await this.outputs.flushFull();
   }
 }

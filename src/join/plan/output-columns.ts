@@ -7,7 +7,7 @@ import type { Request } from "./request.ts";
 import type { Side } from "./side.ts";
 
 /** Each repetition of a name lengthens it, so without a bound a header could grow with the square of its width. */
-const MOST_SUFFIXES = 100;
+const MAX_SUFFIXES = 100;
 
 /** A column of one side, or the indicator if it has no side. */
 export interface OutputColumn {
@@ -25,9 +25,9 @@ function freeName(name: string, taken: Set<string>, suffix: string): string {
   let free = name;
   for (let suffixes = 0; taken.has(free); suffixes++) {
     if (!suffix) throw new UsageError(`two columns would be named ${quote(name)}; give a --suffix that is not empty`);
-    if (suffixes === MOST_SUFFIXES)
+    if (suffixes === MAX_SUFFIXES)
       throw new UsageError(
-        `over ${MOST_SUFFIXES} columns are named ${quote(name)}; rename them, or use --right-no-header`,
+        `over ${MAX_SUFFIXES} columns are named ${quote(name)}; rename them, or use --right-no-header`,
       );
     free += suffix;
   }

@@ -9,7 +9,7 @@ import type { Kind, Order, Pair, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";
 import type { Request } from "./request.ts";
-import { BAD_ROWS_OUTPUT, ORIGIN, type RowRules, RuleWriter, silentRules, UNMATCHED_OUTPUTS } from "./row-rules.ts";
+import { BAD_ROWS_OUTPUT, noOutputRules, ORIGIN, type RowRules, RuleBuilder, UNMATCHED_OUTPUTS } from "./row-rules.ts";
 import type { Side } from "./side.ts";
 
 /** A side below this is broadcast if it fits. */
@@ -47,7 +47,7 @@ export interface JoinPlan extends Route {
   /** Only looks for repeated keys, on the sides whose files it is given. */
   checksKeys: boolean;
   /** The sides whose partitions are searched for a repeated key before any is joined. */
-  screens: number[];
+  uniqueSides: number[];
   /** Writes nothing, and counts the rows and bytes that it would have written. */
   onlyCounts: boolean;
   sizes: Sizes;
@@ -119,13 +119,13 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     sides,
     keyRules: keyRulesOf(request),
     nulls: nullsOf(request),
-    rules: new RuleWriter(sides, encoding).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
+    rules: new RuleBuilder(sides, encoding).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
     columns: names,
     headers,
     delimiter: encoding.delimiter.charCodeAt(0),
     sortsOutput,
     checksKeys: false,
-    screens: [],
+    uniqueSides: [],
     onlyCounts: false,
     sizes,
     partitions: Math.max(1, Math.ceil(inputBytes / sizes.partition)),
@@ -138,18 +138,18 @@ export function countingPlan(
   request: Request,
   sides: Pair<Side>,
   budget: JoinBudget,
-  { strategy, build, screens }: JoinPlan,
+  { strategy, build, uniqueSides }: JoinPlan,
 ): JoinPlan {
-  return { ...makePlan(request, sides, budget, { strategy, build }), screens, onlyCounts: true };
+  return { ...makePlan(request, sides, budget, { strategy, build }), uniqueSides, onlyCounts: true };
 }
 
 /**
  * `--validate` as a stage of the join itself, which spares reading the inputs twice. Undefined where the join would
  * write before that stage, or has no partitions.
  */
-export function screeningPlan(request: Request, plan: JoinPlan): JoinPlan | undefined {
+export function withKeyCheckStage(request: Request, plan: JoinPlan): JoinPlan | undefined {
   if (plan.strategy === "broadcast" || BAD_ROWS_OUTPUT in plan.headers) return undefined;
-  return { ...plan, screens: [J.LEFT, J.RIGHT].filter((side) => request.sides[side].mustBeUnique) };
+  return { ...plan, uniqueSides: [J.LEFT, J.RIGHT].filter((side) => request.sides[side].mustBeUnique) };
 }
 
 /** `--validate` as a run of its own, which also tells where the first repeated key is. */
@@ -158,5 +158,5 @@ export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBu
     request.sides[at].mustBeUnique ? side : { ...side, files: [], bytes: 0 },
   ) as Pair<Side>;
   const plan = makePlan(request, checked, budget, { strategy: "hash", build: J.RIGHT });
-  return { ...plan, checksKeys: true, rules: silentRules([[ORIGIN], [ORIGIN]]) };
+  return { ...plan, checksKeys: true, rules: noOutputRules([[ORIGIN], [ORIGIN]]) };
 }

@@ -42,17 +42,17 @@ type Presence = "both" | "left" | "right";
 type Cell = { side: number; column: number } | string;
 
 /** Rules that write nothing, for records with these pieces. */
-export function silentRules(pieces: Pair<number[][]>): RowRules {
+export function noOutputRules(pieces: Pair<number[][]>): RowRules {
   return { pieces, pair: [], matched: [[], []], unmatched: [[], []], lineEnd: "" };
 }
 
 /** Rules for the stage that sorts finished rows: each is a left record of one piece, and has no partner. */
 export function passThroughRules(): RowRules {
   const rule = { output: MAIN_OUTPUT, keySteps: [], steps: [{ side: LEFT, piece: 0, text: "" }] };
-  return { ...silentRules([[[0]], []]), unmatched: [[rule], []] };
+  return { ...noOutputRules([[[0]], []]), unmatched: [[rule], []] };
 }
 
-export class RuleWriter {
+export class RuleBuilder {
   private readonly pieces: Pair<number[][]> = [[], []];
   private readonly sides: Pair<Side>;
   private readonly encoding: RowEncoding;

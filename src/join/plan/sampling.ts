@@ -7,8 +7,8 @@ import { openReader } from "../../format/formats.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import type { Side, SideFile } from "./side.ts";
 
-const SMALLEST_PLACE = 8 * KB;
-const MOST_PLACES = 32;
+const MIN_SAMPLE_BYTES = 8 * KB;
+const MAX_SAMPLES = 32;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** Calls `onBatch` for the rows in `size` bytes from about `start`. The start is a guess, so faults only end the sample. */
@@ -42,7 +42,7 @@ export async function sampleSide(
       await readSample(buffers, file, file.layout.start, file.ref.size, (reader) => onBatch(file, reader));
     return 1;
   }
-  const places = clamp(Math.floor(budget / SMALLEST_PLACE), 1, MOST_PLACES);
+  const places = clamp(Math.floor(budget / MIN_SAMPLE_BYTES), 1, MAX_SAMPLES);
   const size = Math.floor(budget / places);
   const stride = bytes / places;
   let read = 0;

@@ -45,7 +45,7 @@ function remediesFor(side: SideName): Remedies {
 }
 
 /** Where each of `names` is among a later file's. Names that repeat are paired in order. */
-function lineUp(names: string[], first: string, { ref, layout }: InputFile): number[] | undefined {
+function matchColumns(names: string[], first: string, { ref, layout }: InputFile): number[] | undefined {
   const own = layout.names as string[];
   if (own.length === names.length && own.every((name, column) => name === names[column])) return undefined;
   const unused = new Set(own.keys());
@@ -134,7 +134,7 @@ export async function readSide(
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {
-    if (layout.names) file.columnOrder = lineUp(names, ref.name, file);
+    if (layout.names) file.columnOrder = matchColumns(names, ref.name, file);
     else await assertWidth(file, width, ref.name, buffers, padRows);
   }
   return { files, bytes, hasHeader: !!layout.names, names, keys, delimiter: layout.delimiter };

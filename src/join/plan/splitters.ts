@@ -10,8 +10,8 @@ import type { JoinPlan } from "./plan.ts";
 import { readSample } from "./sampling.ts";
 import type { SideFile } from "./side.ts";
 
-const PLACES_PER_PARTITION = 2;
-const BYTES_PER_PLACE = KB / 2;
+const SAMPLES_PER_PARTITION = 2;
+const SAMPLE_BYTES = KB / 2;
 
 function originSplitters({ sides, partitions }: JoinPlan): string[] {
   return Array.from({ length: partitions }, (_, partition) => {
@@ -24,7 +24,7 @@ function originSplitters({ sides, partitions }: JoinPlan): string[] {
 /** Reads a few rows at evenly spaced places. */
 async function keySplitters(plan: JoinPlan, buffers: ReadBuffers): Promise<string[]> {
   const files = plan.sides.flatMap((side) => side.files);
-  const distance = Math.ceil(plan.sizes.partition / PLACES_PER_PARTITION);
+  const distance = Math.ceil(plan.sizes.partition / SAMPLES_PER_PARTITION);
   const places = new SplitList({ files: groupSmallFiles(files, distance), splitBytes: distance });
   const packer = new Packer(plan, buffers.kernel);
   const records = new RecordBuffer(buffers.kernel, 0);
@@ -32,8 +32,8 @@ async function keySplitters(plan: JoinPlan, buffers: ReadBuffers): Promise<strin
   for (let place = 0; place < places.count; place++) {
     const { file, start } = places.at(place);
     records.used = 0;
-    await readSample(buffers, file, start, BYTES_PER_PLACE, (reader) => packer.pack(file as SideFile, reader, records));
-    sample.take(records.address, records.end, packer.keyOffset(file.input), BYTES_PER_PLACE / 4);
+    await readSample(buffers, file, start, SAMPLE_BYTES, (reader) => packer.pack(file as SideFile, reader, records));
+    sample.take(records.address, records.end, packer.keyOffset(file.input), SAMPLE_BYTES / 4);
   }
   return sample.splitters(plan.partitions - 1);
 }

@@ -17,7 +17,7 @@ import { subclassOf } from "./subclass.ts";
 import { WritableComparator } from "./writable-comparator.ts";
 
 /** Part files have five digits, and must sort by name. */
-const MOST_REDUCERS = 100_000;
+const MAX_REDUCERS = 100_000;
 
 export interface CompletionOptions extends RunControl {
   /** Shows progress on a terminal, and prints the counters at the end. */
@@ -144,8 +144,8 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
 
   getNumReduceTasks(): number {
     const count = parseCount(this.conf.get(Setting.reducers, "1"), "--reducers", 0);
-    if (count <= MOST_REDUCERS) return count;
-    throw new UsageError(`--reducers can be at most ${MOST_REDUCERS}, as each writes a file`);
+    if (count <= MAX_REDUCERS) return count;
+    throw new UsageError(`--reducers can be at most ${MAX_REDUCERS}, as each writes a file`);
   }
 
   /** As in Hadoop, also the map output's key class unless that is set. */

@@ -43,8 +43,8 @@ const installedPackages: Plugin = {
 };
 
 /** In a bundle, each file would otherwise take the bundle's place for its own. */
-const ownPlaces: Plugin = {
-  name: "own-places",
+const originalPaths: Plugin = {
+  name: "original-paths",
   setup(build) {
     build.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
       const source = readFileSync(path, "utf8");
@@ -97,7 +97,7 @@ export async function bundleJob(path: string, portable = false): Promise<string>
       banner: {
         js: `const require = (await import("node:module")).createRequire(${portable ? "process.execPath" : JSON.stringify(path)});`,
       },
-      plugins: portable ? [ownPackage, ownPlaces] : [ownPackage, installedPackages, ownPlaces],
+      plugins: portable ? [ownPackage, originalPaths] : [ownPackage, installedPackages, originalPaths],
       logLevel: "silent",
     });
     return outputFiles[0].text;

@@ -9,7 +9,7 @@ import type { ListedKeys } from "./listed-keys.ts";
 /** Objects that are kept only this briefly never leave V8's nursery, which is far cheaper than keeping all. */
 const RECENT_KEYS = 256;
 /** After this many reads for each key the two orders are clearly unlike, and all objects are kept. */
-const MOST_READS_PER_KEY = 2.5;
+const MAX_READS_PER_KEY = 2.5;
 
 /** The keys' places, in their order. */
 export function sortByComparator(keys: Pick<ListedKeys, "count" | "read">, order: KeyOrder): number[] {
@@ -17,25 +17,25 @@ export function sortByComparator(keys: Pick<ListedKeys, "count" | "read">, order
   // A place's object is at the place modulo the length of these, which is a power of 2.
   let objects = new Array<Writable>(RECENT_KEYS);
   let owners = new Int32Array(RECENT_KEYS).fill(-1);
-  let readsLeft = Math.ceil(MOST_READS_PER_KEY * count);
+  let readsLeft = Math.ceil(MAX_READS_PER_KEY * count);
 
-  function load(place: number): Writable {
+  function load(index: number): Writable {
     if (readsLeft-- === 0) {
       objects = new Array(2 ** Math.ceil(Math.log2(count)));
       owners = new Int32Array(objects.length).fill(-1);
     }
-    const slot = place & (owners.length - 1);
-    owners[slot] = place;
-    objects[slot] = keys.read(place);
+    const slot = index & (owners.length - 1);
+    owners[slot] = index;
+    objects[slot] = keys.read(index);
     return objects[slot];
   }
 
-  function keyAt(place: number): Writable {
-    const slot = place & (owners.length - 1);
-    return owners[slot] === place ? objects[slot] : load(place);
+  function keyAt(index: number): Writable {
+    const slot = index & (owners.length - 1);
+    return owners[slot] === index ? objects[slot] : load(index);
   }
 
-  const places = new Array<number>(count);
-  for (let place = 0; place < count; place++) places[place] = place;
-  return places.sort((a, b) => order.compare(keyAt(a), keyAt(b)));
+  const indexes = new Array<number>(count);
+  for (let index = 0; index < count; index++) indexes[index] = index;
+  return indexes.sort((a, b) => order.compare(keyAt(a), keyAt(b)));
 }

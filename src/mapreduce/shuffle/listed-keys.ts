@@ -30,31 +30,31 @@ export class ListedKeys {
   }
 
   /** Returns a new object on every call. */
-  read(place: number): Writable {
-    if (this.sizes[place] === UNKNOWN) this.loadSizes(place);
-    const start = this.addressOf(place) + KEY_BYTES;
-    return this.codec.read(this.input.select(start, start + this.sizes[place]));
+  read(index: number): Writable {
+    if (this.sizes[index] === UNKNOWN) this.loadSizes(index);
+    const start = this.addressOf(index) + KEY_BYTES;
+    return this.codec.read(this.input.select(start, start + this.sizes[index]));
   }
 
   assignPartitions(partitionOf: (key: Writable) => number): void {
-    for (let place = 0; place < this.count; place++)
-      this.input.view.setInt32(this.addressOf(place) + TO_PARTITION, partitionOf(this.read(place)), true);
+    for (let index = 0; index < this.count; index++)
+      this.input.view.setInt32(this.addressOf(index) + TO_PARTITION, partitionOf(this.read(index)), true);
   }
 
   /** Puts the keys in the order of `places`. No key can be read afterwards. */
-  reorder(places: number[]): void {
+  reorder(indexes: number[]): void {
     const addresses = this.sizes;
-    for (let place = 0; place < this.count; place++) addresses[place] = this.addressOf(places[place]);
-    for (let place = 0; place < this.count; place++) this.items[place * ITEM_WORDS + KEY_WORD] = addresses[place];
+    for (let index = 0; index < this.count; index++) addresses[index] = this.addressOf(indexes[index]);
+    for (let index = 0; index < this.count; index++) this.items[index * ITEM_WORDS + KEY_WORD] = addresses[index];
   }
 
-  private addressOf(place: number): number {
-    return this.items[place * ITEM_WORDS + KEY_WORD];
+  private addressOf(index: number): number {
+    return this.items[index * ITEM_WORDS + KEY_WORD];
   }
 
   private loadSizes(first: number): void {
     const end = Math.min(this.count, first + BLOCK_KEYS);
-    for (let place = first; place < end; place++)
-      this.sizes[place] = this.input.view.getInt32(this.addressOf(place), true);
+    for (let index = first; index < end; index++)
+      this.sizes[index] = this.input.view.getInt32(this.addressOf(index), true);
   }
 }

@@ -21,7 +21,7 @@ export class Merge {
     this.codec = order.codec.trusting ?? order.codec;
     this.cursors = cursors.map((cursor) => this.advanced(cursor));
     this.losers = new Int32Array(Math.max(1, cursors.length));
-    if (cursors.length > 0) this.crown(this.play(1));
+    if (cursors.length > 0) this.setWinner(this.buildTree(1));
   }
 
   /** Moves on, once all values of `top` are taken. */
@@ -35,17 +35,17 @@ export class Merge {
       losers[node] = winner;
       winner = rival;
     }
-    this.crown(winner);
+    this.setWinner(winner);
   }
 
-  private crown(winner: number): void {
+  private setWinner(winner: number): void {
     this.losers[0] = winner;
     this.top = this.cursors[winner];
   }
 
-  private play(node: number): number {
+  private buildTree(node: number): number {
     if (node >= this.cursors.length) return node - this.cursors.length;
-    const [left, right] = [this.play(2 * node), this.play(2 * node + 1)];
+    const [left, right] = [this.buildTree(2 * node), this.buildTree(2 * node + 1)];
     const leftWins = this.precedes(left, right);
     this.losers[node] = leftWins ? right : left;
     return leftWins ? left : right;

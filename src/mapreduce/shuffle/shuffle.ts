@@ -33,14 +33,14 @@ export class Shuffle {
   /** `sort` itself, unless the job has a grouping comparator. */
   readonly grouping: KeyOrder;
   /** The job's own code could send one group to two calls of `reduce`. */
-  readonly needsAudit: boolean;
+  readonly checksGroups: boolean;
 
   constructor(job: JobDefinition, partitions: number) {
     this.keys = keyCodec(writableClass(job.mapOutputKey ?? job.outputKey, "Key"));
     this.values = valueCodec(writableClass(job.mapOutputValue ?? job.outputValue, "Value"));
     this.sort = new KeyOrder(this.keys, job.sortComparator);
     this.grouping = job.groupingComparator ? new KeyOrder(this.keys, job.groupingComparator) : this.sort;
-    this.needsAudit = this.grouping !== this.sort || (partitions > 1 && (!this.sort.byBytes || !!job.partitioner));
+    this.checksGroups = this.grouping !== this.sort || (partitions > 1 && (!this.sort.byBytes || !!job.partitioner));
   }
 }
 

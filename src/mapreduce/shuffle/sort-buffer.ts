@@ -26,7 +26,7 @@ const KEY_COST = 3 * Slot.BYTES + 2 * Item.BYTES;
 /** Sorting with a comparator may hold every key as an object. */
 const KEY_OBJECT_COST = 100;
 
-export interface LaidOut {
+export interface DrainedRun {
   /** The run in kernel memory, valid until the buffer is next drained. */
   address: number;
   size: number;
@@ -104,7 +104,7 @@ export class SortBuffer {
   }
 
   /** Empties the buffer. Within a partition, keys are in order if `sorted`, and else as first seen. */
-  drain(sorted: boolean): LaidOut {
+  drain(sorted: boolean): DrainedRun {
     this.collect();
     const { kernel, collector, records, partitions } = this;
     const count = collector.keyCount;

@@ -16,9 +16,9 @@ import type { TaskJob } from "./task-context.ts";
 export const GROUPS = "groups";
 
 /** The ledger's buffer, as a part of the map stage's. */
-const LEDGER_PART = 1 / 4;
+const RECORDER_FRACTION = 1 / 4;
 
-export class GroupLedger {
+export class GroupRecorder {
   private readonly buffer: SortBuffer;
   private readonly workspace: Workspace;
 
@@ -26,14 +26,14 @@ export class GroupLedger {
     this.workspace = workspace;
     this.buffer = new SortBuffer(
       workspace.kernel,
-      job.sortBytes * LEDGER_PART,
+      job.sortBytes * RECORDER_FRACTION,
       shuffle.grouping,
       valueCodec(IntWritable),
       1,
     );
   }
 
-  note(key: Writable, partition: number): void {
+  add(key: Writable, partition: number): void {
     this.buffer.add(key, new IntWritable(partition), 0);
     if (this.buffer.fullness >= 1) this.flush();
   }
@@ -43,7 +43,7 @@ export class GroupLedger {
   }
 }
 
-export class AuditStage implements Stage {
+export class GroupCheckStage implements Stage {
   private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;

@@ -16,12 +16,12 @@ import { Kernel } from "../../kernel/kernel.ts";
 import { DataInput } from "../../writable/data-input.ts";
 import { describe } from "../shuffle/codec.ts";
 import { RECORDS, Shuffle } from "../shuffle/shuffle.ts";
-import { AuditStage, GROUPS } from "./group-check.ts";
+import { GROUPS, GroupCheckStage } from "./group-check.ts";
 import { MapStage } from "./map-stage.ts";
 import { ReduceStage } from "./reduce-stage.ts";
 import type { TaskJob } from "./task-context.ts";
 
-const AUDIT_STAGE = "audit";
+const GROUP_CHECK_STAGE = "verify";
 /** The regions of a sort buffer and of a ledger, of which a task touches only a part. */
 const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
 
@@ -41,7 +41,7 @@ export class JobProgram implements Program {
     const stages: StagePlan[] = [];
     if (shuffle)
       stages.push({ name: REDUCE_STAGE, tasks: job.reducers, channels: [RECORDS], placement: "container-each" });
-    if (shuffle?.needsAudit) stages.push({ name: AUDIT_STAGE, tasks: 1, channels: [GROUPS] });
+    if (shuffle?.checksGroups) stages.push({ name: GROUP_CHECK_STAGE, tasks: 1, channels: [GROUPS] });
     const kernelBytes = shuffle ? KERNEL_BYTES_PER_SORT_BYTE * job.sortBytes : 0;
     return { files, splitBytes, recordLimit, kernelBytes, stages, isProfiled: job.isProfiled };
   }
@@ -49,7 +49,7 @@ export class JobProgram implements Program {
   stage(name: string, workspace: Workspace): Stage {
     const { job, shuffle } = this;
     if (name === MAP_STAGE || !shuffle) return new MapStage(job, shuffle, workspace);
-    return new (name === REDUCE_STAGE ? ReduceStage : AuditStage)(job, shuffle, workspace);
+    return new (name === REDUCE_STAGE ? ReduceStage : GroupCheckStage)(job, shuffle, workspace);
   }
 
   async outOfMemory({ file, offset, key }: LastSeen): Promise<Error> {

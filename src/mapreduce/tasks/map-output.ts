@@ -9,7 +9,7 @@ import { EntryCursor } from "../shuffle/entry-cursor.ts";
 import { Groups } from "../shuffle/groups.ts";
 import { RECORDS, type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
-import { failedAt, type NamedOutputs, type RecordSink, TaskContext, type TaskJob } from "./task-context.ts";
+import { failedAt, type NamedOutputs, type OutputCollector, TaskContext, type TaskJob } from "./task-context.ts";
 
 function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
   const found =
@@ -25,7 +25,7 @@ function synchronous(result: void | Promise<void>): void {
 }
 
 /** Takes what mappers write through the partitioner and the combiner into sorted runs. One serves a thread. */
-export class MapOutput implements RecordSink {
+export class MapOutput implements OutputCollector {
   /** The current task's, for its combiner. */
   named!: NamedOutputs;
   /** Records that mappers wrote. */
@@ -106,8 +106,8 @@ export class MapOutput implements RecordSink {
       },
     };
     const groups = new Groups(entries, keys, values, () => false);
-    const sink = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
-    const context = new TaskContext(this.job, this.workspace.metrics, sink, this.named);
+    const collector = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
+    const context = new TaskContext(this.job, this.workspace.metrics, collector, this.named);
     try {
       const combiner: AnyReducer = new Combiner();
       synchronous(combiner.setup(context));

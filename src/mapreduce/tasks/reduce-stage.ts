@@ -7,16 +7,16 @@ import { describe } from "../shuffle/codec.ts";
 import { Groups, groupingOf } from "../shuffle/groups.ts";
 import { mergeSegments } from "../shuffle/merge.ts";
 import { RECORDS, type Shuffle } from "../shuffle/shuffle.ts";
-import { GroupLedger } from "./group-check.ts";
+import { GroupRecorder } from "./group-check.ts";
+import { ProfiledGroups } from "./profiled-groups.ts";
 import { failedAt, NamedOutputs, openPartFile, step, TaskContext, type TaskJob } from "./task-context.ts";
 import { Tracer } from "./tracer.ts";
-import { WatchedGroups } from "./watched-groups.ts";
 
 const GROUPS_BETWEEN_PAUSES = 4096;
 
 /** Merges a partition's runs, and runs a user's reducer over its groups. */
 export class ReduceStage implements Stage {
-  private readonly ledger?: GroupLedger;
+  private readonly recorder?: GroupRecorder;
   private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;
@@ -25,7 +25,7 @@ export class ReduceStage implements Stage {
     this.job = job;
     this.shuffle = shuffle;
     this.workspace = workspace;
-    if (shuffle.needsAudit) this.ledger = new GroupLedger(job, shuffle, workspace);
+    if (shuffle.checksGroups) this.recorder = new GroupRecorder(job, shuffle, workspace);
   }
 
   async run(task: Task): Promise<void> {
@@ -39,7 +39,7 @@ export class ReduceStage implements Stage {
       : undefined;
     const parts = [merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping)] as const;
     const groups =
-      tracer || job.isProfiled ? new WatchedGroups(workspace.metrics, tracer, ...parts) : new Groups(...parts);
+      tracer || job.isProfiled ? new ProfiledGroups(workspace.metrics, tracer, ...parts) : new Groups(...parts);
     const named = new NamedOutputs(job, task);
     const context = new TaskContext(job, workspace.metrics, tracer ?? output, named);
 
@@ -57,7 +57,7 @@ export class ReduceStage implements Stage {
     await step(`${Reducer.name}.cleanup()`, () => reducer.cleanup(context));
     await output.close();
     await named.close();
-    this.ledger?.flush();
+    this.recorder?.flush();
 
     const { counters } = workspace.metrics;
     counters.findCounter(TaskCounter.REDUCE_SHUFFLE_BYTES).increment(sizeOf(segments));
@@ -80,7 +80,7 @@ export class ReduceStage implements Stage {
       }
       this.workspace.position.setKey(groups.current.view, groups.current.size);
       const key = groups.currentKey();
-      this.ledger?.note(key, partition);
+      this.recorder?.add(key, partition);
       const pending = reducer.reduce(key, groups.values(), context);
       if (pending) return pending;
     }

@@ -26,7 +26,7 @@ export interface TaskJob {
 }
 
 /** Where a task's records go. */
-export interface RecordSink {
+export interface OutputCollector {
   write(key: unknown, value: unknown): void;
 }
 
@@ -77,23 +77,23 @@ export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<
   keys?: { currentKey(): unknown };
   private readonly job: Pick<TaskJob, "conf" | "cacheFiles">;
   private readonly metrics: TaskMetrics;
-  private readonly sink: RecordSink;
+  private readonly collector: OutputCollector;
   private readonly named: Pick<NamedOutputs, "write">;
 
   constructor(
     job: Pick<TaskJob, "conf" | "cacheFiles">,
     metrics: TaskMetrics,
-    sink: RecordSink,
+    collector: OutputCollector,
     named: Pick<NamedOutputs, "write">,
   ) {
     this.job = job;
     this.metrics = metrics;
-    this.sink = sink;
+    this.collector = collector;
     this.named = named;
   }
 
   write(key: unknown, value: unknown): void {
-    this.sink.write(key, value);
+    this.collector.write(key, value);
   }
 
   writeNamed(name: string, key: unknown, value: unknown): void {

@@ -27,7 +27,7 @@ export interface TracedTask {
   partition?: number;
   calls: TracedCall[];
   /** There were more calls than these. */
-  isCut: boolean;
+  isTruncated: boolean;
 }
 
 /** Each is ranked by its task's number. */

@@ -1,28 +1,28 @@
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { AnyMapper } from "../api/definition.ts";
 import { describe } from "../shuffle/codec.ts";
-import type { RecordSink } from "./task-context.ts";
+import type { OutputCollector } from "./task-context.ts";
 import { MAP_TRACES, REDUCE_TRACES, type TracedCall, type TracedRecord, type TracedTask } from "./trace.ts";
 
 const TRACED_CALLS = 20;
 const RECORDS_PER_CALL = 12;
 
 /** Stands between a task's code and its output, and notes the first calls. */
-export class Tracer implements RecordSink {
+export class Tracer implements OutputCollector {
   private call?: TracedCall;
   private calls = 0;
   private readonly task: TracedTask;
-  private readonly sink: RecordSink & { partition?: number };
+  private readonly collector: OutputCollector & { partition?: number };
 
   /** The trace is in the tally from the start, so that it shows what led up to a failure. */
   constructor(
     metrics: TaskMetrics,
     number: number,
     about: Pick<TracedTask, "who" | "file" | "partition">,
-    sink: RecordSink & { partition?: number },
+    collector: OutputCollector & { partition?: number },
   ) {
-    this.sink = sink;
-    this.task = { ...about, calls: [], isCut: false };
+    this.collector = collector;
+    this.task = { ...about, calls: [], isTruncated: false };
     metrics.topK(about.file === undefined ? REDUCE_TRACES : MAP_TRACES).add([number, "", this.task]);
     this.begin("setup");
   }
@@ -34,8 +34,9 @@ export class Tracer implements RecordSink {
 
   /** Starts a call of `map` or `reduce`, or of another method. */
   begin(method?: TracedCall["method"]): void {
-    this.task.isCut ||= !method && ++this.calls > TRACED_CALLS;
-    this.call = this.task.isCut && !method ? undefined : { given: [], givenCount: 0, wrote: [], wroteCount: 0, method };
+    this.task.isTruncated ||= !method && ++this.calls > TRACED_CALLS;
+    this.call =
+      this.task.isTruncated && !method ? undefined : { given: [], givenCount: 0, wrote: [], wroteCount: 0, method };
     if (this.call) this.task.calls.push(this.call);
   }
 
@@ -63,14 +64,14 @@ export class Tracer implements RecordSink {
 
   /** Says that other tasks go on where this one ends. */
   cut(): void {
-    this.task.isCut = true;
+    this.task.isTruncated = true;
   }
 
   write(key: unknown, value: unknown): void {
-    this.sink.write(key, value);
+    this.collector.write(key, value);
     const { call } = this;
     if (call && call.wroteCount++ < RECORDS_PER_CALL)
-      call.wrote.push({ ...recordOf(key, value), partition: this.sink.partition });
+      call.wrote.push({ ...recordOf(key, value), partition: this.collector.partition });
   }
 }
 

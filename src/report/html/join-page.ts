@@ -4,7 +4,7 @@ import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { JoinAccount, JoinResult } from "../../join/account.ts";
 import type { KeyCount } from "../../join/diagnose/findings.ts";
 import { heaviestKeys } from "../../join/diagnose/heaviest-keys.ts";
-import { describeKey, describeRepeats } from "../../join/diagnose/phrases.ts";
+import { describeKey, describeRepeats } from "../../join/diagnose/messages.ts";
 import { SIDE_NAMES } from "../../join/options.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
 import { describeFigure, describePart } from "../findings-summary.ts";
@@ -25,11 +25,11 @@ function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
   const addMisses = (side: number): void => {
     const { unmatched, emptyKey, skipped, setAside } = account[SIDE_NAMES[side]];
     const title = TITLES[side];
-    const fates = { "left out": skipped + setAside, "empty key": emptyKey, unmatched };
-    for (const [fate, rows] of Object.entries(fates)) {
-      flow.add(1, `${title} ${fate}`, rows, fate === "unmatched" ? "bad" : "aside", { [title]: rows });
-      if (fate !== "left out" && rules.unmatched[side].some(({ output }) => output === MAIN_OUTPUT))
-        written[`${title} ${fate}`] = rows;
+    const outcomes = { "left out": skipped + setAside, "empty key": emptyKey, unmatched };
+    for (const [outcome, rows] of Object.entries(outcomes)) {
+      flow.add(1, `${title} ${outcome}`, rows, outcome === "unmatched" ? "bad" : "aside", { [title]: rows });
+      if (outcome !== "left out" && rules.unmatched[side].some(({ output }) => output === MAIN_OUTPUT))
+        written[`${title} ${outcome}`] = rows;
     }
   };
   addMisses(0);
@@ -45,7 +45,7 @@ function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
 }
 
 function accountTable({ left, right }: JoinAccount): Content {
-  const fates = {
+  const outcomes = {
     rows: "Read",
     matched: "Matched",
     unmatched: "Unmatched",
@@ -53,9 +53,9 @@ function accountTable({ left, right }: JoinAccount): Content {
     skipped: "Skipped",
     setAside: "Set aside",
   };
-  const rows = Object.entries(fates).map(([fate, name]) => ({
+  const rows = Object.entries(outcomes).map(([outcome, name]) => ({
     name,
-    counts: [left, right].map((side) => side[fate as keyof typeof fates]),
+    counts: [left, right].map((side) => side[outcome as keyof typeof outcomes]),
   }));
   const shown = rows.filter(({ counts }, at) => at < 3 || counts.some(Boolean));
   return table(

@@ -6,7 +6,7 @@ import { Groups } from "../shuffle/groups.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** Groups that note their sizes, and their records for a trace. Jobs that nobody watches do not pay for that. */
-export class WatchedGroups extends Groups {
+export class ProfiledGroups extends Groups {
   private firstKey?: Writable;
   private recordsBefore = 0;
   private readonly metrics: TaskMetrics;

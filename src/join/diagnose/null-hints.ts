@@ -5,8 +5,8 @@ import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
 import { SIDE_NAMES } from "../options.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
-import { gained } from "./match-hints.ts";
-import { describeRows } from "./phrases.ts";
+import { gainHint } from "./match-hints.ts";
+import { describeRows } from "./messages.ts";
 import type { Trials } from "./trials.ts";
 import type { UnmatchedSample } from "./unmatched-sample.ts";
 
@@ -47,7 +47,7 @@ async function writtenColumns({ plan, table }: Trials, side: number): Promise<st
 }
 
 /** The markers of a side's unmatched keys, spelt as `--null` needs them: it is applied before case is folded. */
-async function speltMarkers(trials: Trials, misses: UnmatchedSample): Promise<string[]> {
+async function markersAsWritten(trials: Trials, misses: UnmatchedSample): Promise<string[]> {
   const columns = columnsOf(misses);
   const suspects = markersIn(columns);
   if (suspects.length === 0) return [];
@@ -63,14 +63,14 @@ function flags(markers: string[]): string {
 
 export async function markerHints(trials: Trials): Promise<Hint[]> {
   const { plan, misses, otherMisses } = trials;
-  const own = await speltMarkers(trials, misses);
+  const own = await markersAsWritten(trials, misses);
   if (own.length === 0) return [];
-  const both = [...new Set([...own, ...(await speltMarkers(trials, otherMisses))])];
+  const both = [...new Set([...own, ...(await markersAsWritten(trials, otherMisses))])];
   const asSampled = plan.keyRules & KEY_IGNORE_CASE ? own.map((marker) => marker.toLowerCase()) : own;
   const nulls = [...plan.nulls, ...both];
   const gain = await trials.gain({ keyRules: plan.keyRules | KEY_MATCH_EMPTY, nulls: [...nulls, ...asSampled] });
   if (gain.rows > 0)
-    return gained(trials, "null", gain, { null: nulls, matchEmpty: true }, `with ${flags(both)} --match-empty`);
+    return gainHint(trials, "null", gain, { null: nulls, matchEmpty: true }, `with ${flags(both)} --match-empty`);
 
   const marked = misses.scale(misses.rowsWhere((key) => key.some((part) => asSampled.includes(part))));
   const side = SIDE_NAMES[misses.side];

@@ -11,7 +11,7 @@ const ENORMOUS_BYTES = 1e9;
 const MARGIN = 1 / 3;
 const TABLE_BYTES = 128 * KB;
 const PROBED_PART = 1 / 128;
-const LEAST_PROBED = 2 * MB;
+const MIN_PROBED = 2 * MB;
 /** Samples of sorted files rarely share keys, but they show when the usual row shares its key with this many. */
 const MANY_REPEATS = 8;
 /** One character and a line end. */
@@ -27,7 +27,7 @@ export interface Repetition extends Coverage {
 
 /** Makes a sample of a side the table, and sees how its keys repeat. */
 export async function repetitionIn(table: KeyTable, side: number, budget: number): Promise<Repetition> {
-  const coverage = await table.holdSide(side, budget);
+  const coverage = await table.buildFromSide(side, budget);
   table.probeWithItself();
   const metrics = table.takePairs();
   const top = metrics.topK(MULTIPLIED).items.map(([, key, rows]): [string, number] => [key, rows]);
@@ -47,17 +47,17 @@ export async function mayBeEnormous(plan: JoinPlan, keyTable: () => KeyTable): P
 
   const table = keyTable();
   const rowBytes = (side: number, { part, rows }: Coverage): number => (bytes[side] * part) / Math.max(1, rows);
-  const budget = Math.max(LEAST_PROBED, (bytes[LEFT] + bytes[RIGHT]) * PROBED_PART);
+  const budget = Math.max(MIN_PROBED, (bytes[LEFT] + bytes[RIGHT]) * PROBED_PART);
   let isManyToMany = true;
   for (const side of bytes[LEFT] < bytes[RIGHT] ? [LEFT, RIGHT] : [RIGHT, LEFT]) {
-    const held = await repetitionIn(table, side, TABLE_BYTES);
-    const mostPerByte = held.most * (1 + rowBytes(side, held) / SHORTEST_ROW);
-    if (held.part === 1 && mostPerByte * bytes[1 - side] < limit) return false;
-    isManyToMany &&= held.usual >= MANY_REPEATS && held.part < 1;
-    if (held.most === 1) continue;
+    const sample = await repetitionIn(table, side, TABLE_BYTES);
+    const mostPerByte = sample.most * (1 + rowBytes(side, sample) / SHORTEST_ROW);
+    if (sample.part === 1 && mostPerByte * bytes[1 - side] < limit) return false;
+    isManyToMany &&= sample.usual >= MANY_REPEATS && sample.part < 1;
+    if (sample.most === 1) continue;
     const probing = await table.probeWithSide(1 - side, budget);
-    const pairs = sumOf(table.takePairs(), "pairs") / (held.part * probing.part);
-    if (pairs * (rowBytes(side, held) + rowBytes(1 - side, probing)) > MARGIN * limit) return true;
+    const pairs = sumOf(table.takePairs(), "pairs") / (sample.part * probing.part);
+    if (pairs * (rowBytes(side, sample) + rowBytes(1 - side, probing)) > MARGIN * limit) return true;
   }
   return isManyToMany;
 }

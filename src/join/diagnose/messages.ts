@@ -36,18 +36,18 @@ export function describeMultiplied(multiplied: Multiplied): string {
   return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? ", most of all" : ":"} ${top}`;
 }
 
-function whatMultiplied({ multiplied }: JoinAccount): string {
+function multipliedLine({ multiplied }: JoinAccount): string {
   return multiplied ? `\n${describeMultiplied(multiplied)}` : "";
 }
 
 export function describeTooMany(account: JoinAccount, maxRows: number): string {
   const problem = `the join would write ${plural(account.outputRows, "row")}, more than --max-rows ${withCommas(maxRows)}`;
-  return `${problem}; nothing was written${whatMultiplied(account)}`;
+  return `${problem}; nothing was written${multipliedLine(account)}`;
 }
 
 export function describeEnormous(account: JoinAccount, { sides }: JoinPlan): string {
   const bytes = account.outputBytes as number;
   const times = withCommas(Math.floor(bytes / (sides[0].bytes + sides[1].bytes)));
   const size = `${plural(account.outputRows, "row")}, ${formatSize(bytes)}, ${times} times its input`;
-  return `warning: the join is about to write ${size}; --max-rows N stops such a join${whatMultiplied(account)}`;
+  return `warning: the join is about to write ${size}; --max-rows N stops such a join${multipliedLine(account)}`;
 }
