@@ -3,7 +3,7 @@ import { MB } from "../src/errors/sizes.ts";
 import { LF, QUOTE } from "../src/kernel/layout.ts";
 
 const COMMA = 44;
-/** No byte, so that a delimiter differs from a quoted comma. */
+/** Not a byte value, so that a delimiter hashes differently from a quoted comma. */
 const DELIMITER = 256;
 const FNV_PRIME = 0x01000193;
 

@@ -1,4 +1,4 @@
-// One join, as mrjoin and its peers are each told it.
+// Times the same join in mrjoin, DuckDB and Polars.
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { digest } from "./digest.ts";
@@ -14,7 +14,7 @@ export interface Queries {
   right: string;
   /** For `join()`. The command gets the same as flags. */
   options: Record<string, string | boolean>;
-  /** A peer that cannot do the same sits out. */
+  /** The same join for each peer. Polars is left out if it cannot do it. */
   duckdb: string;
   polars?: string;
   /** The left side comes from a pipe, as "-" or /dev/stdin, and the rows go into one. */
@@ -81,7 +81,7 @@ function raceOnce(queries: Queries, peers: string, runs: number): [note: string,
   }
 }
 
-/** Prints a table of the races, and returns by how much mrjoin led in each, with the command where it ran. */
+/** Prints a table of timings. Returns mrjoin's speed-up over the faster peer in each row, by the command if it ran. */
 export function raceJoins(title: string, workloads: [string, () => Queries][], options: Options): number[] {
   const peers = peerFolder(options);
   printHeader(title, ["workload", "DuckDB", "Polars", "mrjoin join", "faster by", "library", "faster by"]);

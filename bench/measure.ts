@@ -7,7 +7,7 @@ import { KB, MB } from "../src/errors/sizes.ts";
 const RAM_DISK = "/dev/shm";
 const LARGEST_OUTPUT = 2048 * MB;
 
-/** Output goes to memory where there is room, so that the disk's moods stay out of the times. */
+/** Output goes to a RAM disk if there is room, so that variations in disk speed do not affect the times. */
 function createScratch(): string {
   const space = existsSync(RAM_DISK) ? statfsSync(RAM_DISK) : undefined;
   const folder = mkdtempSync(
@@ -29,7 +29,7 @@ export function nodeScript(code: string, ...args: string[]): string[] {
 
 export interface Measurement {
   seconds: number;
-  /** Of all threads, without the system's. */
+  /** User CPU time, summed over all threads. */
   userSeconds: number;
   /** Peak resident memory. */
   megabytes: number;

@@ -64,7 +64,7 @@ export function compileJava(jars: string[]): string {
   return classes;
 }
 
-/** Returns a maker of commands that run the jobs in java/ on Hadoop's local runner, a task to a core. */
+/** Returns a function that builds the command for a job in java/ on Hadoop's local runner, with one task per core. */
 export function hadoop({ jars }: Options): (job: string, paths: string[]) => string[] {
   const folder = resolve(jars ?? installJars());
   const classPath = ["-cp", [compileJava([join(folder, "*")]), join(folder, "*")].join(delimiter)];

@@ -1,7 +1,7 @@
 import { type Measurement, measure } from "./measure.ts";
 
 /**
- * Each contestant's best run. They take turns, so that a slow spell of the machine hits all of them, and every
+ * Each contestant's best run. They take turns, so that a temporary slowdown affects all of them, and every
  * other round goes backwards, since memory that a large process has just freed can be slow to get again.
  * A contestant that fails, or whose `digest` differs from the first's, ends the benchmark.
  */

@@ -7,10 +7,10 @@ import { inputPath } from "../workloads/inputs.ts";
 
 type Workload = (path: (file: string) => string) => Queries;
 
-/** Start-up is over so soon that it takes more runs to see the best. */
+/** Start-up times are short and noisy, so they get this many times as many runs. */
 const START_UP_RUNS = 10;
 
-/** NAME-left.csv with NAME-right.csv on one column. Polars has no memory limit, so it sits out a race with one. */
+/** NAME-left.csv with NAME-right.csv on one column. Polars has no memory limit, so `memory` leaves it out. */
 function onColumn(name: string, on: string, memory?: string): Workload {
   return (path): Queries => {
     const [left, right] = [path(`${name}-left.csv`), path(`${name}-right.csv`)];

@@ -1,4 +1,4 @@
-// The join on every path that the main races leave out.
+// Times the join on the options and input shapes that the main benchmarks do not cover.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -18,7 +18,7 @@ interface Shape {
   options?: Queries["options"];
   /** Makes the left input from its file. */
   prepare?: (path: string) => string;
-  /** More for the peers' readers of a side. */
+  /** Extra arguments for the peers' CSV readers, for each side. */
   leftReader?: [duckdb: string, polars?: string];
   rightReader?: [duckdb: string, polars: string];
   /** What the peers compare, for a key `id` that is not taken as it is. */
@@ -29,7 +29,7 @@ interface Shape {
   iterated?: boolean;
 }
 
-/** Makes something from an input once, under a name that an interrupted run does not leave behind. */
+/** Derives a file or folder from an input once. It is renamed into place only when it is complete. */
 function derived(path: string, make: (partial: string) => void): string {
   if (existsSync(path)) return path;
   make(`${path}.partial`);

@@ -8,5 +8,5 @@ export interface MadeUpFile {
   encoding?: BufferEncoding;
 }
 
-/** Every file starts from the same seed, so two that begin alike draw the same things. */
+/** Every file starts from the same seed, so two makers that make the same calls get the same random values. */
 export type FileMaker = (random: Random, scaled: (count: number) => number) => MadeUpFile;

@@ -8,7 +8,7 @@ export class ReadingMapper extends Mapper<LongWritable, CsvRecord, StationTemper
     const text = reading.get("celsius").trim();
     const celsius = Number(text);
     if (Number.isNaN(celsius)) throw new Error(`"${text}" is not a temperature; write one like -3.5`);
-    // Number("") is 0, which would pass for a reading.
+    // Number("") is 0, which would be mistaken for a real reading.
     if (text === "") context.getCounter("Readings", "Missing").increment();
     else context.write(new StationTemperature(reading.get("station"), celsius), new Text(reading.get("date")));
   }

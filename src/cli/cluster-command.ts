@@ -9,13 +9,13 @@ export function addClusterCommand(program: Command, signal: AbortSignal): void {
     .command("cluster")
     .description("check a Hadoop cluster")
     .command("check")
-    .description("try everything that a job needs, up to starting Node in a container, and say what to fix");
+    .description("test everything that a job needs, including starting Node in a container, and say what to fix");
   addDefineOption(check, "set a Hadoop property");
   const memory = valued("size", "each task's memory (default: 1G)");
   addOptions(check, { Options: { memory }, Cluster: YARN_OPTIONS }).action(async ({ D, ...options }) => {
     const { checkCluster } = await import("../runner/yarn/check.ts");
     const say = (part: string, finding: string): void => console.log(printable(`ok  ${part.padEnd(16)} ${finding}`));
-    // Its progress would say nothing, but a job that cannot start must.
+    // Show no progress, but do show notes, which explain why a job is not starting.
     await checkCluster({ ...options, hadoop: D }, say, { signal, onNote: printNote, onProgress() {} });
     console.log("The cluster is ready for --runner yarn.");
   });

@@ -16,8 +16,8 @@ function userFrames(error: unknown): string[] {
 }
 
 function report(thrown: unknown): void {
-  // Even loading code takes a file descriptor.
-  const error = (thrown as NodeJS.ErrnoException)?.code === "EMFILE" ? systemError("go on", thrown) : thrown;
+  // EMFILE can come from anywhere, even from loading a module.
+  const error = (thrown as NodeJS.ErrnoException)?.code === "EMFILE" ? systemError("continue", thrown) : thrown;
   // Any other error is a bug in mrjoin, and its stack is what a report of it needs.
   printNote(error instanceof MrjoinError ? error.message : ((error as Error)?.stack ?? String(error)));
   if (error instanceof JobError) for (const frame of userFrames(error.cause)) print(frame);
@@ -32,23 +32,23 @@ function abort(name: NodeJS.Signals): void {
   controller.abort();
 }
 
-/** Only once: a second signal ends the process without waiting. */
+/** Each handler runs once, so a second signal ends the process without waiting for cleanup. */
 function catchSignals(): void {
   for (const name of SIGNALS) process.once(name, abort);
 }
 
-/** Lets a signal end the process at once. No handler could run while a user's code loops on this thread. */
+/** Runs `step` without signal handlers, which could not run if the user's code looped forever on this thread. */
 export async function withoutCleanup<T>(step: () => Promise<T>): Promise<T> {
   controller.signal.throwIfAborted();
   for (const name of SIGNALS) process.off(name, abort);
   return step().finally(catchSignals);
 }
 
-/** Unheard, an error of either stream would end the process with a stack trace, and without its cleanup. */
+/** Without a listener, an error on stdout or stderr would end the process with a stack trace and skip cleanup. */
 function handleStreamErrors(): void {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
+    // The reader closed the pipe early, as `head` does. That is not a failure.
     if (error.code === "EPIPE") return;
     process.once("exit", () => process.exitCode || report(systemError("write standard output", error)));
   });
@@ -58,7 +58,7 @@ function handleStreamErrors(): void {
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
   catchSignals();
   handleStreamErrors();
-  // Node would end with status 0.
+  // If the event loop empties while the command is still pending, Node would exit with status 0.
   const stall = (): void => report(new JobError("the job waits for a promise that nothing will settle"));
   process.once("beforeExit", stall);
   try {

@@ -21,13 +21,13 @@ async function writeOut(chunks: Iterable<string> | AsyncIterable<Buffer>, { sign
   try {
     await pipeline(chunks, process.stdout, { signal, end: false });
   } catch (error) {
-    // A reader such as `head` has seen enough.
+    // The reader closed the pipe early, as `head` does. That is not a failure.
     if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
   }
 }
 
 function sourcesAndTarget(paths: string[]): [string[], string] {
-  if (paths.length < 2) throw new UsageError("name what to copy, and then where to; . is your home or current folder");
+  if (paths.length < 2) throw new UsageError("give a source and a destination; . is your home or current folder");
   return [paths.slice(0, -1), paths.at(-1) as string];
 }
 

@@ -7,11 +7,11 @@ const EXAMPLES = `Examples:
   mrjoin fs put cities.txt regions.csv /user/me/ --cluster master.example.com
   mrjoin fs cat 'hdfs://master.example.com:9000/user/me/out/part-*'
 
-A path in HDFS is a URL, or absolute, or from /user/NAME. Quote a glob.
+A path in HDFS is a URL, an absolute path, or relative to /user/NAME. Put globs in quotes.
 `;
 
 const force = flag("replace files that exist", "f");
-const recursive = flag("remove folders with all that they hold", "r");
+const recursive = flag("remove folders and their contents", "r");
 
 export function addFsCommand(program: Command, signal: AbortSignal): void {
   const fs = program.command("fs").description("list, copy and remove files in HDFS").addHelpText("before", EXAMPLES);
@@ -26,6 +26,6 @@ export function addFsCommand(program: Command, signal: AbortSignal): void {
   add("put", "copy local files, folders or - to the last path, in HDFS", { force });
   add("get", "copy files or folders to the last path, on this machine", { force });
   add("cat", "print files, or a folder's data files");
-  add("rm", "remove files for good, not to the trash", { recursive });
+  add("rm", "remove files permanently, without using the trash", { recursive });
   add("mkdir", "make folders, and their missing parents");
 }

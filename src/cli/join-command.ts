@@ -41,13 +41,13 @@ async function join(
     isQuiet: quiet,
   });
   if (explain) return explainJoin(await callWith({}));
-  // A line of progress would be drawn into rows that go to the same terminal.
+  // The progress line would mix with rows that are written to the same terminal.
   const showsProgress = !quiet && (options.output !== "-" || !process.stdout.isTTY);
   try {
     const account = await withProgressLine(showsProgress, options, async (control) => runJoin(await callWith(control)));
     if (!quiet) print(describeAccount(account));
   } catch (error) {
-    // Whoever read the rows has seen enough. Any other output would be left incomplete, which is no success.
+    // A reader that closes the pipe early, as `head` does, is a failure only if other outputs are left incomplete.
     const { unmatchedLeft, unmatchedRight, badRows, stats, report, failOnUnmatched } = options;
     const hasOthers = unmatchedLeft ?? unmatchedRight ?? badRows ?? stats ?? report ?? failOnUnmatched;
     if ((error as NodeJS.ErrnoException).code !== "EPIPE" || hasOthers) throw error;
@@ -60,9 +60,9 @@ export function addJoinCommand(program: Command, signal: AbortSignal): void {
     .description("join two CSV inputs of any size, and account for every row")
     .argument(
       "<left>",
-      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; .gz is read through",
+      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; .gz files are decompressed",
     )
-    .argument("<right>", "the same")
+    .argument("<right>", "the other input, in any of the same forms")
     .addHelpText("before", EXAMPLES);
   addDefineOption(command, "set a Hadoop property");
   addOptions(command, { Options: COMMAND_OPTIONS });

@@ -27,7 +27,7 @@ function configurationOf(options: RunOptions): Configuration {
   return conf;
 }
 
-/** Aborts when what tasks print has nowhere to go, as after `| head`. Unheard, that error would skip all cleanup. */
+/** Also aborts if stdout or stderr fails, as after `| head`. Without a listener, that error would skip all cleanup. */
 function whileHeard(signal: AbortSignal): AbortSignal {
   const controller = new AbortController();
   signal.addEventListener("abort", () => controller.abort(signal.reason));

@@ -12,7 +12,7 @@ const RUN_OPTIONS = {
   encoding: valued("name", "the encoding of the inputs (default: utf-8)"),
   overwrite: flag("replace an earlier job's output, once this one has succeeded"),
   trace: flag("print the first records as they are mapped, partitioned, sorted and grouped"),
-  report: valued("file.html", "write a page that shows how the job went"),
+  report: valued("file.html", "write an HTML report of the job"),
   quiet: flag("show no progress and no counters", "q"),
 };
 

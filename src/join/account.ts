@@ -1,4 +1,4 @@
-// The account of a join: what became of every row. Tasks keep it in counters, so every runner carries it.
+// A join's summary: what happened to every row. Tasks keep it in counters, so it works on every runner.
 
 import type { Counter, Counters } from "../engine/metrics/counters.ts";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
@@ -19,7 +19,7 @@ export interface SideAccount {
   matched: number;
   unmatched: number;
   emptyKey: number;
-  /** Blank lines and title lines. */
+  /** Blank lines, and lines above the header. */
   skipped: number;
   /** Rows that went to `badRows`. */
   setAside: number;
@@ -39,7 +39,7 @@ export interface JoinAccount extends RowCounts, Findings {
 }
 
 export interface JoinResult {
-  /** As it was run. */
+  /** The plan that was run, which differs from the first one after a fallback. */
   plan: JoinPlan;
   metrics: TaskMetrics;
   account: JoinAccount;
@@ -64,7 +64,7 @@ function sideAccount(counters: Counters, group: string): SideAccount {
   const [rows, ...outcomes] = ["rows", "matched", "unmatched", "emptyKey", "skipped", "setAside"].map((name) =>
     counters.findCounter(group, name).getValue(),
   );
-  // Rows are counted where they are read and again where they end, so a lost one cannot go unnoticed.
+  // Rows are counted when they are read and again by outcome, so a lost row cannot go unnoticed.
   if (outcomes.reduce((sum, count) => sum + count) !== rows)
     throw new Error(`${group}: ${rows} rows were read, but their outcomes are ${outcomes}`);
   const [matched, unmatched, emptyKey, skipped, setAside] = outcomes;

@@ -40,7 +40,7 @@ async function runPlan(
   return runner.run(work, request.options);
 }
 
-/** Without `shared` it is a dry run. A broadcast that proves too large moves to disk. */
+/** Runs the plan, as a dry run if `shared` is absent. A broadcast that does not fit is run again as a hash join. */
 async function runWithFallback(join: PreparedJoin, plan: JoinPlan, shared?: Shared): Promise<JoinResult> {
   const { request, sides, budget } = join;
   let metrics: TaskMetrics;
@@ -71,7 +71,7 @@ async function dryRun(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
   return result;
 }
 
-/** Runs the join, after a dry run where one is asked for or seems wise. */
+/** Runs the join. A dry run comes first with `--max-rows`, or if samples suggest an enormous output. */
 async function runWithSizeCheck(
   join: PreparedJoin,
   plan: JoinPlan,
@@ -93,7 +93,7 @@ async function runValidated(
 ): Promise<JoinResult> {
   const { request, sides, budget } = join;
   const checkKeys = (): Promise<TaskMetrics> => runPlan(join, keyCheckPlan(request, sides, budget), {});
-  // Containers run only two stages.
+  // On a cluster only the map and reduce stages run in containers, so the check must be a separate run.
   const checking = !join.runner.isRemote && withKeyCheckStage(request, plan);
   if (!checking) {
     await checkKeys();

@@ -9,7 +9,7 @@ import type { JoinPlan } from "./plan/plan.ts";
 import type { JoinCall } from "./prepare-join.ts";
 import { runJoin } from "./run-join.ts";
 
-/** The join has already refused what is too long. */
+/** The join has already enforced the record limit on its inputs. */
 const NO_LIMIT = { bytes: 2 ** 30, option: "--max-record" };
 
 /** Some whole rows of output, and how to tell the join that they have been taken. */
@@ -25,7 +25,7 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
   let plan!: JoinPlan;
   let hasEnded = false;
   let offer!: (chunk?: Chunk) => void;
-  // Not a race with the join's end, whose promise would keep every portion alive until then.
+  // Promise.race with the join's end would leak: that promise would keep every chunk alive until it resolved.
   const nextChunk = async (): Promise<Chunk | undefined> =>
     hasEnded ? undefined : new Promise((resolve) => (offer = resolve));
   let waiting = nextChunk();

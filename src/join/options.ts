@@ -65,11 +65,11 @@ const OUTPUT_OPTIONS = {
   crlf: flag("end lines with CR LF"),
   bom: flag("start with a byte order mark, for Excel"),
   stats: valued<JoinOutput>("file", "write the summary as JSON"),
-  report: valued<JoinOutput>("file.html", "write a page that shows what the join did"),
+  report: valued<JoinOutput>("file.html", "write an HTML report of the join"),
 };
 
 const SIDE_OPTIONS = {
-  delimiter: valued("char", "the delimiter (default: comma, semicolon, tab or bar, found per file)", { short: "d" }),
+  delimiter: valued("char", "the delimiter (default: comma, semicolon, tab or |, detected per file)", { short: "d" }),
   encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
   header: flag("the first row names the columns"),
   noHeader: flag("the first row is data"),
@@ -79,7 +79,7 @@ const SIDE_OPTIONS = {
 const READ_OPTIONS = {
   noQuotes: flag("read quotes as plain text"),
   padRows: flag("fill short rows with empty fields"),
-  badRows: valued<JoinOutput>("file", "write rows of the wrong width to this file, and go on"),
+  badRows: valued<JoinOutput>("file", "write rows of the wrong width to this file instead of failing"),
 };
 
 const RESOURCE_OPTIONS = {
@@ -123,7 +123,7 @@ export interface JoinOptions
   sizes?: Partial<Sizes>;
 }
 
-/** The options that have no flag of their name. */
+/** The options that have no command-line flag of the same name. */
 export const LIBRARY_ONLY_OPTIONS: string[] = [
   "hadoop",
   "signal",
@@ -137,14 +137,14 @@ export const KINDS = Object.keys(KIND_OPTIONS) as Kind[];
 export type Strategy = NonNullable<JoinOptions["strategy"]>;
 export type Order = NonNullable<JoinOptions["order"]>;
 
-/** The buffers of a task. Together they keep within its share of the memory. */
+/** The sizes of a task's buffers, in bytes. Together they fit in its share of the memory. */
 export interface Sizes {
   split: number;
   /** A hash table with its records. */
   table: number;
   /** Records that wait to be partitioned. Their partitioned copy takes as much again. */
   run: number;
-  /** Output rows that wait for their turn. */
+  /** An output buffer, where rows wait for the task's turn to write. */
   sink: number;
   /** The input that one partition should get. */
   partition: number;

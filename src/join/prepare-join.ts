@@ -19,13 +19,13 @@ export interface JoinCall {
   warn(message: string): void;
   /** Makes the page for the `report` option. */
   renderReport(result: JoinResult): Promise<string>;
-  /** The words of the command, if the join comes from one. */
+  /** The command line, unless the library was called. */
   command?: string[];
-  /** The caller has no use for the summary. */
+  /** No summary will be shown, so hints need not be computed for it. */
   isQuiet?: boolean;
 }
 
-/** A join whose inputs are open and understood. Disposing of it closes them. */
+/** A join whose inputs are open and whose columns are known. Disposing of it closes the inputs. */
 export interface PreparedJoin extends JoinCall, Disposable {
   request: Request;
   sides: Pair<Side>;
@@ -34,7 +34,7 @@ export interface PreparedJoin extends JoinCall, Disposable {
   opener: InputOpener;
 }
 
-/** 0 where that is not quickly known. */
+/** The size of a local file, or 0 for any other input. */
 function sizeOnDisk(input: JoinInput): number {
   try {
     return statSync(input as string).size;
@@ -57,12 +57,12 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
   }
   const budget = new JoinBudget(options, command !== undefined, runner.isRemote);
-  // This comes before any thread, which would abort the process where there is too little address space for it.
+  // Allocate before any thread starts: with too little address space this throws, but a thread would abort the process.
   const readBuffers = new ReadBuffers(new Kernel(), budget.recordLimit);
   const request = await parseRequest(readBuffers, options);
   using cleanup = new DisposableStack();
   const opener = cleanup.use(new InputOpener({ ...options, ...budget, tasksAreRemote: runner.isRemote }));
-  // A thread takes longer to start than a join takes to plan.
+  // Start a worker now, since that takes longer than planning the join.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   cleanup.use(runner.warmUp?.("join", { threads }));
 

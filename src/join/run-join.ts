@@ -29,7 +29,7 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
   return places.filter(([, place]) => place !== undefined) as [string, JoinOutput][];
 }
 
-/** Runs a join into the places that its options name. `main` makes a place for the main output instead. */
+/** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
   using join = await prepareJoin(call);
@@ -62,7 +62,7 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
 
   const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
   await assertNotAborted(options.signal);
-  // The main output comes last, so that whoever sees it can rely on the others.
+  // The main output is committed last, so that once it exists, the other outputs are complete too.
   for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();
   if (fails) throw new UnmatchedError(typeof call.inputs[0] === "string" ? call.inputs[0] : "the left stream", account);
   return account;

@@ -8,7 +8,7 @@ import { runnerOptionsOf } from "../mapreduce/submit/runner-options.ts";
 import { checkJob, placesReadBy } from "../mapreduce/submit/submit-job.ts";
 import { type FinishedJob, jobPage } from "../report/html/job-page.ts";
 
-/** Runs jobs in turn, and writes one page about them to `path`. A place that cannot take it is refused first. */
+/** Runs jobs in order, and writes one HTML report of them to `path`. The path is checked before any job runs. */
 export async function runReported(
   jobs: Job[],
   path: string,

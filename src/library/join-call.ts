@@ -3,7 +3,7 @@ import type { JoinCall } from "../join/prepare-join.ts";
 import { printNote } from "../report/print.ts";
 import { chooseRunner } from "./runners.ts";
 
-/** A join's call with what the join itself does not choose: its runner, and how warnings and the report are shown. */
+/** Adds what the join layer cannot choose itself: the runner, and how warnings and the report are shown. */
 export async function joinCall(inputs: Pair<JoinInput>, options: JoinOptions): Promise<JoinCall> {
   return {
     inputs,

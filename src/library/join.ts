@@ -8,7 +8,7 @@ import type { JoinInput, JoinOptions } from "../join/options.ts";
 import { joinCall } from "./join-call.ts";
 
 /**
- * Takes charge of a call's streams, as `pipeline` does. It must come before any wait, since an error that finds no
+ * Takes ownership of a call's streams, as `pipeline` does. Call it before any await, since a stream error without a
  * listener ends the process. Returns what to call if the join fails.
  */
 function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error) => never {
@@ -22,7 +22,7 @@ function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error)
   };
 }
 
-/** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns the account of their rows. */
+/** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns its summary. */
 export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
   if (options?.output === undefined && !options?.dryRun) {
     throw new UsageError(
@@ -35,7 +35,7 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
     .catch(fail);
 }
 
-/** A join's rows. It starts with the first `next`, waits while rows are not asked for, and stops when the loop is left. */
+/** A join's rows. The join starts at the first `next`, pauses while no rows are read, and stops when the loop exits. */
 export class JoinRows implements AsyncIterableIterator<CsvRecord> {
   /** Set once the last row has been read. */
   account: JoinAccount | undefined;

@@ -21,7 +21,7 @@ async function runJob(
   if (!job.origin && !runner.isRemote) {
     printNote("this job was built inline, so it runs on one thread; load it with loadJob() to use every core");
   }
-  // A trace is most wanted when the job fails.
+  // Collect metrics as tasks run, so that the trace can be printed even if the job fails.
   const partialMetrics = trace ? new TaskMetrics() : undefined;
   let metrics: TaskMetrics | undefined;
   try {

@@ -5,7 +5,7 @@ import { print, printNote } from "./print.ts";
 
 const FRAMEWORK_ORDER: string[] = Object.values(TaskCounter);
 
-/** The engine's first, in the order of a job's steps, and then the others by name. */
+/** The engine's counters come first, in the order of a job's steps. Other groups and counters are sorted by name. */
 export function orderedCounters(counters: Counters): [group: string, values: [name: string, value: number][]][] {
   const values = counters.toJSON();
   const groups = Object.keys(values).sort(

@@ -8,7 +8,7 @@ import { describeFindings } from "./findings-summary.ts";
 
 const RARE_OUTCOMES = {
   emptyKey: "with an empty key",
-  skipped: "skipped (blank or title lines)",
+  skipped: "skipped (blank or above the header)",
   setAside: "set aside",
 };
 
@@ -58,7 +58,7 @@ export function describePlan(plan: JoinPlan): string {
       describeFiles(files),
       formatSize(bytes),
       plural(names.length, "column") +
-        (delimiter === undefined ? "" : ` cut at ${quote(String.fromCharCode(delimiter))}`),
+        (delimiter === undefined ? "" : ` separated by ${quote(String.fromCharCode(delimiter))}`),
       hasHeader ? "header" : "no header",
       ...(keys.length > 0 ? [`key ${keys.map((key) => quote(names[key])).join(" + ")}`] : []),
     ];

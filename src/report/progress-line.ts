@@ -2,7 +2,7 @@ import type { Progress, RunControl } from "../engine/runner.ts";
 import { printNote } from "./print.ts";
 
 const BAR_WIDTH = 30;
-/** A run shorter than this shows nothing, and does not pay for loading the library. */
+/** A run shorter than this shows no progress line, and so does not spend time loading log-update. */
 const QUIET_MILLISECONDS = 300;
 
 function render({ stage, done, total, fraction }: Progress): string {

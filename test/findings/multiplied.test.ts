@@ -94,7 +94,7 @@ test.for([
   [
     "every key of two sorted files",
     () => [0, 1].map(() => side(200_000, (at) => `k${Math.floor(at / 200)}`)),
-    '1,000 keys repeat on both sides and make 40,000,000 rows, most of all "k0"',
+    '1,000 keys repeat on both sides and make 40,000,000 rows; the top keys are "k0"',
   ],
 ])("%s gets a warning before any row", async ([, files, keys]) => {
   const [note, ...others] = await notesBeforeOutput(...files());

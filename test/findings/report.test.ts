@@ -50,7 +50,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await page.locator(".hints").innerText()).toBe("120 more rows would match with --ignore-case");
     expect(await section("Unmatched keys").innerText()).toContain(MARKUP);
     expect(await page.locator("img, b").count()).toBe(0);
-    expect(await section("What multiplied").innerText()).toMatch(/"twice"\s+120\s+2\s+240/);
+    expect(await section("Repeated keys").innerText()).toMatch(/"twice"\s+120\s+2\s+240/);
     expect(await section("Heaviest keys").innerText()).toMatch(/"UPPER"\s+120/);
     expect(await section("Partition sizes").innerText()).toContain("1 partition of up to");
     expect(await labels("Tasks")).toEqual(expect.arrayContaining(["map", "reduce", "thread 1"]));

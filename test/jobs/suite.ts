@@ -69,7 +69,7 @@ const TRAPS = {
   "wrong-class":
     /in\.txt:1: PairMapper.map\(\) failed: it wrote an object of class Text as a value; write one of class IntWritable/,
   "plain-string": /it wrote the string 'key' as a key; write one of class Text/,
-  "values-twice": /key "a1": .* can be gone through once/,
+  "values-twice": /key "a1": .* can be iterated only once/,
   "undeclared-output": /there is no output named "extra"/,
   "unknown-column": /has no column "b2 1"; the nearest is "b1 1"/,
   "no-to-string": /Object has no toString\(\)/,

@@ -60,7 +60,7 @@ const REFUSALS = [
   ["--on idd", {}, 2, /l has no column "idd"; the nearest is "id".*\nits columns are "id", "a"/],
   ["--on Id", { l: "ID,id\n1,1\n" }, 2, /"Id" fits columns 1 and 2/],
   ["--on 1", {}, 2, /"id,a", a header\?\nsay --left-header or --left-no-header/],
-  ["--left-on id,a --right-on id", {}, 2, /as many columns/],
+  ["--left-on id,a --right-on id", {}, 2, /the same number of columns/],
   ["--on id --left --anti", {}, 2, /one kind of join/],
   ["--on id --cross", {}, 2, /takes no key columns/],
   ["--on id --indicator a", {}, 2, /--indicator needs a name that no column has/],
@@ -112,8 +112,8 @@ test.for(STRATEGIES)("the account of %s gives every row a fate", async (strategy
   const files = { l: "Title\nid,a\n1,x\n,\n2,y\n,z\nshort\n", r: `${R} \n4,"too\nlong",row\n` };
   const { stderr, read } = await run(`--on id --bad-rows bad --stats stats --strategy ${strategy}`, files);
   expect(stderr.split("\n").slice(0, 3)).toEqual([
-    "left:   6 rows = 1 matched + 1 unmatched + 1 with an empty key + 2 skipped (blank or title lines) + 1 set aside",
-    "right:  4 rows = 1 matched + 1 unmatched + 1 skipped (blank or title lines) + 1 set aside",
+    "left:   6 rows = 1 matched + 1 unmatched + 1 with an empty key + 2 skipped (blank or above the header) + 1 set aside",
+    "right:  4 rows = 1 matched + 1 unmatched + 1 skipped (blank or above the header) + 1 set aside",
     "output: 1 row (inner join)",
   ]);
   expect(JSON.parse(read("stats"))).toMatchObject({ strategy, outputRows: 1, left: { rows: 6, setAside: 1 } });

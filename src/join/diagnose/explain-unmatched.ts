@@ -1,4 +1,4 @@
-// Why rows missed: the keys that they have most often, and the causes that a trial bears out.
+// Explains unmatched rows: their most frequent keys, and the causes that a trial on a sample confirms.
 
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
@@ -27,9 +27,9 @@ export async function explainUnmatched(
     if (samples[side].keys.length === 0) continue;
     request.options.signal?.throwIfAborted();
     const trials = new Trials(plan, table, samples[side], samples[1 - side], counts[SIDE_NAMES[side]].matched);
-    // What mends left rows mends their partners, and need not be said twice.
+    // An option that makes left rows match also makes their partners match, so it is suggested only once.
     const isExplained = hints.some(({ cause }) => cause !== "header" && cause !== "null");
-    // A lookup table has unused rows as a rule, and the left rows' trial has been through its keys.
+    // Unused rows are normal in a lookup table, and the trial of the left rows has already searched its keys.
     const isLookup = side === RIGHT && counts.left.unmatched > 0 && counts.right.rows < counts.left.rows;
     const found = [
       ...(isExplained || isLookup ? [] : await keyHints(trials)),

@@ -1,4 +1,4 @@
-// What a join found out beside its counts: why rows missed, and what multiplied.
+// What a join reports besides its counts: why rows did not match, and which keys repeat on both sides.
 
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
@@ -12,7 +12,7 @@ export interface RowFigure {
   isEstimate: boolean;
 }
 
-/** A key is given as it was compared: in lower case under `ignoreCase`, for one. */
+/** The key is given as it was compared, for example in lower case under `ignoreCase`. */
 export interface KeyCount extends RowFigure {
   key: string[];
 }
@@ -37,11 +37,11 @@ export interface Multiplied {
   /** How many keys repeat on both sides, and the rows that they make. */
   keys: number;
   rows: number;
-  /** Those that make the most, with their rows on each side. */
+  /** The keys that make the most output rows, with their row counts on each side. */
   top: { key: string[]; left: number; right: number }[];
 }
 
-/** Each is there only if the join gave cause for it. */
+/** Each field is present only if there is something to report. */
 export interface Findings {
   unmatchedKeys?: Record<SideName, UnmatchedKeys>;
   hints?: Hint[];

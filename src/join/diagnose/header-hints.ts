@@ -1,4 +1,4 @@
-// A header that was read as a row, or a row that was read as a header.
+// Hints for a header that was read as a row, or a row that was read as a header.
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
 import { looseName } from "../../format/columns.ts";
@@ -12,7 +12,7 @@ import type { Trials } from "./trials.ts";
 const TOP_BYTES = 2 * KB;
 const NUMBER = /^\s*[-+]?[\d.]+\s*$/;
 
-/** Whether a column holds a word above nothing but numbers. */
+/** Whether some column has a word in its first row and only numbers below it. */
 function looksLikeHeader([first, ...rest]: string[][]): boolean {
   const isNumeric = (column: number): boolean => rest.length > 1 && rest.every((row) => NUMBER.test(row[column]));
   return first.some((cell, column) => /\p{L}/u.test(cell) && isNumeric(column));
@@ -37,7 +37,7 @@ async function headerAsRow(trials: Trials): Promise<Hint[]> {
   return [{ cause: "header", side, rows: 1, isEstimate: false, options, message }];
 }
 
-/** The other side's header, if this side's unmatched rows are waiting for it. */
+/** A hint if the other side's header, read as a row, would match some of this side's unmatched rows. */
 async function rowAsHeader({ plan, table, misses }: Trials): Promise<Hint[]> {
   const { names, keys } = plan.sides[1 - misses.side];
   await table.buildFromKeys(misses.keys, plan);
@@ -54,7 +54,7 @@ async function rowAsHeader({ plan, table, misses }: Trials): Promise<Hint[]> {
 export async function headerHints(trials: Trials, request: Request): Promise<Hint[]> {
   const { plan, misses } = trials;
   const own = plan.sides[misses.side].hasHeader ? [] : await headerAsRow(trials);
-  // Keys that were found by name prove their header.
+  // If key columns were found by name, the header is certainly a header.
   const isUnproven =
     plan.sides[1 - misses.side].hasHeader && request.sides[1 - misses.side].keys.every((key) => NUMBER.test(key));
   return own.length === 0 && isUnproven ? rowAsHeader(trials) : own;

@@ -1,4 +1,4 @@
-// A hash table of sampled keys, to ask the kernel what would match. So the rules of keys are the join's own.
+// A hash table of sampled keys. It uses the kernel, so keys are compared exactly as in the join itself.
 
 import { Entry, HashTable } from "#kernel-binary";
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
@@ -16,14 +16,14 @@ import type { JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
 
 const LARGEST_BUFFER = 2 * MB;
-/** A sample stops at a longer row, or at a quote that it only seemed to open, which keeps its memory small. */
+/** A sample ends at a longer row, which may only be a misread quote. That keeps its memory small. */
 const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
 const KEY_OFFSET = keyOffsetOf([]);
 const COMMA = 44;
 
 export type KeyRules = Pick<JoinPlan, "keyRules" | "nulls">;
 
-/** How much of a side was read. */
+/** How much of a side was read: the fraction of its bytes, and the number of rows. */
 export interface Coverage {
   part: number;
   rows: number;
@@ -43,7 +43,7 @@ export class KeyTable {
 
   constructor(plan: JoinPlan) {
     this.plan = plan;
-    // Memory that must grow is slow, and so is asking for much.
+    // Size the buffers to the input: growing them is slow, and so is a large allocation.
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + KEY_STATS_BYTES);
     this.readBuffers = new ReadBuffers(this.kernel, RECORD_LIMIT);
@@ -55,7 +55,7 @@ export class KeyTable {
     this.rules = plan;
   }
 
-  /** Makes `keys` the table. Whatever probes it is then compared by `rules`. */
+  /** Builds the table from `keys`. Later probes are compared under `rules`. */
   async buildFromKeys(keys: string[][], rules: KeyRules): Promise<void> {
     this.rules = rules;
     this.tableBuffer.used = 0;
@@ -63,7 +63,7 @@ export class KeyTable {
     this.build();
   }
 
-  /** Makes a sample of a side the table. */
+  /** Builds the table from a sample of a side. */
   async buildFromSide(side: number, budget: number): Promise<Coverage> {
     this.tableBuffer.used = 0;
     const coverage = await this.packSide(side, budget, this.tableBuffer, () => {});
@@ -137,7 +137,7 @@ export class KeyTable {
     return { part, rows };
   }
 
-  /** By way of a CSV file in memory. */
+  /** Packs keys by writing them as a CSV file in memory and reading that. */
   private async packKeys(keys: string[][], into: RecordBuffer): Promise<void> {
     if (keys.length === 0) return;
     const bytes = Buffer.from(keys.map((key) => `${csvLine(key, ",")}\n`).join(""));

@@ -1,4 +1,4 @@
-// Turns the kernel's keys back into text. kernel/join-layout.ts and kernel/join/number-key.ts say how they are spelt.
+// Turns the kernel's keys back into text. kernel/join-layout.ts and kernel/join/number-key.ts define the encoding.
 import { isAscii } from "node:buffer";
 import * as J from "../../kernel/join-layout.ts";
 
@@ -21,12 +21,12 @@ function numberText(part: Buffer): string {
   return (isNegative ? "-" : "") + decimal(plain.toString("latin1", NUMBER_HEAD_BYTES), power);
 }
 
-/** A shortlist holds only the start of a long key. */
+/** Whether the key may be incomplete: a top-K list keeps only the start of a long key. */
 export function isTruncated(key: string): boolean {
   return key.length >= J.LONGEST_REPORTED_KEY;
 }
 
-/** The parts of each key, given as Latin-1. Many at once, since a buffer for each would take most of the time. */
+/** Decodes keys, given as Latin-1, into their parts. It takes many at once, since a buffer per key would be slow. */
 export function partsOfKeys(keys: string[]): string[][] {
   const bytes = Buffer.from(keys.join(""), "latin1");
   const text = Buffer.from(bytes);
@@ -34,7 +34,7 @@ export function partsOfKeys(keys: string[]): string[][] {
   const ascii = isAscii(bytes) && text.toString("latin1");
   let base = 0;
   return keys.map((key) => {
-    // The usual keys need no decoding. Their end marks have become 255.
+    // ASCII keys need no decoding. Subtracting 1 from each byte has turned the 0 that ends a part into 255.
     if (ascii && key.endsWith("\0")) {
       base += key.length;
       return ascii.slice(base - key.length, base - 1).split("\xff");

@@ -1,4 +1,4 @@
-// The causes that an option would mend: spelling, and the order of key columns.
+// Hints for unmatched rows that an option would fix: different spelling, or another order of key columns.
 
 import { shellWord } from "../../errors/wording.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
@@ -14,7 +14,7 @@ interface RuleChange {
   bits: number;
   options: JoinOptions;
   advice: string;
-  /** A key without this cannot gain. */
+  /** The change can help only keys that match this pattern. */
   needs: RegExp;
 }
 
@@ -35,7 +35,7 @@ const RULE_CHANGES: RuleChange[] = [
   },
   { cause: "spelling", bits: J.KEY_EXACT, options: { exact: false }, advice: "without --exact", needs: /./s },
 ];
-/** Other orders are searched for with the most frequent keys alone. A wrong order makes nearly all of them miss. */
+/** Other column orders are tried on only this many frequent keys, since a wrong order makes nearly all keys miss. */
 const REORDERED_KEYS = 64;
 const MAX_PARTS_REORDERED = 4;
 
@@ -61,7 +61,7 @@ function otherOrders(parts: number): number[][] {
   return parts > MAX_PARTS_REORDERED ? [given.toReversed()] : permutations(given).slice(1);
 }
 
-/** The loosenings that the join lacks, and that the sample could gain by. */
+/** The rule changes that the join does not use yet, and that could help some sampled key. */
 function candidateChanges({ plan, misses }: Trials): RuleChange[] {
   const text = misses.keys.flat().join("\0");
   return RULE_CHANGES.filter(({ bits, needs }) => (plan.keyRules ^ J.KEY_EXACT ^ bits) & bits && needs.test(text));
@@ -84,7 +84,7 @@ function changedRules({ plan }: Trials, { bits }: RuleChange): { keyRules: numbe
   return { keyRules: plan.keyRules ^ bits, nulls: plan.nulls };
 }
 
-/** The fewest of `open` that gain as much as all do, and that gain. */
+/** A minimal subset of `candidates` that matches as many rows as all of them do, and that number of rows. */
 async function minimalChanges(
   trials: Trials,
   candidates: RuleChange[],
@@ -137,7 +137,7 @@ async function orderHints(trials: Trials, candidates: RuleChange[], order: numbe
   );
 }
 
-/** One search under the loosest rules tells whether any closer look is worth its time. Mostly none is. */
+/** Searches once under the loosest rules, and measures single changes only if that finds a match, which is rare. */
 export async function keyHints(trials: Trials): Promise<Hint[]> {
   const { keys } = trials.misses;
   const candidates = candidateChanges(trials);

@@ -20,7 +20,7 @@ export function describeProduct({ key, left, right }: Multiplied["top"][number])
   return `${describeKey(key)} (${withCommas(left)} x ${withCommas(right)} = ${plural(left * right, "row")})`;
 }
 
-/** How an option can name a column: by its position, unless it has a name of its own. */
+/** How an option can refer to a column: by its name if that is unique, and otherwise by its position. */
 export function columnName({ hasHeader, names }: Pick<Side, "hasHeader" | "names">, column: number): string {
   const name = names[column];
   const isOwn = hasHeader && name.trim() !== "" && names.indexOf(name) === names.lastIndexOf(name);
@@ -33,7 +33,7 @@ export function describeRepeats({ keys, rows }: Multiplied): string {
 
 export function describeMultiplied(multiplied: Multiplied): string {
   const top = multiplied.top.slice(0, NAMED_KEYS).map(describeProduct).join(", ");
-  return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? ", most of all" : ":"} ${top}`;
+  return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? "; the top keys are" : ":"} ${top}`;
 }
 
 function multipliedLine({ multiplied }: JoinAccount): string {

@@ -15,7 +15,7 @@ function wordsOf(options: JoinOptions): string[] {
   });
 }
 
-/** `command` is the call as it was typed, if it was. */
+/** `command` is the command line, or undefined for a call of the library. */
 export async function missingKeysError(
   read: () => Promise<Parameters<typeof proposeKeys>>,
   command?: string[],
@@ -24,16 +24,16 @@ export async function missingKeysError(
   try {
     proposal = await proposeKeys(...(await read()));
   } catch (error) {
-    // The call is wrong whatever the inputs are. Their faults come up once it is mended.
+    // Report the missing keys first. Any error in the inputs will appear once the keys are given.
     if (!(error instanceof MrjoinError)) throw error;
   }
   if (!proposal) return new UsageError(NAME_THE_KEYS);
-  // What follows `--` is no option.
+  // Arguments after `--` are not options, so the proposed options go before it.
   const end = command?.includes("--") ? command.indexOf("--") : Number.POSITIVE_INFINITY;
   const call =
     command
       ?.toSpliced(end, 0, ...wordsOf(proposal))
       .map(shellWord)
       .join(" ") ?? JSON.stringify(proposal);
-  return new UsageError(`${NAME_THE_KEYS}; going by names and values, try\n  ${call}`);
+  return new UsageError(`${NAME_THE_KEYS}; based on column names and values, try\n  ${call}`);
 }

@@ -1,4 +1,4 @@
-// Words such as NULL that stand for a missing value in a key.
+// Hints for null markers: words such as NULL that stand for a missing value in a key.
 import { KB } from "../../errors/sizes.ts";
 import { quote, shellWord } from "../../errors/wording.ts";
 import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
@@ -14,14 +14,14 @@ const MARKER = /^(null|na|n\/a|#n\/a|nan|none|nil|\\n|<na>|\(null\)|undefined|-|
 const WORD = /^[a-z]+$/i;
 const SAMPLE_BYTES = 64 * KB;
 
-/** Among other codes of two letters, NA is Namibia. */
+/** Whether a marker may be a real code. For example, NA among other two-letter codes is Namibia. */
 function isCode(marker: string, column: string[]): boolean {
   const others = column.filter((value) => !MARKER.test(value));
   const alike = others.filter((value) => value.length === marker.length && WORD.test(value));
   return WORD.test(marker) && alike.length > others.length / 2;
 }
 
-/** The markers in the `columns` of some keys, but for those that may be codes. */
+/** The markers in the `columns` of some keys, except those that may be real codes. */
 function markersIn(columns: string[][]): string[] {
   return columns.flatMap((column) =>
     [...new Set(column)].filter((value) => MARKER.test(value) && !isCode(value, column)),
@@ -46,7 +46,7 @@ async function writtenColumns({ plan, table }: Trials, side: number): Promise<st
   return columns;
 }
 
-/** The markers of a side's unmatched keys, spelt as `--null` needs them: it is applied before case is folded. */
+/** The markers in a side's unmatched keys, in their original case, since `--null` applies before case folding. */
 async function markersAsWritten(trials: Trials, misses: UnmatchedSample): Promise<string[]> {
   const columns = columnsOf(misses);
   const suspects = markersIn(columns);

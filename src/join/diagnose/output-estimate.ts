@@ -1,4 +1,4 @@
-// Tells from samples, before a join runs, whether its output could be enormous. A dry run then says for sure.
+// Estimates from samples, before a join runs, whether its output could be enormous. If so, a dry run measures it.
 import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
@@ -7,25 +7,25 @@ import type { Coverage, KeyTable } from "./key-table.ts";
 
 const ENORMOUS_FACTOR = 100;
 const ENORMOUS_BYTES = 1e9;
-/** Samples err, so an estimate of this part of an enormous output is checked. */
+/** Estimates are rough, so a dry run starts once one reaches this fraction of the limit. */
 const MARGIN = 1 / 3;
 const TABLE_BYTES = 128 * KB;
 const PROBED_PART = 1 / 128;
 const MIN_PROBED = 2 * MB;
-/** Samples of sorted files rarely share keys, but they show when the usual row shares its key with this many. */
+/** Samples of sorted files rarely share keys, so a dry run also starts if keys repeat this often on both sides. */
 const MANY_REPEATS = 8;
 /** One character and a line end. */
 const SHORTEST_ROW = 2;
 
 export interface Repetition extends Coverage {
-  /** How many rows of the sample have the key of the usual row, and how many the most frequent key. */
+  /** The sampled rows that share a row's key: `usual` is the mean over all rows, and `most` is the maximum. */
   usual: number;
   most: number;
-  /** The most frequent keys that repeat, as the kernel spells them. */
+  /** The most frequent keys that repeat, in the kernel's encoding. */
   top: [key: string, rows: number][];
 }
 
-/** Makes a sample of a side the table, and sees how its keys repeat. */
+/** Builds the table from a sample of a side, and measures how often its keys repeat. */
 export async function repetitionIn(table: KeyTable, side: number, budget: number): Promise<Repetition> {
   const coverage = await table.buildFromSide(side, budget);
   table.probeWithItself();
@@ -42,7 +42,7 @@ export function enormousBytes({ sides }: JoinPlan): number {
 export async function mayBeEnormous(plan: JoinPlan, keyTable: () => KeyTable): Promise<boolean> {
   const bytes = plan.sides.map((side) => side.bytes);
   const limit = enormousBytes(plan);
-  // Every row with every row, and all of them as short as can be.
+  // The worst case: every row matches every row, and all rows are as short as possible.
   if (plan.rules.pair.length === 0 || (2 * bytes[LEFT] * bytes[RIGHT]) / SHORTEST_ROW < limit) return false;
 
   const table = keyTable();

@@ -13,7 +13,7 @@ const SAMPLE_BYTES = 256 * KB;
 const MAX_SAMPLED_COLUMNS = 64;
 const MAX_PARTS = 3;
 const MAX_CANDIDATES = 12;
-/** Columns of different names need this much overlap: small numbers are everywhere. */
+/** Columns with different names need this much overlap, since unrelated columns often share small numbers. */
 const MIN_OVERLAP = 0.3;
 /** A shared name counts as much as this overlap. */
 const NAME_WEIGHT = 0.5;
@@ -31,7 +31,7 @@ type Part = Pair<number>;
 
 async function sampleOf(buffers: ReadBuffers, side: Side): Promise<Table> {
   const columns = side.names.slice(0, MAX_SAMPLED_COLUMNS).map((): string[] => []);
-  // Read as Latin-1, a file in the wrong encoding still gives its codes.
+  // Latin-1 accepts any bytes, so ASCII codes are found even if the file's encoding was given wrongly.
   const files = side.files.map((file) => ({ ...file, layout: { ...file.layout, encoding: "latin1" as const } }));
   await sampleSide(buffers, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }, reader) => {
     const batch = reader.copyBatch();
@@ -66,7 +66,7 @@ class KeySearch {
     this.values = tables.map(({ loose }) => loose.map((values) => distinctKeys([values])));
   }
 
-  /** Grows the key a column at a time, from each likely start. */
+  /** A greedy search: starts from each candidate pair of columns, and adds pairs that improve the score. */
   best(): Part[] | undefined {
     const candidates = this.candidates();
     let best: { key: Part[]; score: number } | undefined;
@@ -122,7 +122,7 @@ class KeySearch {
     >;
   }
 
-  /** A good key is found on both sides, and tells the rows of at least one apart. */
+  /** A key scores high if its values occur on both sides and are nearly unique on at least one. */
   private score(key: Part[]): number {
     const keys = this.keysOf(key, "loose");
     const uniqueness = Math.max(...keys.map(({ size }, side) => size / Math.max(1, this.tables[side].loose[0].length)));

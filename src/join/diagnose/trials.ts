@@ -5,11 +5,11 @@ import type { RowFigure } from "./findings.ts";
 import type { KeyRules, KeyTable } from "./key-table.ts";
 import type { UnmatchedSample } from "./unmatched-sample.ts";
 
-/** A search reads this part of as much as the join did, which keeps it to a small part of the time. */
+/** A search reads this fraction of the join's input, so that it adds little to the run time. */
 const SEARCHED_PART = 1 / 128;
-/** Unmatched right rows are more often as they should be, so less is spent on them. */
+/** The fewest bytes to search, by side. Unmatched right rows are often expected, so they get less. */
 const MIN_SEARCHED = [2 * MB, 256 * KB];
-/** Once a search has found something, measuring it is worth this much more. */
+/** Once a search has found matches, measuring them may read this many times as much. */
 const MEASURING_EFFORT = 2;
 
 /** What a search of the other side found. */
@@ -17,7 +17,7 @@ interface Found {
   /** For each key, its partners in the `part` of that side that was read. */
   hits: Int32Array;
   part: number;
-  /** Also those among that side's unmatched rows, which are no fair sample of it. */
+  /** The same, plus partners among that side's unmatched rows. Those are a biased sample, so they are not scaled up. */
   allHits: Int32Array;
 }
 
@@ -36,7 +36,7 @@ export class Trials {
   readonly table: KeyTable;
   readonly misses: UnmatchedSample;
   readonly otherMisses: UnmatchedSample;
-  /** The rows of the side that match as it is. */
+  /** The side's rows that already match. */
   readonly matched: number;
 
   constructor(plan: JoinPlan, table: KeyTable, misses: UnmatchedSample, otherMisses: UnmatchedSample, matched: number) {
@@ -54,7 +54,7 @@ export class Trials {
     return (await this.find(keys, rules, this.budget)).allHits;
   }
 
-  /** The unmatched rows that would match. `keys` stand in for the sample's, one for one. */
+  /** Estimates how many unmatched rows would match under `rules`. `keys` replace the sample's keys, one for one. */
   async gain(rules: KeyRules, keys = this.misses.keys): Promise<RowFigure> {
     const { misses } = this;
     const { hits, part, allHits } = await this.find(keys, rules, MEASURING_EFFORT * this.budget);

@@ -4,7 +4,7 @@ import { figure, type RowFigure, type UnmatchedKeys } from "./findings.ts";
 import { isTruncated, partsOfKeys } from "./key-text.ts";
 
 const LISTED_KEYS = 10;
-/** A key that a sample holds less often may be no more frequent than any other. */
+/** A key that occurs less often than this in a sample may be there by chance, so its count is not scaled up. */
 export const MIN_OCCURRENCES = 8;
 /** A column's value is worth naming if it is in this share of the unmatched rows. */
 const NOTABLE_SHARE = 1 / 5;
@@ -17,7 +17,7 @@ function countsOf(texts: string[], weights?: number[]): Map<string, number> {
 
 /** The keys of one side's unmatched rows: of all of them, or of an even sample. */
 export class UnmatchedSample {
-  /** Each once, the most frequent first. */
+  /** The distinct keys, the most frequent first. */
   readonly keys: string[][];
   /** The sampled rows with each key. */
   readonly counts: number[];
@@ -51,15 +51,15 @@ export class UnmatchedSample {
     return { rows: Math.min(rows, this.total), isEstimate };
   }
 
-  /** The sampled rows whose keys pass. */
+  /** The number of sampled rows whose keys satisfy `passes`. */
   rowsWhere(passes: (key: string[], at: number) => boolean): number {
     return this.keys.reduce((rows, key, at) => (passes(key, at) ? rows + this.counts[at] : rows), 0);
   }
 
-  /** `columns` are the names of the key's. */
+  /** `columns` are the names of the key columns. */
   describe(columns: string[]): UnmatchedKeys {
     const keys = this.keys.slice(0, LISTED_KEYS).map((key, at) => {
-      // All that is known of a rarer key is that it is there.
+      // The sample shows only that a rare key exists, not how many rows have it.
       const isRare = !this.isWhole && this.counts[at] < MIN_OCCURRENCES;
       return { key, ...(isRare ? figure(1, true) : this.scale(this.counts[at])) };
     });

@@ -1,4 +1,4 @@
-// The map-side join: every thread holds one side in a table, and streams its splits of the other past it.
+// The map-side join: every thread holds one side in a hash table, and probes it with splits of the other side.
 
 import type { Segment, Stage, Task } from "../../engine/program.ts";
 import { writeRun } from "../../engine/runs.ts";
@@ -15,14 +15,14 @@ import type { RowsRead } from "./side-reader.ts";
 
 /** The channel on which each thread says which of the table's records it matched. */
 export const MARKS = "marks";
-/** The one on which it says how often it met each key that the table repeats, if it met any. */
+/** The channel on which each thread sends its hit counts for the table's repeated keys, if it has any. */
 export const HITS = "hits";
-/** The `code` of the error that says the side does not fit. It comes before any row is written. */
+/** The `code` of the error for a side that does not fit in memory. It is thrown before any row is written. */
 export const TABLE_FULL = "MRJOIN_TABLE_FULL";
 const OUTPUTS = [BAD_ROWS_OUTPUT, ...UNMATCHED_OUTPUTS, MAIN_OUTPUT];
 
 export class Broadcast {
-  /** A byte for each of the table's records. Undefined until the table is built. */
+  /** One byte per table record, set if the record matched. Undefined until the table is built. */
   private marks?: { address: number; size: number };
   private readonly built = new Map<SideFile, RowsRead>();
   /** Most rows of the last batch had no partner. */
@@ -40,7 +40,7 @@ export class Broadcast {
     cleanup: () => this.sendResults(),
   };
 
-  /** One task, which knows at last which of the table's records found no partner in any thread. */
+  /** A single task that merges all threads' marks, and so can tell which of the table's records never matched. */
   readonly finishStage: Stage = { run: (task) => this.finish(task) };
 
   private async build(): Promise<void> {
@@ -77,7 +77,7 @@ export class Broadcast {
     await outputs.end();
   }
 
-  /** Looking keys up twice costs less than packing rows that are only counted. */
+  /** Drops unmatched rows before packing. A second key lookup costs less than packing rows that are not written. */
   private dropUnmatched(file: SideFile, reader: RowReader): void {
     const { plan, streamBuffer, joiner, kernel } = this.buffers;
     this.keyPacker ??= new Packer({ ...plan, rules: noOutputRules([[], []]) }, kernel);
@@ -92,7 +92,7 @@ export class Broadcast {
     const hits = joiner.hits();
     if (hits)
       workspace.send(HITS, writeRun(workspace.spill, Buffer.from(hits.buffer, hits.byteOffset, hits.byteLength)));
-    // This thread may be the one that settles, and must not count its own twice.
+    // This thread may also run the finish stage, which must not count these hits twice.
     hits?.fill(0);
     joiner.keyStats.report(workspace.metrics);
   }
@@ -101,7 +101,7 @@ export class Broadcast {
     const { plan, outputs, sides, joiner, workspace } = this.buffers;
     await this.build();
     outputs.begin(task, OUTPUTS, false, plan.sortsOutput);
-    // Every thread has read this side; it is counted, and its bad rows are set aside, here alone.
+    // Every thread has read the build side, so its rows are counted, and its bad rows written, only here.
     for (const [file, read] of this.built) {
       if (read.bad > 0) await sides.readWhole(file, true, () => {});
       else sides.count(read);

@@ -29,16 +29,16 @@ function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
   return Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
 }
 
-/** The kernel memory that a toolkit starts with. */
+/** The kernel memory to reserve at the start for a thread's JoinBuffers. */
 export function initialBufferBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
   return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * sink + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
 }
 
-/** One thread's buffers and tools, which all stages of a join share. */
+/** One thread's buffers and the objects that work on them. All stages of a join share them. */
 export class JoinBuffers {
   readonly kernel: Kernel;
-  /** Records on their way to a table or to a spill file. */
+  /** Records that are streamed: they probe a table or go to a spill file, and are then dropped. */
   readonly streamBuffer: RecordBuffer;
   /** A table's records, and its index. */
   readonly tableBuffer: RecordBuffer;

@@ -70,7 +70,7 @@ function reduceStage(buffers: JoinBuffers): Stage {
   };
 }
 
-/** Sorts finished rows, as a sort join of them with nothing. */
+/** Sorts the output rows, by running them through a sort join whose right side is empty. */
 function sortStage(buffers: JoinBuffers): Stage {
   const joiner = new Joiner(buffers.kernel, passThroughRules(), buffers.outputs);
   const handler = new SortJoin(buffers, joiner);

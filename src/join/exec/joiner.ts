@@ -16,7 +16,7 @@ const SLOTS_PER_ENTRY = 2;
 export const TABLE_OVERHEAD = K.Entry.BYTES + HIT_BYTES + SLOTS_PER_ENTRY * K.Slot.BYTES;
 /** Sorting takes two items for each record. */
 export const SORT_OVERHEAD = 2 * K.Item.BYTES;
-/** An output row may also take the head of a record, if it is to be sorted, and the quotes of a lone empty field. */
+/** Extra bytes per output row: a record header if the row will be sorted, and the quotes of a lone empty field. */
 const ROW_OVERHEAD = 4 + KEY_BYTES + 2;
 
 const OUTCOMES = ["matched", "unmatched", "emptyKey"] as const;
@@ -104,7 +104,7 @@ export class Joiner {
     this.kernel.loops.buildTable(this.table.address, records.start, records.end, index, slotsFor(records.count));
   }
 
-  /** Pairs records of the other side with the table's. Only their first pass counts them and writes them unpaired. */
+  /** Probes the table with records of the other side. Only the first pass counts them and writes the unmatched ones. */
   probe(records: Omit<Records, "count">, isFirstPass = true): Promise<void> {
     this.join.isFirstPass = isFirstPass;
     return this.runLoop(records, (at) => this.kernel.loops.probe(this.join.address, at, records.end));
@@ -116,7 +116,7 @@ export class Joiner {
     reader.rows = this.kernel.loops.dropUnmatched(this.join.address, keys.address, keys.end, reader.index, rowSize);
   }
 
-  /** Counts the table's records, and writes the rows that they make on their own. Call it when all probing is done. */
+  /** Counts the table's records, and writes its unmatched and semi-join rows. Call it when all probing is done. */
   finishTable(): Promise<void> {
     const records = this.tableRecords;
     return this.runLoop(records, (at) => this.kernel.loops.finishTable(this.join.address, at, records.end));
@@ -179,7 +179,7 @@ export class Joiner {
     return [record, new K.Entry(this.kernel, next).record];
   }
 
-  /** Runs a loop of the kernel to its end, emptying full outputs whenever it stops for them. */
+  /** Runs a kernel loop to its end. The loop returns early when an output buffer is full, and resumes after a flush. */
   private async runLoop(range: Omit<Records, "count">, loop: (from: number) => number): Promise<void> {
     const { start, end, longest } = range;
     this.allowRecords(Math.max(longest, this.tableRecords.longest));

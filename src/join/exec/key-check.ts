@@ -13,13 +13,13 @@ import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
 import { handlePart, loadIfFits, type Part, type PartHandler } from "./parts.ts";
 import { type Records, recordSizeAt } from "./record-buffer.ts";
 
-/** The channel for each thread's earliest repetition, as JSON. */
+/** The channel on which each thread sends the earliest duplicate key that it found, as JSON. */
 export const REPEATS = "repeats";
 
-/** The `code` of the error that says that some key repeats, from records that do not know their places. */
+/** The `code` of the error for a duplicate key whose rows cannot be located, because the records have no origins. */
 export const KEY_REPEATS = "MRJOIN_KEY_REPEATS";
 
-/** Two rows with one key, by their origins. */
+/** Two rows with the same key. Each is given by its origin, which is its byte offset in the side. */
 interface Repeat {
   side: number;
   first: number;
@@ -59,7 +59,7 @@ export class KeyCheckStage implements Stage, PartHandler {
     return !!records;
   }
 
-  /** Its first two records tell. */
+  /** All records share one key, so two prove a duplicate. */
   async handleOneKey(part: Part): Promise<void> {
     const [records] = this.buffers.tableBuffer.chunks(this.buffers.workspace, part[this.side], 1);
     this.search(records);
@@ -84,7 +84,7 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 }
 
-/** One task, which turns the earliest repetition of all into an error. */
+/** A single task that throws an error for the earliest duplicate that any thread found. */
 export class DuplicateErrorStage implements Stage {
   private readonly buffers: JoinBuffers;
 
@@ -105,7 +105,7 @@ export class DuplicateErrorStage implements Stage {
     throw new DataError(second.file, second.line, `${problem}; remove one of the rows, or add a key column`);
   }
 
-  /** The place of a row, and its key as it is written there. */
+  /** The file and line of a row, and its key as it is written there. */
   private async rowAt(side: number, origin: number): Promise<{ file: string; line: number; key: string }> {
     const { files, keys } = this.buffers.plan.sides[side];
     const file = files.findLast((other) => other.origin <= origin) as SideFile;

@@ -8,7 +8,7 @@ const HIGHEST_RANK = 2 ** 32 - 1;
 /** `key` is its bytes as Latin-1. The counts are its rows on the probe side, and on the build side. */
 type ListedKey = [rank: number, key: string, probes: number, partners: number];
 
-/** The keys with the lowest ranks, of those that the kernel has offered. */
+/** The top-K keys that the kernel collects: those with the lowest ranks. */
 export class KeyList {
   readonly state: TopKeys;
   private readonly kernel: Kernel;
@@ -20,7 +20,7 @@ export class KeyList {
     this.state = kernel.create(TopKeys, { capacity, keys, heap, highestRank: HIGHEST_RANK });
   }
 
-  /** Makes the ranks of sampled keys follow from `seed`, and not from what the thread did before. */
+  /** Seeds the random ranks of sampled keys, so that they do not depend on what the thread ran before. */
   reseed(seed: number): void {
     const mixed = Math.imul(seed + 1, 0x85ebca6b);
     this.state.lastSampledRank = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);

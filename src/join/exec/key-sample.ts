@@ -2,7 +2,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
 import { recordSizeAt } from "./record-buffer.ts";
 
-/** Keys sampled from records at even distances. They are stored as Latin-1, which sorts as the bytes do. */
+/** Keys sampled from records at even intervals. They are stored as Latin-1 strings, which sort as the bytes do. */
 export class KeySample {
   private readonly keys: string[] = [];
   /** The bytes of records to pass before the next key is taken. */

@@ -1,7 +1,7 @@
 import { OutputCursor } from "#kernel-binary";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
-/** Room for the row that overshoots the limit, as a part of the capacity. It is rarely touched, and avoids growing. */
+/** Extra room for the row that crosses the limit, as a fraction of the capacity. It saves growing the buffer. */
 export const OUTPUT_HEADROOM = 1 / 2;
 
 /** The buffer in which the kernel collects one output's rows. */

@@ -10,10 +10,10 @@ import { keyOffsetOf } from "./record-buffer.ts";
 
 /** The channel from the join to the stage that sorts its rows. */
 export const ROWS = "rows";
-/** A side output's sink, as a part of the main one's. */
+/** The buffer size of a secondary output, as a fraction of the main output's. */
 const SIDE_BUFFER_FRACTION = 1 / 4;
 
-/** A thread's sinks, and where each is emptied to. */
+/** A thread's output buffers. Each is flushed to its output, or to the stage that sorts the rows. */
 export class Outputs {
   private readonly buffers = new Map<string, OutputBuffer>();
   private readonly splitters: string[];
@@ -47,8 +47,8 @@ export class Outputs {
   }
 
   /**
-   * Starts a task that writes the outputs `names`, and is the first of all to do so if `isFirst`. With `sendsRows`,
-   * the main sink holds records for the sorting stage.
+   * Starts a task that writes the outputs `names`, and their headers too if `isFirst`. With `sendsRows`,
+   * the main buffer holds records for the sorting stage.
    */
   begin(task: Task, names: string[], isFirst: boolean, sendsRows: boolean): void {
     this.task = task;

@@ -14,17 +14,17 @@ const QUOTES_AND_DELIMITER = 3;
 
 interface Packing {
   address: number;
-  /** A record takes at most this many bytes for each of its row's, and this many besides. */
+  /** A record takes at most `growth` bytes per byte of its row, plus `overhead` bytes. */
   growth: number;
   overhead: number;
 }
 
-/** Texts end to end, each after its size, as the kernel keeps keys. */
+/** Concatenates texts, each prefixed with its size, which is how the kernel stores keys. */
 export function sizedTexts(texts: Buffer[]): Buffer {
   return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
 }
 
-/** The first and last column of each run of neighbours, after the count of runs. */
+/** Encodes columns as ranges of consecutive ones: the number of ranges, then the first and last column of each. */
 function rangesOf(columns: number[]): number[] {
   const bounds: number[] = [];
   columns.forEach((column, at) => {
@@ -34,7 +34,7 @@ function rangesOf(columns: number[]): number[] {
   return [bounds.length / 2].concat(bounds);
 }
 
-/** How often the column that is used most is used. */
+/** The largest number of times that any one column occurs. */
 function mostUses(columns: number[]): number {
   const uses = new Map<number, number>();
   for (const column of columns) uses.set(column, (uses.get(column) ?? 0) + 1);
@@ -50,7 +50,7 @@ export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "deli
 /** Turns a reader's rows into records. */
 export class Packer {
   private readonly nulls: number;
-  /** Files of one shape share a packing. */
+  /** Files with the same side, delimiter and column order share a packing. */
   private readonly byShape = new Map<string, Packing>();
   private last?: { file: SideFile; packing: Packing };
   private readonly plan: PackingPlan;

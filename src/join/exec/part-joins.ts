@@ -1,4 +1,4 @@
-// The two ways to join a part of a partition.
+// The hash join and the sort join of one part of a partition.
 
 import type { Segment } from "../../engine/program.ts";
 import { sizeOf } from "../../engine/runs.ts";
@@ -67,7 +67,7 @@ export class HashJoin implements PartHandler {
   }
 }
 
-/** Loads both sides and writes in key order. For a key too large for that, it builds tables from the right rows. */
+/** Loads both sides and writes in key order. If one key's rows do not fit, the right rows are loaded in blocks. */
 export class SortJoin extends HashJoin {
   override async tryInMemory(part: Part): Promise<boolean> {
     const [left, right] = loadIfFits(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];

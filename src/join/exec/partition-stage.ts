@@ -4,7 +4,7 @@ import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Partitioning } from "./partition-writer.ts";
 
-/** The map stage of a reduce-side join. A side's records go out on the channel of its name, which is their tag. */
+/** The map stage of a reduce-side join. Each side has its own channel, so records need no tag for their side. */
 export class PartitionStage implements Stage {
   private readonly buffers: JoinBuffers;
   private readonly partitioning: Partitioning;

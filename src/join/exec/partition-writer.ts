@@ -20,7 +20,7 @@ export function partitionCount(partitioning: Partitioning): number {
   return "alone" in partitioning ? 2 * partitioning.alone.length + 1 : partitioning.length + 1;
 }
 
-/** Whether a partition of an `alone` partitioning is that of one of its keys. */
+/** Under an `alone` partitioning, whether this partition holds a single key and not a range. */
 export function holdsOneKey(partition: number): boolean {
   return partition % 2 === 1;
 }

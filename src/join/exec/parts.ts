@@ -19,7 +19,7 @@ const MAX_SPLITTERS = 127;
 /** The records of both sides that have some set of keys. */
 export type Part = Pair<Segment[]>;
 
-/** What is done with a part. */
+/** Joins or checks one part. */
 export interface PartHandler {
   /** Handles the part in memory, or returns false if it does not fit. */
   tryInMemory(part: Part): Promise<boolean>;

@@ -14,7 +14,7 @@ export interface Records {
   longest: number;
 }
 
-/** Where a record's key lies: after its size and the starts of all pieces but the first. */
+/** The offset of a record's key: it follows the record's size and the start offsets of all pieces but the first. */
 export function keyOffsetOf(pieces: readonly unknown[]): number {
   return 4 * Math.max(1, pieces.length);
 }
@@ -23,7 +23,7 @@ export function recordSizeAt(kernel: Kernel, record: number): number {
   return kernel.bytes.readInt32LE(record) & RECORD_SIZE_MASK;
 }
 
-/** Records end to end in kernel memory. */
+/** Records stored contiguously in kernel memory. */
 export class RecordBuffer {
   used = 0;
   private readonly region: Region;
@@ -85,7 +85,7 @@ export class RecordBuffer {
     this.fill(files, segments.toReversed(), this.used + sizeOf(segments));
   }
 
-  /** Reads the records of `segments` into the buffer a portion at a time. `room` and `overhead` are as for `fit`. */
+  /** Reads the records of `segments` into the buffer a chunk at a time. `room` and `overhead` are as for `fit`. */
   *chunks(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
     const unread = segments.toReversed();
     this.used = 0;

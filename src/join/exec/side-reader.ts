@@ -49,7 +49,7 @@ export class SideReader {
 
   /**
    * Reads the range of `file` that the reader is open on, and calls `onRows` for each batch of good rows. Of the
-   * passes over a range, one is `accounted`; another may be made so afterwards if it met no bad row.
+   * passes over a range, exactly one is counted: with `isCounted`, or later with `count` if it met no bad row.
    */
   private async read(file: SideFile, reader: RowReader, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];

@@ -8,25 +8,25 @@ const NODE_BYTES = 54 * MB;
 const SHARE = { least: 10 * MB, worthAThread: 40 * MB, most: 640 * MB };
 /** The thread itself takes up to this much of its share, and its buffers the rest. */
 const THREAD_BYTES = 20 * MB;
-/** Or this part of a small share. */
+/** In a small share, the thread takes this fraction instead. */
 const THREAD_PART = 3 / 5;
 
-// Parts of the buffers' room.
+// Fractions of the memory that is left for buffers.
 const TABLE_PART = 1 / 2;
 const RUN_PART = 1 / 8;
 const SINK_PART = 1 / 8;
-/** A very long record outgrows every buffer on its way, and so is resident about twenty times over. */
+/** The record limit, as a fraction of that memory. A long record is copied into about twenty times its size. */
 const RECORD_PART = 1 / 26;
-/** The default memory is a quarter of what there is, so there a record may take more. */
+/** The default memory is only a quarter of what is available, so under it a record may take a larger fraction. */
 const DEFAULT_RECORD_PART = 1 / 8;
 
-/** A partition of this much input keeps its table in the processor's cache, and its output within a sink. */
+/** With this much input, a partition's table fits in the processor's cache, and its rows in one output buffer. */
 const PARTITION_BYTES = 4 * MB;
 const LARGEST_RUN = 32 * MB;
 /** Reading a partition takes a system call for each run, so its share of a run should be this large. */
 const SEGMENT_BYTES = 48 * KB;
 const SMALLEST_SEGMENT = 4 * KB;
-/** A worker takes longer to start than one thread takes for this much input. */
+/** The least input per thread. For less, starting a worker takes longer than the work that it saves. */
 const INPUT_PER_THREAD = 12 * MB;
 
 /** How a join's memory is shared out. The sizes follow from the memory and the input alone, never from threads. */
@@ -36,7 +36,7 @@ export class JoinBudget extends MemoryBudget {
   private readonly room: number;
   private readonly options: JoinOptions;
 
-  /** Only the library on this machine shares its process with a caller, whose memory is not counted. */
+  /** The library's local runs share the caller's process, so only they leave Node's own memory out of the budget. */
   constructor(options: JoinOptions, isCommand: boolean, isRemote: boolean) {
     super(options, { base: isCommand || isRemote ? NODE_BYTES : 0, share: SHARE }, isRemote);
     this.options = options;

@@ -6,7 +6,7 @@ import type { Pair } from "../options.ts";
 import type { Request } from "./request.ts";
 import type { Side } from "./side.ts";
 
-/** Each repetition of a name lengthens it, so without a bound a header could grow with the square of its width. */
+/** Each duplicate of a name gets one more suffix, so without a limit the header's size could grow quadratically. */
 const MAX_SUFFIXES = 100;
 
 /** A column of one side, or the indicator if it has no side. */

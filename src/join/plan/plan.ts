@@ -14,14 +14,14 @@ import type { Side } from "./side.ts";
 
 /** A side below this is broadcast if it fits. */
 const SMALL_SIDE = 32 * MB;
-/** A larger one is too, up to this size, when that spares spilling a side this many times larger. */
+/** A side up to MEDIUM_SIDE is broadcast too, if the other side is at least MUCH_LARGER times its size. */
 const MEDIUM_SIDE = 256 * MB;
 const MUCH_LARGER = 16;
-/** A table is about this many times its file. With very short rows it is more, and the join moves to disk. */
+/** A table is about this many times its file's size. If it overflows, the join falls back to the hash strategy. */
 const TABLE_PER_FILE_BYTE = 1.25;
 export const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"];
 
-/** How the sides meet. */
+/** How the join is executed. */
 export interface Route {
   strategy: Strategy;
   /** The side that a broadcast holds in memory. */
@@ -30,7 +30,7 @@ export interface Route {
   order?: Order;
 }
 
-/** All that a join's tasks need to know. It is JSON, or as good as. */
+/** Everything that a join's tasks need to know. It is sent to threads and containers, so it holds only plain data. */
 export interface JoinPlan extends Route {
   kind: Kind;
   sides: Pair<Side>;
@@ -39,14 +39,14 @@ export interface JoinPlan extends Route {
   rules: RowRules;
   /** The names of the main output's columns. */
   columns: string[];
-  /** The outputs, and what each starts with. */
+  /** The text that each output starts with, by the output's name. */
   headers: Record<string, string>;
   delimiter: number;
   /** The strategy does not give the order, so finished rows are sorted in one more stage. */
   sortsOutput: boolean;
-  /** Only looks for repeated keys, on the sides whose files it is given. */
+  /** The plan only looks for duplicate keys, on the sides that have files in it, and joins nothing. */
   checksKeys: boolean;
-  /** The sides whose partitions are searched for a repeated key before any is joined. */
+  /** The sides that are checked for duplicate keys in a stage of their own, before any partition is joined. */
   uniqueSides: number[];
   /** Writes nothing, and counts the rows and bytes that it would have written. */
   onlyCounts: boolean;
@@ -81,7 +81,7 @@ function keyRulesOf({ options }: Request): number {
   );
 }
 
-/** The kernel compares these before it normalises a key, so each is there in both forms. */
+/** The `--null` texts. The kernel compares them before it normalises a key, so each is listed in NFC and in NFD. */
 function nullsOf({ options }: Request): string[] {
   const texts = [options.null ?? []].flat().map(String);
   if (options.exact) return texts;
@@ -95,7 +95,7 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   const sizes = budget.sizesFor(inputBytes);
   route ??= chooseRoute(request, sides, sizes);
   const sortsOutput = route.order !== naturalOrder(route) && route.order !== undefined;
-  // A broadcast's split is read once, and written in one turn.
+  // Keep a broadcast's splits small enough to be read at once and written in one turn.
   if (route.strategy === "broadcast" && !sortsOutput)
     sizes.split = options.sizes?.split ?? Math.min(WINDOW_BYTES, sizes.split);
 
@@ -152,7 +152,7 @@ export function withKeyCheckStage(request: Request, plan: JoinPlan): JoinPlan | 
   return { ...plan, uniqueSides: [J.LEFT, J.RIGHT].filter((side) => request.sides[side].mustBeUnique) };
 }
 
-/** `--validate` as a run of its own, which also tells where the first repeated key is. */
+/** `--validate` as a separate run, which also finds the file and line of the first duplicate key. */
 export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBudget): JoinPlan {
   const checked = sides.map((side, at) =>
     request.sides[at].mustBeUnique ? side : { ...side, files: [], bytes: 0 },

@@ -52,7 +52,7 @@ async function listOf(
   throw new UsageError(`${option} takes column names or positions with commas between, not ${quote(String(columns))}`);
 }
 
-/** A misspelt option would otherwise give another join than the one that was meant. */
+/** Rejects unknown options and values, since ignoring a misspelt one would silently run a different join. */
 function assertKnown(options: JoinOptions): void {
   const table: OptionTable = Object.assign({}, ONE_SIDED_OPTIONS, ...Object.values(JOIN_OPTION_GROUPS));
   for (const [name, value] of Object.entries(options)) {
@@ -118,7 +118,7 @@ export async function parseRequest(buffers: ReadBuffers, options: JoinOptions): 
   ];
   const [left, right] = sides.map(({ keys }) => keys.length);
   if (left !== right)
-    throw new UsageError(`--left-on and --right-on must name as many columns, not ${left} and ${right}`);
+    throw new UsageError(`--left-on and --right-on must name the same number of columns, not ${left} and ${right}`);
   const maxRows = options.maxRows === undefined ? undefined : parseCount(options.maxRows, "--max-rows", 0);
   return { options, kind, sides, maxRows, select: await listOf(buffers, options.select, "--select") };
 }

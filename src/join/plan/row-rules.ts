@@ -9,7 +9,7 @@ import type { Side } from "./side.ts";
 
 export const UNMATCHED_OUTPUTS = ["unmatchedLeft", "unmatchedRight"] as const;
 export const BAD_ROWS_OUTPUT = "badRows";
-/** The piece that holds a row's place in its side. */
+/** The piece that holds a row's origin: its byte offset in its side. */
 export const ORIGIN: number[] = [];
 /** Sorts after every origin, whose first byte is 0. */
 const AFTER_ALL_ORIGINS = "\x01";
@@ -23,13 +23,13 @@ export interface Step {
 
 export interface Rule {
   output: string;
-  /** If there are any, rows go to a later stage that sorts them by these. */
+  /** The steps that make a sort key. If there are any, the rows go to a later stage that sorts them. */
   keySteps: Step[];
   steps: Step[];
 }
 
 export interface RowRules {
-  /** For each side, the columns of each piece of its records. */
+  /** For each side, the columns of each piece. A piece is a run of fields that is copied to the output as a unit. */
   pieces: Pair<number[][]>;
   pair: Rule[];
   matched: Pair<Rule[]>;
@@ -100,7 +100,7 @@ export class RuleBuilder {
     return part < 0 ? "" : { side: RIGHT, column: this.sides[RIGHT].keys[part] };
   }
 
-  /** Neighbouring cells of one side make one piece, and all that lies between pieces one text. */
+  /** Adjacent cells of one side become one piece. Delimiters and constants between pieces become a step's text. */
   private steps(cells: Cell[]): Step[] {
     const runs: { side: number; columns: number[]; text: string }[] = [];
     cells.forEach((cell, at) => {

@@ -1,4 +1,4 @@
-// Reads samples of an input, without passing over the rest.
+// Reads samples of an input without scanning the whole of it.
 
 import { DataError } from "../../errors/errors.ts";
 import { clamp, KB } from "../../errors/sizes.ts";
@@ -11,7 +11,7 @@ const MIN_SAMPLE_BYTES = 8 * KB;
 const MAX_SAMPLES = 32;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-/** Calls `onBatch` for the rows in `size` bytes from about `start`. The start is a guess, so faults only end the sample. */
+/** Calls `onBatch` for the rows in `size` bytes near `start`. The row start is a guess, so bad data ends the sample. */
 export async function readSample(
   buffers: ReadBuffers,
   file: InputFile,
@@ -30,7 +30,7 @@ export async function readSample(
   }
 }
 
-/** Reads about `budget` bytes from all over a side, or the whole of a smaller one. Returns the part that it read. */
+/** Samples about `budget` bytes from all over a side, or reads all of a smaller one. Returns the fraction read. */
 export async function sampleSide(
   buffers: ReadBuffers,
   { files, bytes }: Side,
@@ -46,9 +46,9 @@ export async function sampleSide(
   const size = Math.floor(budget / places);
   const stride = bytes / places;
   let read = 0;
-  // Rows that are longer than a place use the budget up early.
+  // Rows that are longer than a sample use the budget up early.
   for (let place = 0; place < places && read < 2 * budget; place++) {
-    // Uneven, and unlike on the two sides, so that neither a pattern in a file nor two sorted files mislead.
+    // Offsets are irregular and differ by side, so that periodic data or two sorted files do not bias the sample.
     const shift = ((place + 1) * (files[0].input + 1) * GOLDEN_RATIO) % 1;
     const origin = Math.floor(place * stride + shift * (stride - size));
     const file = files.findLast((other) => other.origin <= origin) as SideFile;

@@ -13,9 +13,9 @@ import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
 import type { SideRequest } from "./request.ts";
 
 export interface SideFile extends InputFile {
-  /** The bytes of the side's earlier files, which makes a row's offset its place in the whole side. */
+  /** The total size of the side's earlier files. Adding a row's offset in this file gives its offset in the side. */
   origin: number;
-  /** Where each of the side's columns is in this file, if not in its own place. */
+  /** The index in this file of each of the side's columns. Undefined if the order is the same. */
   columnOrder?: number[];
 }
 
@@ -44,7 +44,7 @@ function remediesFor(side: SideName): Remedies {
   };
 }
 
-/** Where each of `names` is among a later file's. Names that repeat are paired in order. */
+/** The index of each of `names` in a later file, or undefined if nothing moves. Duplicate names are paired in order. */
 function matchColumns(names: string[], first: string, { ref, layout }: InputFile): number[] | undefined {
   const own = layout.names as string[];
   if (own.length === names.length && own.every((name, column) => name === names[column])) return undefined;
@@ -130,7 +130,7 @@ export async function readSide(
   const width = layout.columns || Math.min(MAX_COLUMNS, Math.max(1, ...positions));
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
-  const advice = layout.names && layout.skippedLines === 0 ? `; if titles come first, use ${remedies.skip}` : "";
+  const advice = layout.names && layout.skippedLines === 0 ? `; if lines precede the header, use ${remedies.skip}` : "";
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {

@@ -45,7 +45,7 @@ export async function withSplitters(plan: JoinPlan, buffers: ReadBuffers): Promi
   return { ...plan, splitters: byKey ? await keySplitters(plan, buffers) : [] };
 }
 
-/** The splitters for finished rows on their way to being sorted. */
+/** The splitters that partition output rows for the sort stage. */
 export function outputSplitters(plan: JoinPlan): string[] {
   return plan.order === "key" ? plan.splitters : originSplitters(plan);
 }

@@ -3,7 +3,7 @@ import { quote } from "../../errors/wording.ts";
 
 type Value = string | number | boolean;
 
-/** A job's settings: names and texts, as `-D name=value` gives them. A value of the wrong kind is an error. */
+/** A job's settings, as strings by name, such as `-D name=value` gives. Typed getters throw on a malformed value. */
 export class Configuration implements Iterable<[string, string]> {
   private readonly values = new Map<string, string>();
 

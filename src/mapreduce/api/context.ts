@@ -1,7 +1,7 @@
 import type { Counter } from "../../engine/metrics/counters.ts";
 import type { Configuration } from "./configuration.ts";
 
-/** A task's way to the rest of the job. `K` and `V` are what it writes. */
+/** What a task uses to write records and to reach its job's settings and counters. `K` and `V` are what it writes. */
 export interface Context<K, V> {
   /** The key and value are copied at once, so either may be changed and written again. */
   write(key: K, value: V): void;

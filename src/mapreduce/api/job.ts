@@ -24,11 +24,11 @@ export interface CompletionOptions extends RunControl {
   verbose?: boolean;
   /** Prints the first records at each step of the shuffle, to standard error. */
   trace?: boolean;
-  /** A file for a page that shows how the job went. */
+  /** The path of an HTML report of the job. */
   report?: string;
 }
 
-/** What a job is without its types, which matter only while it is built. */
+/** A job without its type parameters, which matter only while it is built. */
 export type AnyJob = Pick<
   Job,
   "getJobName" | "getConfiguration" | "getNumReduceTasks" | "waitForCompletion" | "getCounters" | "getWarnings"
@@ -44,13 +44,13 @@ export interface JobOrigin {
   code: string;
   args: string[];
   conf: [string, string][];
-  /** The job's place among those that the module returns. */
+  /** The job's index among those that the module returns. */
   position: number;
 }
 
 /**
- * A MapReduce job. `K` and `V` are what its mappers write; the compiler holds the mappers, the combiner, the
- * partitioner, the comparators and the reducer to them. `VIn` and `KIn` are what its input format yields.
+ * A MapReduce job. `K` and `V` are what its mappers write; the compiler checks the mappers, the combiner, the
+ * partitioner, the comparators and the reducer against them. `VIn` and `KIn` are what its input format yields.
  */
 export class Job<in out K = never, in out V = never, in out VIn = Text, in out KIn = LongWritable> {
   /** @internal Set by the package's entry, since this layer knows no runner. */
@@ -113,7 +113,7 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
     return this.define({ mapOutputValue: value });
   }
 
-  /** It may run any number of times on the values of a key, or not at all. */
+  /** The combiner may run any number of times on the values of a key, or not at all. */
   setCombinerClass(combiner: Class<Reducer<K, V, K, V>>): this {
     return this.define({ combiner: subclassOf(Reducer, combiner) });
   }
@@ -167,7 +167,7 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
     return this.define({ cacheFiles: [...this.definition.cacheFiles, path] });
   }
 
-  /** Runs the job. It resolves to true, as in Hadoop, but a failure rejects, so that none goes unnoticed. */
+  /** Runs the job, and resolves to true as in Hadoop. A failure rejects instead of resolving to false. */
   async waitForCompletion(options: boolean | CompletionOptions = false): Promise<true> {
     this.metrics = await Job.launch(
       this as unknown as Job,

@@ -2,7 +2,7 @@ import type { MapContext } from "./context.ts";
 
 /** Turns each input record into any number of records. One instance serves one split. */
 export class Mapper<KIn, VIn, KOut, VOut> {
-  /** Makes the compiler hold a subclass to its four types. */
+  /** Exists only so that the compiler checks a subclass against the type parameters. */
   declare protected readonly types: (key: KIn, value: VIn) => [KOut, VOut];
 
   setup(_context: MapContext<KOut, VOut>): void | Promise<void> {}

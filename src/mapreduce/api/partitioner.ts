@@ -3,7 +3,7 @@ import type { WritableComparable } from "../../writable/writable.ts";
 
 /** Picks each record's reducer. All records of one group must get the same one. */
 export abstract class Partitioner<K, V> {
-  /** Makes the compiler hold a subclass to its types. */
+  /** Exists only so that the compiler checks a subclass against the type parameters. */
   declare protected readonly types: (key: K, value: V) => void;
 
   /** A whole number from 0 to `numPartitions - 1`. */

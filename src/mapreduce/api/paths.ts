@@ -59,7 +59,7 @@ export class MultipleOutputs {
   static addNamedOutput(anyJob: AnyJob, name: string, format?: Format<OutputFormat>): void {
     const job = anyJob as Job;
     const { namedOutputs } = job.definition;
-    // Some file systems take names that differ only in case for the same.
+    // Some file systems ignore case in file names.
     const isTaken = [MAIN_OUTPUT, ...namedOutputs.keys()].some((taken) => taken.toLowerCase() === name.toLowerCase());
     if (isTaken || !/^[A-Za-z0-9]+$/.test(name)) {
       throw new UsageError(

@@ -1,8 +1,8 @@
 import type { WritableComparable } from "../../writable/writable.ts";
 
-/** An order of keys, for sorting or for grouping. Unless overridden, the keys' own. */
+/** Compares keys for sorting or for grouping. Unless overridden, it uses the keys' `compareTo`. */
 export class WritableComparator<K extends WritableComparable> {
-  /** Makes the compiler hold a subclass to its type. */
+  /** Exists only so that the compiler checks a subclass against the type parameter. */
   declare protected readonly types: (key: K) => void;
 
   /** Negative if `a` comes first, positive if `b` does, 0 if they are equal. */

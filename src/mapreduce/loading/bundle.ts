@@ -15,7 +15,7 @@ import {
 import { PACKAGE_ENTRY } from "../../engine/package-files.ts";
 import { EnvironmentError, UsageError } from "../../errors/errors.ts";
 
-/** A job must share the running copy of this package with the engine, wherever the job lies. */
+/** Resolves "mrjoin" to the running copy of this package, which a job must share with the engine. */
 const ownPackage: Plugin = {
   name: "own-package",
   setup(build) {
@@ -42,7 +42,7 @@ const installedPackages: Plugin = {
   },
 };
 
-/** In a bundle, each file would otherwise take the bundle's place for its own. */
+/** Keeps `import.meta`, `__dirname` and `__filename` pointing at each source file instead of at the bundle. */
 const originalPaths: Plugin = {
   name: "original-paths",
   setup(build) {
@@ -66,7 +66,7 @@ const originalPaths: Plugin = {
   },
 };
 
-/** When esbuild's process cannot start, esbuild throws before it listens for that error, which would end ours. */
+/** If esbuild's child process cannot start, its "error" event has no listener and would crash us, so this adds one. */
 function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }>> {
   const listen = (message: unknown): unknown => (message as { process: ChildProcess }).process.on("error", () => {});
   subscribe("child_process", listen);

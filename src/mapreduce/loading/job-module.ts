@@ -15,7 +15,7 @@ interface JobModule {
 /** Node applies source maps to files only, so code in a `data:` URL would have no stack traces worth reading. */
 function writeModule(code: string, folder: string): string {
   const file = resolve(folder, `mrjoin-${uniqueSuffix()}.mjs`);
-  // Its first import removes it, since the job's own code may never return. One line keeps the source map true.
+  // The file deletes itself first, since the job's code may never return. No line is added, so the source map holds.
   const removal = `import { rmSync } from "node:fs"; rmSync(${JSON.stringify(file)});`;
   const text = `import "data:text/javascript,${encodeURIComponent(removal)}";${code.replace(/^#!.*/, "")}`;
   try {

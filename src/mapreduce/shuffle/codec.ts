@@ -1,4 +1,4 @@
-// How keys and values become the bytes of the shuffle, and come back.
+// Serialises keys and values for the shuffle, and deserialises them.
 import { inspect } from "node:util";
 import { JobError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
@@ -26,7 +26,7 @@ export interface Codec<T> {
   write(item: T, output: DataOutput): void;
   /** A new object from all that `input` has selected. */
   read(input: DataInput): T;
-  /** The same without its checks, for bytes that have been read before. */
+  /** A variant of this codec without its checks, for bytes that have been read before. */
   readonly trusting?: Codec<T>;
 }
 
@@ -36,7 +36,7 @@ export function describe(item: unknown): string {
   return hasText ? quote(String(item)) : inspect(item, { breakLength: Number.POSITIVE_INFINITY, maxStringLength: 80 });
 }
 
-/** A run holds every item's size, so a text is its UTF-8 alone. */
+/** A run stores every item's size, so a Text needs only its UTF-8 bytes. */
 class TextCodec implements Codec<Text> {
   readonly type = Text;
   readonly ordered = true;
@@ -52,7 +52,7 @@ class TextCodec implements Codec<Text> {
   }
 }
 
-/** Trusts the class to read what it wrote. */
+/** Calls the class's `write` and `readFields`, without checking that they agree. */
 class StockCodec<T extends Writable> implements Codec<T> {
   readonly ordered: boolean = false;
   readonly type: Class<T>;

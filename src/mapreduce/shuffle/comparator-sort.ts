@@ -1,20 +1,20 @@
 // Sorts a buffer's distinct keys with the job's comparator.
 //
 // They come sorted by their bytes. That is often close to the comparator's order, so that most keys are compared only
-// with their neighbours, and it settles ties in a way that does not depend on where spills fall.
+// with their neighbours, and it breaks ties in a way that does not depend on where spills fall.
 import type { Writable } from "../../writable/writable.ts";
 import type { KeyOrder } from "./key-order.ts";
 import type { ListedKeys } from "./listed-keys.ts";
 
-/** Objects that are kept only this briefly never leave V8's nursery, which is far cheaper than keeping all. */
+/** The size of the cache of deserialised keys. A small cache lets them die in V8's young generation, which is cheap. */
 const RECENT_KEYS = 256;
-/** After this many reads for each key the two orders are clearly unlike, and all objects are kept. */
+/** After this many reads per key, the two orders clearly differ, and the cache grows to hold every key. */
 const MAX_READS_PER_KEY = 2.5;
 
-/** The keys' places, in their order. */
+/** Returns the keys' indexes in sorted order. */
 export function sortByComparator(keys: Pick<ListedKeys, "count" | "read">, order: KeyOrder): number[] {
   const { count } = keys;
-  // A place's object is at the place modulo the length of these, which is a power of 2.
+  // A direct-mapped cache: a key's slot is its index modulo the cache's length, which is a power of 2.
   let objects = new Array<Writable>(RECENT_KEYS);
   let owners = new Int32Array(RECENT_KEYS).fill(-1);
   let readsLeft = Math.ceil(MAX_READS_PER_KEY * count);

@@ -6,7 +6,7 @@ import { KeyBuffer } from "./key-buffer.ts";
 import type { KeyOrder } from "./key-order.ts";
 import type { Merge } from "./merge.ts";
 
-/** Whether two different keys, the second next after the first, are in one group. */
+/** Whether two different keys that are adjacent in sort order belong to the same group. */
 export type Grouping = (previous: KeyBuffer, next: KeyBuffer) => boolean;
 
 /** Groups keys that `grouping` finds equal, and checks on the way that `sort` really put them in order. */
@@ -39,7 +39,7 @@ class Values implements IterableIterator<Writable> {
   [Symbol.iterator](): this {
     if (!this.ended) return this;
     throw new JobError(
-      "a reducer's values are streamed and can be gone through once; to go twice, keep them in an array",
+      "a reducer's values are streamed and can be iterated only once; to iterate twice, copy them to an array",
     );
   }
 
@@ -97,7 +97,7 @@ export class Groups {
     return new Values(this, this.count);
   }
 
-  /** An object of the user's own: changing it does not disturb the grouping. */
+  /** The current key as a separate object, so that user code can change it without affecting the grouping. */
   currentKey(): Writable {
     this.currentObject ??= this.current.read(this.keyCodec);
     return this.currentObject;
@@ -123,7 +123,7 @@ export class Groups {
     else this.cursor = undefined;
   }
 
-  /** Takes the cursor's key, which it no longer needs, and leaves it a buffer for its next. */
+  /** Makes the cursor's key the current one. The two key buffers are swapped, which saves a copy. */
   private enter(cursor: EntryCursor): void {
     const spare = this.current;
     this.current = cursor.key;

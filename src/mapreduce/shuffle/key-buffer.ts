@@ -15,7 +15,7 @@ export class KeyBuffer {
   size = 0;
   /** The key itself, where a comparator needs it. */
   object: Writable | undefined = undefined;
-  /** The first two words, which settle most comparisons. Their top bits are flipped, so that they sort as signed. */
+  /** The first two words, which decide most comparisons. Their top bits are flipped, so that they sort as signed. */
   private first = 0;
   private second = 0;
   private input = inputWithRoom(64);
@@ -43,7 +43,7 @@ export class KeyBuffer {
     return codec.read(this.input.select(0, this.size));
   }
 
-  /** Unsigned order, a prefix first. */
+  /** Compares as unsigned bytes. A key sorts before any longer key that starts with it. */
   compareBytes(other: KeyBuffer): number {
     if (this.first !== other.first) return this.first < other.first ? -1 : 1;
     if (this.second !== other.second) return this.second < other.second ? -1 : 1;

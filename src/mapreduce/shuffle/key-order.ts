@@ -3,7 +3,7 @@ import type { Class, Writable, WritableComparable } from "../../writable/writabl
 import { WritableComparator } from "../api/writable-comparator.ts";
 import { type Codec, describe } from "./codec.ts";
 
-/** An order of keys: a comparator's, or their own. */
+/** The order of keys: a comparator's if there is one, and otherwise that of the keys' `compareTo`. */
 export class KeyOrder {
   /** Keys sort by their bytes and need not be read. */
   readonly byBytes: boolean;
@@ -30,11 +30,11 @@ export class KeyOrder {
     throw this.broken(`returned ${order}`, a, b);
   }
 
-  /** Compares both ways round, since a comparator that contradicts itself scatters groups. */
+  /** Compares in both directions, since an inconsistent comparator would silently split groups. */
   compareChecked(a: Writable, b: Writable): number {
     const order = this.compare(a, b);
     if (Math.sign(order) === -Math.sign(this.compare(b, a))) return order;
-    throw this.broken("contradicts itself when its arguments change places", a, b);
+    throw this.broken("contradicts itself when its arguments are swapped", a, b);
   }
 
   broken(problem: string, a: Writable, b: Writable): JobError {

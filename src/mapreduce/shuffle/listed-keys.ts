@@ -7,13 +7,13 @@ import type { Codec } from "./codec.ts";
 
 const ITEM_WORDS = Item.BYTES / 4;
 const KEY_WORD = Item.OFFSETS.key / 4;
-/** From a collected key back to its partition, in bytes. */
+/** The offset in bytes from a collected key to its partition number. */
 const TO_PARTITION = KeyEntry.OFFSETS.partition - KeyEntry.OFFSETS.keySize;
-/** Loading the sizes of a block of keys at once lets the processor wait for all of them together. */
+/** Key sizes are loaded this many at a time, so that their cache misses overlap. */
 const BLOCK_KEYS = 64;
 const UNKNOWN = -1;
 
-/** A collector's distinct keys, by their places in its list of items. Valid until the kernel next allocates. */
+/** A collector's distinct keys, by their indexes in its list of items. Valid until the kernel next allocates. */
 export class ListedKeys {
   private readonly input: DataInput;
   private readonly items: Int32Array;
@@ -41,7 +41,7 @@ export class ListedKeys {
       this.input.view.setInt32(this.addressOf(index) + TO_PARTITION, partitionOf(this.read(index)), true);
   }
 
-  /** Puts the keys in the order of `places`. No key can be read afterwards. */
+  /** Puts the keys in the order of `indexes`. No key can be read afterwards. */
   reorder(indexes: number[]): void {
     const addresses = this.sizes;
     for (let index = 0; index < this.count; index++) addresses[index] = this.addressOf(indexes[index]);

@@ -10,9 +10,9 @@ export class Merge {
   /** At the entry that comes next, or undefined at the end. */
   top: EntryCursor | undefined = undefined;
   private readonly cursors: (EntryCursor | undefined)[];
-  /** A tournament: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
+  /** A loser tree: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
   private readonly losers: Int32Array;
-  /** Sorting a run has read its keys already. */
+  /** Skips the checks on reading, since the keys passed them when their run was sorted. */
   private readonly codec: Codec<Writable>;
   private readonly order: KeyOrder;
 
@@ -101,7 +101,7 @@ function mergeToSpill(segments: Segment[], order: KeyOrder, workspace: Workspace
 /** Merges any number of segments with at most `width` windows, by merging some of them to disk first. */
 export function mergeSegments(segments: Segment[], order: KeyOrder, width: number, workspace: Workspace): Merge {
   const left = [...segments];
-  // Only neighbours merge, which keeps values in order, and only as many as must.
+  // Merge only adjacent segments, which keeps values in order, and no more of them than needed.
   for (let at = 0; left.length > width; at = at + 2 < left.length ? at + 1 : 0) {
     const group = left.slice(at, at + Math.min(width, left.length - width + 1));
     left.splice(at, group.length, mergeToSpill(group, order, workspace));

@@ -32,7 +32,7 @@ export class Shuffle {
   readonly sort: KeyOrder;
   /** `sort` itself, unless the job has a grouping comparator. */
   readonly grouping: KeyOrder;
-  /** The job's own code could send one group to two calls of `reduce`. */
+  /** Whether the job's partitioner or comparators could split one group over two calls of `reduce`. */
   readonly checksGroups: boolean;
 
   constructor(job: JobDefinition, partitions: number) {

@@ -19,7 +19,7 @@ import { ListedKeys } from "./listed-keys.ts";
 /** Records reach the kernel in batches of this size. */
 const STAGING_BYTES = 16 * KB;
 const FIRST_SLOTS = 1024;
-/** The part of the slots that may be taken. */
+/** The fraction of the hash table's slots that may be in use. */
 const MAX_LOAD_FACTOR = 3 / 4;
 /** Beside its bytes, a key takes up to three slots and two items. */
 const KEY_COST = 3 * Slot.BYTES + 2 * Item.BYTES;
@@ -37,7 +37,7 @@ export interface DrainedRun {
 
 export class SortBuffer {
   records = 0;
-  /** The part of its capacity that the buffer will need to lay its records out, as of the last batch. */
+  /** The fraction of the capacity that draining the buffer would need, as of the last batch. */
   fullness = 0;
   private readonly staged = new DataOutput(2 * STAGING_BYTES);
   private stagedRecords = 0;

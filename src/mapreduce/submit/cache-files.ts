@@ -14,7 +14,7 @@ interface CacheFiles {
   sideFiles: Record<string, FileRef>;
 }
 
-/** Brings a job's cache files within its tasks' reach. Any that must be downloaded last as long as `cleanup`. */
+/** Makes a job's cache files available to its tasks. Downloaded copies are removed when `cleanup` is disposed of. */
 export async function provideCacheFiles(
   names: string[],
   options: ClusterOptions & { tempDir: string; tasksAreRemote: boolean },

@@ -12,7 +12,7 @@ import { optionsIn } from "./runner-options.ts";
 const NEEDS = { base: 64 * MB, share: { least: 64 * MB, worthAThread: 64 * MB, most: 512 * MB } };
 /** What a thread with its kernel and compiled code takes of its share. */
 const THREAD_BYTES = 24 * MB;
-/** The sort buffer, as a part of the share. Its parts peak at different times, so it can take twice that. */
+/** The sort buffer, as a fraction of the share. Its regions peak at different times, so it can use twice that. */
 const SORT_PART = 1 / 8;
 /** A record is held as bytes, as a string, and again on its way through the shuffle. */
 const RECORD_PART = 1 / 8;

@@ -42,7 +42,7 @@ function assertOutside(folder: Path, inputs: Path[]): void {
     throw new UsageError(`the output folder ${folder} would replace the input ${inside}; choose another folder`);
 }
 
-/** The same job for another machine, which has neither this one's packages nor its folders. */
+/** Bundles the job again for another machine, which lacks this one's packages and folders. */
 async function portable(origin: JobOrigin): Promise<JobOrigin> {
   const { bundleJob } = await import("../loading/bundle.ts");
   const conf = origin.conf.filter(([name]) => name !== Setting.tempDir);

@@ -1,4 +1,4 @@
-// A group that reaches `reduce` in two pieces gives wrong output without a word. So each reducer notes the first
+// A group that reaches `reduce` in two pieces silently gives wrong output. So each reducer records the first
 // key of every group that it saw, and one last task sorts those with the grouping comparator: no two may be equal.
 
 import type { Stage, Task, Workspace } from "../../engine/program.ts";
@@ -12,10 +12,10 @@ import { type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
 import type { TaskJob } from "./task-context.ts";
 
-/** The channel from reducers to the audit: each group's first key, with its partition. */
+/** The channel from reducers to the group check: each group's first key, with its partition. */
 export const GROUPS = "groups";
 
-/** The ledger's buffer, as a part of the map stage's. */
+/** The size of a GroupRecorder's buffer, as a fraction of the map stage's sort buffer. */
 const RECORDER_FRACTION = 1 / 4;
 
 export class GroupRecorder {

@@ -22,7 +22,7 @@ import { ReduceStage } from "./reduce-stage.ts";
 import type { TaskJob } from "./task-context.ts";
 
 const GROUP_CHECK_STAGE = "verify";
-/** The regions of a sort buffer and of a ledger, of which a task touches only a part. */
+/** Covers the regions of the sort buffer and of the GroupRecorder. A task touches only a part of them. */
 const KERNEL_BYTES_PER_SORT_BYTE = 3.5;
 
 /** A user's job, adapted from a record at a time to the engine's batches and runs. */
@@ -72,7 +72,7 @@ export class JobProgram implements Program {
     try {
       return describe(this.shuffle?.keys.read(new DataInput(bytes)));
     } catch {
-      // The trail holds only the start of a long key.
+      // LastPosition keeps only the start of a long key, which may not deserialise.
       return describe(bytes.toString());
     }
   }

@@ -24,13 +24,13 @@ function synchronous(result: void | Promise<void>): void {
   throw new JobError("a combiner runs inside context.write(), so it cannot be async");
 }
 
-/** Takes what mappers write through the partitioner and the combiner into sorted runs. One serves a thread. */
+/** Passes mappers' records through the partitioner and the combiner into sorted runs. Each thread has one. */
 export class MapOutput implements OutputCollector {
-  /** The current task's, for its combiner. */
+  /** The current task's named outputs, which its combiner may write to. */
   named!: NamedOutputs;
   /** Records that mappers wrote. */
   records = 0;
-  /** Of the last of them. */
+  /** The partition of the last record written. */
   partition = 0;
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
@@ -45,7 +45,7 @@ export class MapOutput implements OutputCollector {
     this.workspace = workspace;
     const { definition, sortBytes, reducers, isTraced } = job;
     this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
-    // The default partitioner sends equal stock keys the same way, so it need see each only once.
+    // The default partitioner gives equal built-in keys the same partition, so it is called once per distinct key.
     const byKeyAlone = reducers > 1 && !definition.partitioner && shuffle.keys.ordered && !isTraced;
     this.partitionsRecords = reducers > 1 && !byKeyAlone;
     const partitionOf = byKeyAlone

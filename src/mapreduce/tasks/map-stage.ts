@@ -31,7 +31,7 @@ export class MapStage implements Stage {
     const { split, reader } = task.input as TaskInput;
     const { file, start, end } = split;
     const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
-    // The same reader for all splits of a file keeps the code that V8 compiled for it valid.
+    // Reusing one reader for all splits of a file keeps V8's optimised code for it valid.
     if (this.current?.file !== file) this.current = { file, records: format.createRecordReader(file.layout) };
     const { records } = this.current;
     const named = new NamedOutputs(this.job, task);
@@ -61,7 +61,7 @@ export class MapStage implements Stage {
     metrics.counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).increment(output.records);
   }
 
-  /** Apart from `run`, which V8 would otherwise optimise whole, at great cost, for the sake of this loop. */
+  /** This loop is kept out of `run`, or V8 would spend a long time optimising the whole of that method. */
   private async mapSplit(
     task: Task,
     records: RecordReader<unknown, unknown>,

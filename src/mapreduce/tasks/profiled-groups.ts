@@ -5,7 +5,7 @@ import { describe } from "../shuffle/codec.ts";
 import { Groups } from "../shuffle/groups.ts";
 import type { Tracer } from "./tracer.ts";
 
-/** Groups that note their sizes, and their records for a trace. Jobs that nobody watches do not pay for that. */
+/** Groups that record their sizes for `--report` and their records for `--trace`. Other runs avoid this cost. */
 export class ProfiledGroups extends Groups {
   private firstKey?: Writable;
   private recordsBefore = 0;

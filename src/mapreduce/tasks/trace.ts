@@ -1,10 +1,10 @@
-// What a job's tasks note for `--trace`. Keys and values are as messages show them.
+// What a job's tasks record for `--trace`. Keys and values are formatted as in messages.
 import type { TopKSpec } from "../../engine/metrics/top-k.ts";
 
 export interface TracedRecord {
   key: string;
   value: string;
-  /** Of a record on its way to the shuffle. */
+  /** Set for a record that goes to the shuffle. */
   partition?: number;
 }
 
@@ -14,16 +14,16 @@ export interface TracedCall {
   givenCount: number;
   wrote: TracedRecord[];
   wroteCount: number;
-  /** Unless it is `map` or `reduce`. */
+  /** Undefined for `map` and `reduce`. */
   method?: "setup" | "cleanup";
 }
 
 export interface TracedTask {
   /** The class that ran. */
   who: string;
-  /** A mapper's. */
+  /** The input file, for a map task. */
   file?: string;
-  /** A reducer's. */
+  /** The partition, for a reduce task. */
   partition?: number;
   calls: TracedCall[];
   /** There were more calls than these. */

@@ -7,14 +7,14 @@ import { MAP_TRACES, REDUCE_TRACES, type TracedCall, type TracedRecord, type Tra
 const TRACED_CALLS = 20;
 const RECORDS_PER_CALL = 12;
 
-/** Stands between a task's code and its output, and notes the first calls. */
+/** Wraps a task's output, and records the task's first calls and what they wrote. */
 export class Tracer implements OutputCollector {
   private call?: TracedCall;
   private calls = 0;
   private readonly task: TracedTask;
   private readonly collector: OutputCollector & { partition?: number };
 
-  /** The trace is in the tally from the start, so that it shows what led up to a failure. */
+  /** The trace is added to `metrics` at once, so that it shows what led up to a failure. */
   constructor(
     metrics: TaskMetrics,
     number: number,
@@ -62,7 +62,7 @@ export class Tracer implements OutputCollector {
     if (this.call) this.call.givenCount = givenCount;
   }
 
-  /** Says that other tasks go on where this one ends. */
+  /** Marks the trace as incomplete, because other tasks read the rest of the file. */
   cut(): void {
     this.task.isTruncated = true;
   }

@@ -20,7 +20,7 @@ export interface DriverResult<Output> {
   warnings: Warning[];
 }
 
-/** The item as it is now, since a task may change it and write it again. A Writable makes the shuffle's trip. */
+/** Copies an item, since a task may change it and write it again. A Writable is serialised as in the shuffle. */
 function snapshot<T>(item: T): T {
   if (Array.isArray(item)) return item.map(snapshot) as T;
   if (typeof (item as Writable | undefined)?.readFields !== "function") return item;

@@ -7,7 +7,7 @@ import type { Chart, FlowChart, PartitionChart, TimelineChart } from "../html/ch
 const STAGE_COLOURS = ["input", "good", "bad", "aside"];
 const GRID = { left: 0, right: 16, top: 12, bottom: 0, outerBoundsMode: "same" };
 
-/** One of the style sheet's, as the colour scheme has it now. */
+/** A colour from the style sheet, in the current colour scheme. */
 function colour(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }

@@ -3,7 +3,7 @@ import type { FlowChart, Tone } from "./charts.ts";
 import type { Content } from "./markup.ts";
 import { chart, note } from "./page.ts";
 
-/** Builds a chart of rows that flow from left to right. What has no rows is left out. */
+/** Builds a Sankey chart of rows that flow from left to right. Nodes without rows are left out. */
 export class Flow {
   private readonly nodes: FlowChart["nodes"] = [];
   private readonly links: FlowChart["links"] = [];
@@ -21,6 +21,6 @@ export class Flow {
   draw(): Content {
     const { nodes, links } = this;
     const summary = nodes.map(({ name, caption }) => `${name}: ${caption}`).join("; ");
-    return links.length > 0 ? chart({ type: "flow", nodes, links }, summary) : note("No rows flowed.");
+    return links.length > 0 ? chart({ type: "flow", nodes, links }, summary) : note("There were no rows.");
   }
 }

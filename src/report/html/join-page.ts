@@ -36,7 +36,7 @@ function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
   flow.add(1, "Matched", [left.matched, right.matched], "good", { Left: left.matched, Right: right.matched });
   addMisses(1);
   const fromMatched = Object.values(written).reduce((rest, rows) => rest - rows, outputRows);
-  // Drawn to scale, a join that multiplies would leave nothing else to see.
+  // Cap the link's width: at full scale, a many-to-many join's output would dwarf the rest of the chart.
   flow.add(2, "Output", outputRows, "good", {
     ...written,
     Matched: Math.min(fromMatched, left.matched + right.matched),
@@ -92,7 +92,7 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
     cells: [describeKey(key), ...[left, right, left * right].map(withCommas)],
     weight: left * right,
   }));
-  return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
+  return section("Repeated keys", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
 export async function joinPage({ plan, account, metrics }: JoinResult): Promise<string> {
@@ -114,7 +114,7 @@ export async function joinPage({ plan, account, metrics }: JoinResult): Promise<
       kind !== "cross" &&
         section(
           "Heaviest keys",
-          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No key was seen to repeat much."),
+          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No frequent keys were found."),
         ),
       runSections(metrics),
     ]}</article>`,

@@ -18,7 +18,7 @@ export function note(text: string): Markup {
   return html`<p class="note">${text}</p>`;
 }
 
-/** `summary` stands for it where it cannot be seen. */
+/** `summary` is the chart's text alternative, for screen readers. */
 export function chart(data: Chart, summary: string): Markup {
   return html`<div class="chart" role="img" aria-label="${summary}" data-chart="${JSON.stringify(data)}"></div>`;
 }

@@ -1,4 +1,4 @@
-// The sections that joins and jobs share: how the run went.
+// The report sections that joins and jobs share: partition sizes, tasks and counters.
 
 import { PEAK_MEMORY, SPILLED_BYTES, TASK_COUNT, TASKS, type TaskSpan } from "../../engine/metrics/profile.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
