@@ -3,7 +3,7 @@ import { PACKAGE_ENTRY } from "../engine/package-files.ts";
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/print.ts";
 
-export const FAILURE_EXIT = 1;
+const FAILURE_EXIT = 1;
 export const USAGE_EXIT = 2;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const OWN_FOLDER = new URL(".", PACKAGE_ENTRY).href;

@@ -16,7 +16,7 @@ export function describeRows({ rows, isEstimate }: RowFigure, noun = "row"): str
   return `${isEstimate ? "about " : ""}${plural(rows, noun)}`;
 }
 
-export function describeProduct({ key, left, right }: Multiplied["top"][number]): string {
+function describeProduct({ key, left, right }: Multiplied["top"][number]): string {
   return `${describeKey(key)} (${withCommas(left)} x ${withCommas(right)} = ${plural(left * right, "row")})`;
 }
 

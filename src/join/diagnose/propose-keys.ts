@@ -117,9 +117,8 @@ class KeySearch {
   }
 
   private keysOf(key: Part[], form: keyof Table): Pair<Set<string>> {
-    return this.tables.map((table, side) => distinctKeys(key.map((part) => table[form][part[side]]))) as Pair<
-      Set<string>
-    >;
+    const keys = this.tables.map((table, side) => distinctKeys(key.map((part) => table[form][part[side]])));
+    return keys as Pair<Set<string>>;
   }
 
   /** A key scores high if its values occur on both sides and are nearly unique on at least one. */

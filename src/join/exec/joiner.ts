@@ -163,12 +163,8 @@ export class Joiner {
 
   /** Records that the key of the table's first record has this many rows on the probe side, and on the build side. */
   countPairsOfKey(probes: number, partners: number): void {
-    this.keyStats.countPairsOfKey(
-      this.join.buildSide,
-      this.tableRecords.start + this.table.keyOffset,
-      probes,
-      partners,
-    );
+    const key = this.tableRecords.start + this.table.keyOffset;
+    this.keyStats.countPairsOfKey(this.join.buildSide, key, probes, partners);
   }
 
   /** Finds the first record that repeats a key. Returns the earlier record with that key, and then that record. */

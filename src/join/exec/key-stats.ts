@@ -56,13 +56,8 @@ export class KeyStats {
 
   /** Adds the pairs of the key at address `key`. */
   countPairsOfKey(buildSide: number, key: number, probes: number, partners: number): void {
-    this.kernel.loops.countPairsOfKey(
-      this.sums.address,
-      this.multiplied[buildSide].state.address,
-      key,
-      probes,
-      partners,
-    );
+    const topKeys = this.multiplied[buildSide].state.address;
+    this.kernel.loops.countPairsOfKey(this.sums.address, topKeys, key, probes, partners);
   }
 
   /** Moves everything that was collected to `metrics`. */

@@ -71,13 +71,8 @@ export class Packer {
     if (this.last?.file !== file) this.last = { file, packing: this.packingOf(file) };
     const { address, growth, overhead } = this.last.packing;
     records.reserve(reader.batchBytes * growth + reader.rows * overhead);
-    const end = this.kernel.loops.pack(
-      address,
-      reader.index,
-      reader.rows,
-      file.origin + reader.offsetOf(0),
-      records.end,
-    );
+    const origin = file.origin + reader.offsetOf(0);
+    const end = this.kernel.loops.pack(address, reader.index, reader.rows, origin, records.end);
     records.used = end - records.address;
   }
 

@@ -73,11 +73,8 @@ export class SortJoin extends HashJoin {
     const [left, right] = loadIfFits(this.buffers, part, TABLE_OVERHEAD + SORT_OVERHEAD) ?? [];
     if (!left) return false;
     const tableBytes = indexBytes(right.count);
-    const index = this.buffers.tableBuffer.indexFor(
-      tableBytes + (left.count + right.count) * SORT_OVERHEAD,
-      left,
-      right,
-    );
+    const sortBytes = (left.count + right.count) * SORT_OVERHEAD;
+    const index = this.buffers.tableBuffer.indexFor(tableBytes + sortBytes, left, right);
     this.joiner.build(RIGHT, right, index);
     await this.joiner.joinInOrder(left, index + tableBytes);
     this.joiner.countRepeatedKeys();

@@ -29,13 +29,8 @@ export class PartitionStage implements Stage {
 
   private spill(side: number): void {
     const { workspace, partitioner, streamBuffer, joiner } = this.buffers;
-    const run = partitioner.write(
-      workspace.spill,
-      streamBuffer.address,
-      streamBuffer.end,
-      joiner.keyOffset(side),
-      this.partitioning,
-    );
+    const { address, end } = streamBuffer;
+    const run = partitioner.write(workspace.spill, address, end, joiner.keyOffset(side), this.partitioning);
     workspace.send(SIDE_NAMES[side], run);
     streamBuffer.used = 0;
   }

@@ -19,7 +19,7 @@ const MEDIUM_SIDE = 256 * MB;
 const MUCH_LARGER = 16;
 /** A table is about this many times its file's size. If it overflows, the join falls back to the hash strategy. */
 const TABLE_PER_FILE_BYTE = 1.25;
-export const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"];
+const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"];
 
 /** How the join is executed. */
 export interface Route {

@@ -64,18 +64,14 @@ export class Merge {
     if (first === undefined || second === undefined) return second === undefined;
     const byBytes = first.compareBytes(second);
     if (byBytes === 0) return a < b;
-    return (
-      ((this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable)) || byBytes) <
-      0
-    );
+    const order = this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable);
+    return (order || byBytes) < 0;
   }
 }
 
 function mergeAll(segments: Segment[], order: KeyOrder, workspace: Workspace): Merge {
-  return new Merge(
-    segments.map((segment) => new EntryCursor(segment, workspace)),
-    order,
-  );
+  const cursors = segments.map((segment) => new EntryCursor(segment, workspace));
+  return new Merge(cursors, order);
 }
 
 function mergeToSpill(segments: Segment[], order: KeyOrder, workspace: Workspace): Segment {
