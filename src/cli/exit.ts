@@ -3,7 +3,7 @@ import { PACKAGE_ENTRY } from "../engine/package-files.ts";
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/print.ts";
 
-export const FAILURE_EXIT = 1;
+const FAILURE_EXIT = 1;
 export const USAGE_EXIT = 2;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const OWN_FOLDER = new URL(".", PACKAGE_ENTRY).href;
@@ -16,8 +16,8 @@ function userFrames(error: unknown): string[] {
 }
 
 function report(thrown: unknown): void {
-  // Even loading code takes a file descriptor.
-  const error = (thrown as NodeJS.ErrnoException)?.code === "EMFILE" ? systemError("go on", thrown) : thrown;
+  // EMFILE can come from anywhere, even from loading a module.
+  const error = (thrown as NodeJS.ErrnoException)?.code === "EMFILE" ? systemError("continue", thrown) : thrown;
   // Any other error is a bug in mrjoin, and its stack is what a report of it needs.
   printNote(error instanceof MrjoinError ? error.message : ((error as Error)?.stack ?? String(error)));
   if (error instanceof JobError) for (const frame of userFrames(error.cause)) print(frame);
@@ -32,23 +32,23 @@ function abort(name: NodeJS.Signals): void {
   controller.abort();
 }
 
-/** Only once: a second signal ends the process without waiting. */
+/** Each handler runs once, so a second signal ends the process without waiting for cleanup. */
 function catchSignals(): void {
   for (const name of SIGNALS) process.once(name, abort);
 }
 
-/** Lets a signal end the process at once. No handler could run while a user's code loops on this thread. */
+/** Runs `step` without signal handlers, which could not run if the user's code looped forever on this thread. */
 export async function withoutCleanup<T>(step: () => Promise<T>): Promise<T> {
   controller.signal.throwIfAborted();
   for (const name of SIGNALS) process.off(name, abort);
   return step().finally(catchSignals);
 }
 
-/** Unheard, an error of either stream would end the process with a stack trace, and without its cleanup. */
-function hearStreams(): void {
+/** Without a listener, an error on stdout or stderr would end the process with a stack trace and skip cleanup. */
+function handleStreamErrors(): void {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
+    // The reader closed the pipe early, as `head` does. That is not a failure.
     if (error.code === "EPIPE") return;
     process.once("exit", () => process.exitCode || report(systemError("write standard output", error)));
   });
@@ -57,8 +57,8 @@ function hearStreams(): void {
 /** Runs the command. A signal aborts it, so that it cleans up, and then ends the process as that signal would. */
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
   catchSignals();
-  hearStreams();
-  // Node would end with status 0.
+  handleStreamErrors();
+  // If the event loop empties while the command is still pending, Node would exit with status 0.
   const stall = (): void => report(new JobError("the job waits for a promise that nothing will settle"));
   process.once("beforeExit", stall);
   try {

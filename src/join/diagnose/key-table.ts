@@ -1,4 +1,4 @@
-// A hash table of sampled keys, to ask the kernel what would match. So the rules of keys are the join's own.
+// A hash table of sampled keys. It uses the kernel, so keys are compared exactly as in the join itself.
 
 import { Entry, HashTable } from "#kernel-binary";
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
@@ -16,14 +16,14 @@ import type { JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
 
 const LARGEST_BUFFER = 2 * MB;
-/** A sample stops at a longer row, or at a quote that it only seemed to open, which keeps its memory small. */
+/** A sample ends at a longer row, which may only be a misread quote. That keeps its memory small. */
 const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
 const KEY_OFFSET = keyOffsetOf([]);
 const COMMA = 44;
 
 export type KeyRules = Pick<JoinPlan, "keyRules" | "nulls">;
 
-/** How much of a side was read. */
+/** How much of a side was read: the fraction of its bytes, and the number of rows. */
 export interface Coverage {
   part: number;
   rows: number;
@@ -32,8 +32,8 @@ export interface Coverage {
 export class KeyTable {
   readonly readBuffers: ReadBuffers;
   private readonly kernel: Kernel;
-  private readonly held: RecordBuffer;
-  private readonly passing: RecordBuffer;
+  private readonly tableBuffer: RecordBuffer;
+  private readonly streamBuffer: RecordBuffer;
   private readonly index: Region;
   private readonly keyStats: KeyStats;
   private readonly table: HashTable;
@@ -43,45 +43,45 @@ export class KeyTable {
 
   constructor(plan: JoinPlan) {
     this.plan = plan;
-    // Memory that must grow is slow, and so is asking for much.
+    // Size the buffers to the input: growing them is slow, and so is a large allocation.
     const bytes = Math.min(LARGEST_BUFFER, 64 * KB + 16 * (plan.sides[J.LEFT].bytes + plan.sides[J.RIGHT].bytes));
     this.kernel = new Kernel(3 * bytes + KEY_STATS_BYTES);
     this.readBuffers = new ReadBuffers(this.kernel, RECORD_LIMIT);
-    this.held = new RecordBuffer(this.kernel, bytes);
-    this.passing = new RecordBuffer(this.kernel, bytes);
+    this.tableBuffer = new RecordBuffer(this.kernel, bytes);
+    this.streamBuffer = new RecordBuffer(this.kernel, bytes);
     this.index = new Region(this.kernel, bytes);
     this.keyStats = new KeyStats(this.kernel);
     this.table = this.kernel.create(HashTable, { keyOffset: KEY_OFFSET, seed: randomSeed() });
     this.rules = plan;
   }
 
-  /** Makes `keys` the table. Whatever probes it is then compared by `rules`. */
-  async holdKeys(keys: string[][], rules: KeyRules): Promise<void> {
+  /** Builds the table from `keys`. Later probes are compared under `rules`. */
+  async buildFromKeys(keys: string[][], rules: KeyRules): Promise<void> {
     this.rules = rules;
-    this.held.used = 0;
-    await this.packKeys(keys, this.held);
+    this.tableBuffer.used = 0;
+    await this.packKeys(keys, this.tableBuffer);
     this.build();
   }
 
-  /** Makes a sample of a side the table. */
-  async holdSide(side: number, budget: number): Promise<Coverage> {
-    this.held.used = 0;
-    const coverage = await this.packSide(side, budget, this.held, () => {});
+  /** Builds the table from a sample of a side. */
+  async buildFromSide(side: number, budget: number): Promise<Coverage> {
+    this.tableBuffer.used = 0;
+    const coverage = await this.packSide(side, budget, this.tableBuffer, () => {});
     this.build();
     return coverage;
   }
 
   async probeWithKeys(keys: string[][]): Promise<void> {
-    await this.packKeys(keys, this.passing);
+    await this.packKeys(keys, this.streamBuffer);
     this.probe();
   }
 
   probeWithSide(side: number, budget: number): Promise<Coverage> {
-    return this.packSide(side, budget, this.passing, () => this.probe());
+    return this.packSide(side, budget, this.streamBuffer, () => this.probe());
   }
 
   probeWithItself(): void {
-    this.kernel.loops.countHits(this.table.address, this.held.address, this.held.end, KEY_OFFSET);
+    this.kernel.loops.countHits(this.table.address, this.tableBuffer.address, this.tableBuffer.end, KEY_OFFSET);
   }
 
   /** For each row of the table, how many have probed for its key. */
@@ -110,15 +110,15 @@ export class KeyTable {
   }
 
   private build(): void {
-    const { start, end, count } = this.held.fit();
+    const { start, end, count } = this.tableBuffer.fit();
     this.size = count;
     this.index.ensure(indexBytes(count));
     this.kernel.loops.buildTable(this.table.address, start, end, this.index.address, slotsFor(count));
   }
 
   private probe(): void {
-    this.kernel.loops.countHits(this.table.address, this.passing.address, this.passing.end, KEY_OFFSET);
-    this.passing.used = 0;
+    this.kernel.loops.countHits(this.table.address, this.streamBuffer.address, this.streamBuffer.end, KEY_OFFSET);
+    this.streamBuffer.used = 0;
   }
 
   private packer(sides: { keys: number[] }[]): Packer {
@@ -137,7 +137,7 @@ export class KeyTable {
     return { part, rows };
   }
 
-  /** By way of a CSV file in memory. */
+  /** Packs keys by writing them as a CSV file in memory and reading that. */
   private async packKeys(keys: string[][], into: RecordBuffer): Promise<void> {
     if (keys.length === 0) return;
     const bytes = Buffer.from(keys.map((key) => `${csvLine(key, ",")}\n`).join(""));

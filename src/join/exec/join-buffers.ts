@@ -29,20 +29,20 @@ function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
   return Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
 }
 
-/** The kernel memory that a toolkit starts with. */
+/** The kernel memory to reserve at the start for a thread's JoinBuffers. */
 export function initialBufferBytes(plan: JoinPlan): number {
   const { run, sink } = plan.sizes;
   return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * sink + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
 }
 
-/** One thread's buffers and tools, which all stages of a join share. */
+/** One thread's buffers and the objects that work on them. All stages of a join share them. */
 export class JoinBuffers {
   readonly kernel: Kernel;
-  /** Records on their way to a table or to a spill file. */
-  readonly passing: RecordBuffer;
+  /** Records that are streamed: they probe a table or go to a spill file, and are then dropped. */
+  readonly streamBuffer: RecordBuffer;
   /** A table's records, and its index. */
-  readonly held: RecordBuffer;
-  readonly scatter: PartitionWriter;
+  readonly tableBuffer: RecordBuffer;
+  readonly partitioner: PartitionWriter;
   readonly outputs: Outputs;
   readonly joiner: Joiner;
   readonly sides: SideReader;
@@ -56,10 +56,10 @@ export class JoinBuffers {
     const { kernel } = workspace;
     const { run, table } = plan.sizes;
     this.kernel = kernel;
-    this.passing = new RecordBuffer(kernel, run + headroom(plan));
-    this.held = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
-    this.scatter = new PartitionWriter(kernel, run + headroom(plan));
-    this.outputs = new Outputs(plan, workspace, this.scatter);
+    this.streamBuffer = new RecordBuffer(kernel, run + headroom(plan));
+    this.tableBuffer = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
+    this.partitioner = new PartitionWriter(kernel, run + headroom(plan));
+    this.outputs = new Outputs(plan, workspace, this.partitioner);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);
     this.packer = new Packer(plan, kernel);
     this.sides = new SideReader(plan, workspace, this.outputs);

@@ -13,13 +13,13 @@ import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
 import { handlePart, loadIfFits, type Part, type PartHandler } from "./parts.ts";
 import { type Records, recordSizeAt } from "./record-buffer.ts";
 
-/** The channel for each thread's earliest repetition, as JSON. */
+/** The channel on which each thread sends the earliest duplicate key that it found, as JSON. */
 export const REPEATS = "repeats";
 
-/** The `code` of the error that says that some key repeats, from records that do not know their places. */
+/** The `code` of the error for a duplicate key whose rows cannot be located, because the records have no origins. */
 export const KEY_REPEATS = "MRJOIN_KEY_REPEATS";
 
-/** Two rows with one key, by their origins. */
+/** Two rows with the same key. Each is given by its origin, which is its byte offset in the side. */
 interface Repeat {
   side: number;
   first: number;
@@ -40,8 +40,8 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 
   async run(task: Task): Promise<void> {
-    const { checksKeys, screens } = this.buffers.plan;
-    for (this.side of checksKeys ? [LEFT, RIGHT] : screens) {
+    const { checksKeys, uniqueSides } = this.buffers.plan;
+    for (this.side of checksKeys ? [LEFT, RIGHT] : uniqueSides) {
       const part: Part = [[], []];
       part[this.side] = task.segments(SIDE_NAMES[this.side]);
       await handlePart(this.buffers, this.buffers.joiner, task, part, this);
@@ -53,21 +53,21 @@ export class KeyCheckStage implements Stage, PartHandler {
     if (this.earliest) workspace.send(REPEATS, writeRun(workspace.spill, Buffer.from(JSON.stringify(this.earliest))));
   }
 
-  async whole(part: Part): Promise<boolean> {
+  async tryInMemory(part: Part): Promise<boolean> {
     const [records] = loadIfFits(this.buffers, [part[this.side]], TABLE_OVERHEAD) ?? [];
     if (records) this.search(records);
     return !!records;
   }
 
-  /** Its first two records tell. */
-  async oneKey(part: Part): Promise<void> {
-    const [records] = this.buffers.held.portions(this.buffers.workspace, part[this.side], 1);
+  /** All records share one key, so two prove a duplicate. */
+  async handleOneKey(part: Part): Promise<void> {
+    const [records] = this.buffers.tableBuffer.chunks(this.buffers.workspace, part[this.side], 1);
     this.search(records);
   }
 
   private search(records: Records): void {
     const { joiner, kernel, plan } = this.buffers;
-    const index = this.buffers.held.indexFor(indexBytes(records.count), records);
+    const index = this.buffers.tableBuffer.indexFor(indexBytes(records.count), records);
     joiner.build(this.side, records, index);
     const repeated = joiner.firstRepeated();
     if (!repeated) return;
@@ -84,8 +84,8 @@ export class KeyCheckStage implements Stage, PartHandler {
   }
 }
 
-/** One task, which turns the earliest repetition of all into an error. */
-export class VerdictStage implements Stage {
+/** A single task that throws an error for the earliest duplicate that any thread found. */
+export class DuplicateErrorStage implements Stage {
   private readonly buffers: JoinBuffers;
 
   constructor(buffers: JoinBuffers) {
@@ -105,7 +105,7 @@ export class VerdictStage implements Stage {
     throw new DataError(second.file, second.line, `${problem}; remove one of the rows, or add a key column`);
   }
 
-  /** The place of a row, and its key as it is written there. */
+  /** The file and line of a row, and its key as it is written there. */
   private async rowAt(side: number, origin: number): Promise<{ file: string; line: number; key: string }> {
     const { files, keys } = this.buffers.plan.sides[side];
     const file = files.findLast((other) => other.origin <= origin) as SideFile;

@@ -4,7 +4,7 @@ import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Partitioning } from "./partition-writer.ts";
 
-/** The map stage of a reduce-side join. A side's records go out on the channel of its name, which is their tag. */
+/** The map stage of a reduce-side join. Each side has its own channel, so records need no tag for their side. */
 export class PartitionStage implements Stage {
   private readonly buffers: JoinBuffers;
   private readonly partitioning: Partitioning;
@@ -15,22 +15,23 @@ export class PartitionStage implements Stage {
   }
 
   async run(task: Task): Promise<void> {
-    const { plan, outputs, sides, packer, passing } = this.buffers;
+    const { plan, outputs, sides, packer, streamBuffer } = this.buffers;
     const { input } = (task.input as TaskInput).split.file;
     outputs.begin(task, [BAD_ROWS_OUTPUT], task.number === 0 && !plan.checksKeys, false);
     await sides.readSplit(task, !plan.checksKeys, (file, reader) => {
-      packer.pack(file, reader, passing);
-      if (passing.used >= plan.sizes.run) this.spill(input);
+      packer.pack(file, reader, streamBuffer);
+      if (streamBuffer.used >= plan.sizes.run) this.spill(input);
       return task.pause();
     });
-    if (passing.used > 0) this.spill(input);
+    if (streamBuffer.used > 0) this.spill(input);
     await outputs.end();
   }
 
   private spill(side: number): void {
-    const { workspace, scatter, passing, joiner } = this.buffers;
-    const run = scatter.write(workspace.spill, passing.address, passing.end, joiner.keyOffset(side), this.partitioning);
+    const { workspace, partitioner, streamBuffer, joiner } = this.buffers;
+    const { address, end } = streamBuffer;
+    const run = partitioner.write(workspace.spill, address, end, joiner.keyOffset(side), this.partitioning);
     workspace.send(SIDE_NAMES[side], run);
-    passing.used = 0;
+    streamBuffer.used = 0;
   }
 }

@@ -10,9 +10,9 @@ export class Merge {
   /** At the entry that comes next, or undefined at the end. */
   top: EntryCursor | undefined = undefined;
   private readonly cursors: (EntryCursor | undefined)[];
-  /** A tournament: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
+  /** A loser tree: node n holds the cursor that lost there, its children are 2n and 2n + 1, and 0 holds the winner. */
   private readonly losers: Int32Array;
-  /** Sorting a run has read its keys already. */
+  /** Skips the checks on reading, since the keys passed them when their run was sorted. */
   private readonly codec: Codec<Writable>;
   private readonly order: KeyOrder;
 
@@ -21,7 +21,7 @@ export class Merge {
     this.codec = order.codec.trusting ?? order.codec;
     this.cursors = cursors.map((cursor) => this.advanced(cursor));
     this.losers = new Int32Array(Math.max(1, cursors.length));
-    if (cursors.length > 0) this.crown(this.play(1));
+    if (cursors.length > 0) this.setWinner(this.buildTree(1));
   }
 
   /** Moves on, once all values of `top` are taken. */
@@ -35,17 +35,17 @@ export class Merge {
       losers[node] = winner;
       winner = rival;
     }
-    this.crown(winner);
+    this.setWinner(winner);
   }
 
-  private crown(winner: number): void {
+  private setWinner(winner: number): void {
     this.losers[0] = winner;
     this.top = this.cursors[winner];
   }
 
-  private play(node: number): number {
+  private buildTree(node: number): number {
     if (node >= this.cursors.length) return node - this.cursors.length;
-    const [left, right] = [this.play(2 * node), this.play(2 * node + 1)];
+    const [left, right] = [this.buildTree(2 * node), this.buildTree(2 * node + 1)];
     const leftWins = this.precedes(left, right);
     this.losers[node] = leftWins ? right : left;
     return leftWins ? left : right;
@@ -64,18 +64,14 @@ export class Merge {
     if (first === undefined || second === undefined) return second === undefined;
     const byBytes = first.compareBytes(second);
     if (byBytes === 0) return a < b;
-    return (
-      ((this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable)) || byBytes) <
-      0
-    );
+    const order = this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable);
+    return (order || byBytes) < 0;
   }
 }
 
 function mergeAll(segments: Segment[], order: KeyOrder, workspace: Workspace): Merge {
-  return new Merge(
-    segments.map((segment) => new EntryCursor(segment, workspace)),
-    order,
-  );
+  const cursors = segments.map((segment) => new EntryCursor(segment, workspace));
+  return new Merge(cursors, order);
 }
 
 function mergeToSpill(segments: Segment[], order: KeyOrder, workspace: Workspace): Segment {
@@ -101,7 +97,7 @@ function mergeToSpill(segments: Segment[], order: KeyOrder, workspace: Workspace
 /** Merges any number of segments with at most `width` windows, by merging some of them to disk first. */
 export function mergeSegments(segments: Segment[], order: KeyOrder, width: number, workspace: Workspace): Merge {
   const left = [...segments];
-  // Only neighbours merge, which keeps values in order, and only as many as must.
+  // Merge only adjacent segments, which keeps values in order, and no more of them than needed.
   for (let at = 0; left.length > width; at = at + 2 < left.length ? at + 1 : 0) {
     const group = left.slice(at, at + Math.min(width, left.length - width + 1));
     left.splice(at, group.length, mergeToSpill(group, order, workspace));

@@ -1,4 +1,4 @@
-// A group that reaches `reduce` in two pieces gives wrong output without a word. So each reducer notes the first
+// A group that reaches `reduce` in two pieces silently gives wrong output. So each reducer records the first
 // key of every group that it saw, and one last task sorts those with the grouping comparator: no two may be equal.
 
 import type { Stage, Task, Workspace } from "../../engine/program.ts";
@@ -12,13 +12,13 @@ import { type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
 import type { TaskJob } from "./task-context.ts";
 
-/** The channel from reducers to the audit: each group's first key, with its partition. */
+/** The channel from reducers to the group check: each group's first key, with its partition. */
 export const GROUPS = "groups";
 
-/** The ledger's buffer, as a part of the map stage's. */
-const LEDGER_PART = 1 / 4;
+/** The size of a GroupRecorder's buffer, as a fraction of the map stage's sort buffer. */
+const RECORDER_FRACTION = 1 / 4;
 
-export class GroupLedger {
+export class GroupRecorder {
   private readonly buffer: SortBuffer;
   private readonly workspace: Workspace;
 
@@ -26,14 +26,14 @@ export class GroupLedger {
     this.workspace = workspace;
     this.buffer = new SortBuffer(
       workspace.kernel,
-      job.sortBytes * LEDGER_PART,
+      job.sortBytes * RECORDER_FRACTION,
       shuffle.grouping,
       valueCodec(IntWritable),
       1,
     );
   }
 
-  note(key: Writable, partition: number): void {
+  add(key: Writable, partition: number): void {
     this.buffer.add(key, new IntWritable(partition), 0);
     if (this.buffer.fullness >= 1) this.flush();
   }
@@ -43,7 +43,7 @@ export class GroupLedger {
   }
 }
 
-export class AuditStage implements Stage {
+export class GroupCheckStage implements Stage {
   private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
   private readonly workspace: Workspace;

@@ -9,7 +9,7 @@ import { EntryCursor } from "../shuffle/entry-cursor.ts";
 import { Groups } from "../shuffle/groups.ts";
 import { RECORDS, type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
-import { failedAt, type NamedOutputs, type RecordSink, TaskContext, type TaskJob } from "./task-context.ts";
+import { failedAt, type NamedOutputs, type OutputCollector, TaskContext, type TaskJob } from "./task-context.ts";
 
 function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
   const found =
@@ -24,13 +24,13 @@ function synchronous(result: void | Promise<void>): void {
   throw new JobError("a combiner runs inside context.write(), so it cannot be async");
 }
 
-/** Takes what mappers write through the partitioner and the combiner into sorted runs. One serves a thread. */
-export class MapOutput implements RecordSink {
-  /** The current task's, for its combiner. */
+/** Passes mappers' records through the partitioner and the combiner into sorted runs. Each thread has one. */
+export class MapOutput implements OutputCollector {
+  /** The current task's named outputs, which its combiner may write to. */
   named!: NamedOutputs;
   /** Records that mappers wrote. */
   records = 0;
-  /** Of the last of them. */
+  /** The partition of the last record written. */
   partition = 0;
   private readonly buffer: SortBuffer;
   private readonly partitioner: Partitioner<unknown, unknown>;
@@ -45,7 +45,7 @@ export class MapOutput implements RecordSink {
     this.workspace = workspace;
     const { definition, sortBytes, reducers, isTraced } = job;
     this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
-    // The default partitioner sends equal stock keys the same way, so it need see each only once.
+    // The default partitioner gives equal built-in keys the same partition, so it is called once per distinct key.
     const byKeyAlone = reducers > 1 && !definition.partitioner && shuffle.keys.ordered && !isTraced;
     this.partitionsRecords = reducers > 1 && !byKeyAlone;
     const partitionOf = byKeyAlone
@@ -106,8 +106,8 @@ export class MapOutput implements RecordSink {
       },
     };
     const groups = new Groups(entries, keys, values, () => false);
-    const sink = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
-    const context = new TaskContext(this.job, this.workspace.metrics, sink, this.named);
+    const collector = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
+    const context = new TaskContext(this.job, this.workspace.metrics, collector, this.named);
     try {
       const combiner: AnyReducer = new Combiner();
       synchronous(combiner.setup(context));

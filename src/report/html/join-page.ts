@@ -4,7 +4,7 @@ import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { JoinAccount, JoinResult } from "../../join/account.ts";
 import type { KeyCount } from "../../join/diagnose/findings.ts";
 import { heaviestKeys } from "../../join/diagnose/heaviest-keys.ts";
-import { describeKey, describeRepeats } from "../../join/diagnose/phrases.ts";
+import { describeKey, describeRepeats } from "../../join/diagnose/messages.ts";
 import { SIDE_NAMES } from "../../join/options.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
 import { describeFigure, describePart } from "../findings-summary.ts";
@@ -25,18 +25,18 @@ function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
   const addMisses = (side: number): void => {
     const { unmatched, emptyKey, skipped, setAside } = account[SIDE_NAMES[side]];
     const title = TITLES[side];
-    const fates = { "left out": skipped + setAside, "empty key": emptyKey, unmatched };
-    for (const [fate, rows] of Object.entries(fates)) {
-      flow.add(1, `${title} ${fate}`, rows, fate === "unmatched" ? "bad" : "aside", { [title]: rows });
-      if (fate !== "left out" && rules.unmatched[side].some(({ output }) => output === MAIN_OUTPUT))
-        written[`${title} ${fate}`] = rows;
+    const outcomes = { "left out": skipped + setAside, "empty key": emptyKey, unmatched };
+    for (const [outcome, rows] of Object.entries(outcomes)) {
+      flow.add(1, `${title} ${outcome}`, rows, outcome === "unmatched" ? "bad" : "aside", { [title]: rows });
+      if (outcome !== "left out" && rules.unmatched[side].some(({ output }) => output === MAIN_OUTPUT))
+        written[`${title} ${outcome}`] = rows;
     }
   };
   addMisses(0);
   flow.add(1, "Matched", [left.matched, right.matched], "good", { Left: left.matched, Right: right.matched });
   addMisses(1);
   const fromMatched = Object.values(written).reduce((rest, rows) => rest - rows, outputRows);
-  // Drawn to scale, a join that multiplies would leave nothing else to see.
+  // Cap the link's width: at full scale, a many-to-many join's output would dwarf the rest of the chart.
   flow.add(2, "Output", outputRows, "good", {
     ...written,
     Matched: Math.min(fromMatched, left.matched + right.matched),
@@ -45,7 +45,7 @@ function flowOf(account: JoinAccount, { rules }: JoinPlan): Content {
 }
 
 function accountTable({ left, right }: JoinAccount): Content {
-  const fates = {
+  const outcomes = {
     rows: "Read",
     matched: "Matched",
     unmatched: "Unmatched",
@@ -53,9 +53,9 @@ function accountTable({ left, right }: JoinAccount): Content {
     skipped: "Skipped",
     setAside: "Set aside",
   };
-  const rows = Object.entries(fates).map(([fate, name]) => ({
+  const rows = Object.entries(outcomes).map(([outcome, name]) => ({
     name,
-    counts: [left, right].map((side) => side[fate as keyof typeof fates]),
+    counts: [left, right].map((side) => side[outcome as keyof typeof outcomes]),
   }));
   const shown = rows.filter(({ counts }, at) => at < 3 || counts.some(Boolean));
   return table(
@@ -92,7 +92,7 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
     cells: [describeKey(key), ...[left, right, left * right].map(withCommas)],
     weight: left * right,
   }));
-  return section("What multiplied", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
+  return section("Repeated keys", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
 export async function joinPage({ plan, account, metrics }: JoinResult): Promise<string> {
@@ -114,7 +114,7 @@ export async function joinPage({ plan, account, metrics }: JoinResult): Promise<
       kind !== "cross" &&
         section(
           "Heaviest keys",
-          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No key was seen to repeat much."),
+          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No frequent keys were found."),
         ),
       runSections(metrics),
     ]}</article>`,

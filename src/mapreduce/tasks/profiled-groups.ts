@@ -5,8 +5,8 @@ import { describe } from "../shuffle/codec.ts";
 import { Groups } from "../shuffle/groups.ts";
 import type { Tracer } from "./tracer.ts";
 
-/** Groups that note their sizes, and their records for a trace. Jobs that nobody watches do not pay for that. */
-export class WatchedGroups extends Groups {
+/** Groups that record their sizes for `--report` and their records for `--trace`. Other runs avoid this cost. */
+export class ProfiledGroups extends Groups {
   private firstKey?: Writable;
   private recordsBefore = 0;
   private readonly metrics: TaskMetrics;

@@ -16,11 +16,11 @@ export function describeRows({ rows, isEstimate }: RowFigure, noun = "row"): str
   return `${isEstimate ? "about " : ""}${plural(rows, noun)}`;
 }
 
-export function describeProduct({ key, left, right }: Multiplied["top"][number]): string {
+function describeProduct({ key, left, right }: Multiplied["top"][number]): string {
   return `${describeKey(key)} (${withCommas(left)} x ${withCommas(right)} = ${plural(left * right, "row")})`;
 }
 
-/** How an option can name a column: by its position, unless it has a name of its own. */
+/** How an option can refer to a column: by its name if that is unique, and otherwise by its position. */
 export function columnName({ hasHeader, names }: Pick<Side, "hasHeader" | "names">, column: number): string {
   const name = names[column];
   const isOwn = hasHeader && name.trim() !== "" && names.indexOf(name) === names.lastIndexOf(name);
@@ -33,21 +33,21 @@ export function describeRepeats({ keys, rows }: Multiplied): string {
 
 export function describeMultiplied(multiplied: Multiplied): string {
   const top = multiplied.top.slice(0, NAMED_KEYS).map(describeProduct).join(", ");
-  return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? ", most of all" : ":"} ${top}`;
+  return `${describeRepeats(multiplied)}${multiplied.keys > NAMED_KEYS ? "; the top keys are" : ":"} ${top}`;
 }
 
-function whatMultiplied({ multiplied }: JoinAccount): string {
+function multipliedLine({ multiplied }: JoinAccount): string {
   return multiplied ? `\n${describeMultiplied(multiplied)}` : "";
 }
 
 export function describeTooMany(account: JoinAccount, maxRows: number): string {
   const problem = `the join would write ${plural(account.outputRows, "row")}, more than --max-rows ${withCommas(maxRows)}`;
-  return `${problem}; nothing was written${whatMultiplied(account)}`;
+  return `${problem}; nothing was written${multipliedLine(account)}`;
 }
 
 export function describeEnormous(account: JoinAccount, { sides }: JoinPlan): string {
   const bytes = account.outputBytes as number;
   const times = withCommas(Math.floor(bytes / (sides[0].bytes + sides[1].bytes)));
   const size = `${plural(account.outputRows, "row")}, ${formatSize(bytes)}, ${times} times its input`;
-  return `warning: the join is about to write ${size}; --max-rows N stops such a join${whatMultiplied(account)}`;
+  return `warning: the join is about to write ${size}; --max-rows N stops such a join${multipliedLine(account)}`;
 }
