@@ -43,6 +43,8 @@ const { outputFiles } = await build({
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
+  // A field that is first defined as undefined makes objects slower to create and to read: jobs by up to a tenth.
+  tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
   banner: { js: BUNDLE_START },
   define: { "import.meta.url": "bundleUrl" },
 });

@@ -28,7 +28,7 @@ function configurationOf(options: RunOptions): Configuration {
 }
 
 /** Also aborts if stdout or stderr fails, as after `| head`. Without a listener, that error would skip all cleanup. */
-function whileHeard(signal: AbortSignal): AbortSignal {
+function abortOnOutputError(signal: AbortSignal): AbortSignal {
   const controller = new AbortController();
   signal.addEventListener("abort", () => controller.abort(signal.reason));
   for (const stream of [process.stdout, process.stderr]) {
@@ -39,7 +39,7 @@ function whileHeard(signal: AbortSignal): AbortSignal {
 
 export async function run(module: string, args: string[], options: RunOptions, interrupt: AbortSignal): Promise<void> {
   setSourceMapsSupport(true, { nodeModules: true });
-  const signal = whileHeard(interrupt);
+  const signal = abortOnOutputError(interrupt);
   const conf = configurationOf(options);
   const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
   for (const job of jobs as Job[]) {

@@ -145,7 +145,7 @@ export interface Sizes {
   /** Records that wait to be partitioned. Their partitioned copy takes as much again. */
   run: number;
   /** An output buffer, where rows wait for the task's turn to write. */
-  sink: number;
+  output: number;
   /** The input that one partition should get. */
   partition: number;
 }

@@ -37,8 +37,10 @@ function reserveMemory(initial: number, maximum: number): Memory {
   try {
     return new WebAssembly.Memory({ initial, maximum });
   } catch (cause) {
-    const remedy = "raise ulimit -v, or set NODE_OPTIONS=--disable-wasm-trap-handler";
-    throw new EnvironmentError(`cannot reserve address space for a thread's buffers; ${remedy}`, { cause });
+    throw new EnvironmentError(
+      `cannot reserve address space for a thread's buffers; raise ulimit -v or lower --threads`,
+      { cause },
+    );
   }
 }
 

@@ -42,7 +42,7 @@ const scenario = fc.record({
     split: between(20, 2000),
     table: fc.oneof(between(100, 4000), between(4000, 40000)),
     run: between(50, 3000),
-    sink: between(1, 3000),
+    output: between(1, 3000),
     partition: between(300, 6000),
   }),
 });

@@ -116,7 +116,7 @@ describe("join()", () => {
       write: (chunk, _encoding, done) =>
         setImmediate(() => done(void backlogs.push(output.writableLength - chunk.length))),
     });
-    await join(stream(MANY), stream(MANY), { on: "id", output, threads: 2, sizes: { sink: 5000, split: 50_000 } });
+    await join(stream(MANY), stream(MANY), { on: "id", output, threads: 2, sizes: { output: 5000, split: 50_000 } });
     expect(backlogs.length).toBeGreaterThan(50);
     expect(new Set(backlogs)).toEqual(new Set([0]));
   });

@@ -9,7 +9,7 @@ import { scratch } from "../support/files.ts";
 export const STRATEGIES = ["broadcast", "hash", "sort"];
 
 /** Sizes under which a few kilobytes make many splits and partitions, and a few dozen rows overflow a table. */
-export const TINY = { split: 300, table: 1500, run: 500, sink: 200, partition: 2000 };
+export const TINY = { split: 300, table: 1500, run: 500, output: 200, partition: 2000 };
 
 /** CSV with every field in quotes, so that any text reads back as itself. */
 export const quoted = (rows) =>

@@ -31,8 +31,8 @@ function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
 
 /** The kernel memory to reserve at the start for a thread's JoinBuffers. */
 export function initialBufferBytes(plan: JoinPlan): number {
-  const { run, sink } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * sink + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
+  const { run, output } = plan.sizes;
+  return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * output + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
 }
 
 /** One thread's buffers and the objects that work on them. All stages of a join share them. */

@@ -29,9 +29,10 @@ export class Outputs {
     this.plan = plan;
     this.workspace = workspace;
     this.partitioner = partitioner;
-    const { sink, run } = plan.sizes;
+    const { output, run } = plan.sizes;
     for (const name of Object.keys(plan.headers)) {
-      const capacity = name !== MAIN_OUTPUT ? Math.ceil(sink * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : sink;
+      const capacity =
+        name !== MAIN_OUTPUT ? Math.ceil(output * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : output;
       this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];

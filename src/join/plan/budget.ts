@@ -14,7 +14,7 @@ const THREAD_PART = 3 / 5;
 // Fractions of the memory that is left for buffers.
 const TABLE_PART = 1 / 2;
 const RUN_PART = 1 / 8;
-const SINK_PART = 1 / 8;
+const OUTPUT_PART = 1 / 8;
 /** The record limit, as a fraction of that memory. A long record is copied into about twenty times its size. */
 const RECORD_PART = 1 / 26;
 /** The default memory is only a quarter of what is available, so under it a record may take a larger fraction. */
@@ -60,7 +60,7 @@ export class JoinBudget extends MemoryBudget {
     );
     return {
       table: Math.floor(this.room * TABLE_PART),
-      sink: part(SINK_PART, 4 * run),
+      output: part(OUTPUT_PART, 4 * run),
       run,
       // Records are larger than their rows, and a split should make one run, not one and a bit.
       split: Math.floor(run / 2),

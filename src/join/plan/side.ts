@@ -130,7 +130,8 @@ export async function readSide(
   const width = layout.columns || Math.min(MAX_COLUMNS, Math.max(1, ...positions));
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
-  const advice = layout.names && layout.skippedLines === 0 ? `; if lines precede the header, use ${remedies.skip}` : "";
+  const advice =
+    layout.names && layout.skippedLines === 0 ? `; if there are lines above the header, use ${remedies.skip}` : "";
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {

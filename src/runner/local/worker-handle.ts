@@ -15,8 +15,8 @@ const spares: WorkerHandle[] = [];
 const starting = new Set<WorkerHandle>();
 const MOST_SPARES = 2;
 /** V8's young generation, in megabytes. */
-const SMALLEST_NURSERY = 6;
-const LARGEST_NURSERY = 24;
+const SMALLEST_YOUNG_MB = 6;
+const LARGEST_YOUNG_MB = 24;
 
 /** Uses the same code as Node's own out-of-memory error for a worker. */
 function outOfMemory(): Error {
@@ -38,7 +38,7 @@ export class WorkerHandle {
     const heapBytes = boot.userCode?.heapBytes;
     const megabytes = heapBytes ? heapBytes / MB : 4096;
     // Without user code, the work is in the kernel, and a larger young generation would only fill with garbage.
-    const young = heapBytes ? clamp(megabytes / 4, SMALLEST_NURSERY, LARGEST_NURSERY) : SMALLEST_NURSERY;
+    const young = heapBytes ? clamp(megabytes / 4, SMALLEST_YOUNG_MB, LARGEST_YOUNG_MB) : SMALLEST_YOUNG_MB;
     const resourceLimits = {
       maxYoungGenerationSizeMb: young,
       maxOldGenerationSizeMb: megabytes - young,
