@@ -1,17 +1,16 @@
 // How the command ends: its message, its exit status, and signals.
-import { PACKAGE_ENTRY } from "../engine/package-files.ts";
+import { isOwnFrame } from "../engine/package-files.ts";
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/print.ts";
 
 const FAILURE_EXIT = 1;
 export const USAGE_EXIT = 2;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const OWN_FOLDER = new URL(".", PACKAGE_ENTRY).href;
 
 /** The lines of a stack trace that lie in the user's files. */
 function userFrames(error: unknown): string[] {
   const lines = error instanceof Error ? (error.stack ?? "").split("\n") : [];
-  const isOurs = (line: string): boolean => line.includes(OWN_FOLDER) || /[( ](node:|data:|<anonymous>\))/.test(line);
+  const isOurs = (line: string): boolean => isOwnFrame(line) || /[( ](node:|data:|<anonymous>\))/.test(line);
   return lines.filter((line) => line.startsWith("    at ") && !isOurs(line));
 }
 

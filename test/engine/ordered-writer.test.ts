@@ -47,9 +47,9 @@ test("a thread leaves the file to one that is writing, and passes its turn meanw
   state.claim(1, TASKS);
   await writers[1].write(1, "main", Buffer.from("one"), true);
   await writers[0].write(0, "main", Buffer.from("zero "), true);
-  state.whileWriting(() => writers[1].catchUp());
+  state.whileWriting(() => writers[1].tryDeferredWrite());
   expect([written(), state.isTurnOf(2)]).toEqual(["zero ", true]);
-  writers[1].catchUp();
+  writers[1].tryDeferredWrite();
   expect(written()).toBe("zero one");
 });
 

@@ -23,7 +23,8 @@ if (isMainThread) {
   fs.readSync = (...args) => {
     if (Atomics.compareExchange(state, 0, DUE, LEAKING) !== DUE) return readSync(...args);
     Atomics.notify(state, 0);
-    for (let kept = []; ; ) kept = [kept, new Array(1000).fill(0)];
+    // Node 26 cannot stop a thread in a loop that does nothing but `new Array(n).fill()`.
+    for (let kept = []; ; ) kept = [kept, Array.from({ length: 1000 })];
   };
   require("node:module").syncBuiltinESMExports();
 }

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { setSourceMapsSupport } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { BUILD_FOLDER, PACKAGE_ENTRY } from "../../../engine/package-files.ts";
+import { BUILD_FOLDER, isOwnFrame, PACKAGE_ENTRY } from "../../../engine/package-files.ts";
 import type { ProgramTable } from "../../../engine/program.ts";
 import { serializeError } from "../../../errors/serialize.ts";
 import { openReader } from "../../../format/formats.ts";
@@ -40,7 +40,7 @@ function withoutOwnFrames(key: string, value: unknown): unknown {
   if (key !== "stack" || typeof value !== "string") return value;
   return value
     .split("\n")
-    .filter((line) => !line.includes(BUILD_FOLDER.href))
+    .filter((line) => !isOwnFrame(line))
     .join("\n");
 }
 
