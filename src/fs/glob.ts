@@ -96,7 +96,8 @@ export async function listDataFiles(pattern: Path): Promise<FileStatus[]> {
   }
   for (const match of await matchesOf(pattern, NOT_DATA)) await visit(match);
   if (seen.size === 0 && !GLOB_SYNTAX.test(pattern.path)) throw missingError(String(pattern));
-  if (files.length === 0)
+  if (files.length === 0) {
     throw new EnvironmentError(`no files in ${pattern}; names that start with . or _ are left out`);
+  }
   return files;
 }

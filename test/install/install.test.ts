@@ -40,10 +40,13 @@ describe.for(Object.keys(ORIGINS))("installed from %s", (origin) => {
   const command = (...args) => execute(project, [join(project, "node_modules/.bin/mrjoin"), ...args]);
   const write = (name, text) => writeFileSync(join(project, name), text);
 
+  let filesAtFirst: string[];
+
   beforeAll(() => {
     mkdirSync(project, { recursive: true });
     write("package.json", "{}");
     run(project, "npm", "install", ...NPM_FLAGS, ORIGINS[origin]());
+    filesAtFirst = readdirSync(installed, { recursive: true });
     write("word-count.ts", listing("README.md", "word-count.ts"));
     write("books", "to be or not to be");
     write("orders.csv", "customer_id,total\n007,12.50\n7,3\n");
@@ -51,9 +54,8 @@ describe.for(Object.keys(ORIGINS))("installed from %s", (origin) => {
   });
 
   test("it holds what users need, and no more", () => {
-    const names = ["CHANGELOG.md", "LICENSE", "README.md", "dist", "docs", "examples", "package.json"];
+    const names = ["CHANGELOG.md", "LICENSE", "README.md", "build", "dist", "docs", "examples", "package.json"];
     expect(readdirSync(installed).sort()).toEqual(names);
-    expect(readdirSync(join(installed, "dist")).filter((name) => name.endsWith(".cache"))).toEqual([]);
   });
 
   test.for(["reduce-side-join", "scalable-join"])("the %s of cities runs where it lies", async (name) => {
@@ -87,6 +89,12 @@ describe.for(Object.keys(ORIGINS))("installed from %s", (origin) => {
       "-q",
     );
     expect(result).toMatchObject({ code: 0, stdout: "customer_id,total,name\n007,12.50,Bond\n", stderr: "" });
+  });
+
+  test("no run writes into the package", async () => {
+    await command("join", "orders.csv", "customers.csv", "--on", "customer_id");
+    await command("run", "word-count.ts", "books", "more-words");
+    expect(readdirSync(installed, { recursive: true })).toEqual(filesAtFirst);
   });
 
   test.for([
