@@ -45,12 +45,11 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
   }
 
   async function matchesIn(folder: string, { text, matcher }: Segment): Promise<FileStatus[]> {
-    if (typeof matcher === "string")
-      return [await fs.stat(fs.paths.join(folder, matcher))].filter((status) => !!status);
-    const entries = await fs.list(folder);
-    const exact = entries.filter(({ path }) => text.includes("[") && fs.paths.basename(path) === text);
-    if (exact.length > 0) return exact;
-    return entries.filter(({ path }) => {
+    const stat = (name: string): Promise<FileStatus | undefined> => fs.stat(fs.paths.join(folder, name));
+    // Brackets are common in names, so a segment that names an existing entry is not a pattern.
+    const named = (text.includes("[") && (await stat(text))) || (typeof meaning === "string" && (await stat(meaning)));
+    if (named || typeof meaning === "string") return named ? [named] : [];
+    return (await fs.list(folder)).filter(({ path }) => {
       const name = fs.paths.basename(path);
       return (!hidden.test(name) || name[0] === text[0]) && (typeof matcher === "symbol" || matcher.test(name));
     });
