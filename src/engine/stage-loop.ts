@@ -75,11 +75,9 @@ export async function runStages(
     const report = (done: number): void => onProgress?.({ stage: stage.name, done, total: stage.tasks });
     report(0);
     signal?.throwIfAborted();
-    using _timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS);
-    results = await executor.runStage(
-      { ...stage, runs: sent.filter((run) => stage.channels.includes(run.channel)) },
-      signal,
-    );
+    const timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS);
+    const runs = sent.filter((run) => stage.channels.includes(run.channel));
+    results = await executor.runStage({ ...stage, runs }, signal).finally(() => clearInterval(timer));
     report(stage.tasks);
     sent = sent.concat(results.flatMap((result) => result.sent).sort((a, b) => a.task - b.task));
   }

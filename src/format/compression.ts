@@ -10,8 +10,12 @@ export function isCompressed(name: string): boolean {
 /** Requests a chunk only after the inflater has consumed the previous one, whose buffer may be reused. */
 async function feed(inflater: Gunzip, chunks: ByteStream): Promise<void> {
   for await (const chunk of chunks) {
+    const { promise, resolve } = Promise.withResolvers();
+    // After an error, the inflater closes without calling back.
+    inflater.once("close", resolve).write(chunk, resolve);
+    await promise;
+    inflater.off("close", resolve);
     if (inflater.destroyed) return;
-    await new Promise((done) => inflater.write(chunk, done));
   }
   inflater.end();
 }

@@ -73,7 +73,7 @@ export interface ReadOptions {
 /** Reads one file's rows into kernel memory, a batch at a time. Disposing of it closes the file. */
 export interface RowReader extends Disposable {
   readonly layout: Layout;
-  /** The address of the batch's row index, which is laid out as in kernel/layout.ts. */
+  /** The address of the batch's row index (kernel/layout.ts). Without a delimiter, every row is ROW_IRREGULAR. */
   readonly index: number;
   /** How many rows the batch has. */
   rows: number;
@@ -115,6 +115,8 @@ export interface FileSplits {
 export interface FileFormat {
   /** Matches the names of files that are taken to be in this format. */
   fileNames?: RegExp;
+  /** Its files are not text, so they are neither decoded nor searched for line breaks. */
+  isBinary?: boolean;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
   /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;

@@ -11,6 +11,7 @@ import { TempFile } from "../fs/local/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 import { decompress, isCompressed } from "./compression.ts";
+import { inputFormatFor } from "./formats.ts";
 import type { RecordLimit } from "./read-buffers.ts";
 import { asBytes, type ByteStream, nativeEncoding, toUtf8 } from "./text/encoding.ts";
 import { tooLongFault } from "./text/faults.ts";
@@ -70,8 +71,13 @@ export class InputOpener implements Disposable {
   open(pattern: string, options: OpenOptions): Promise<SeekableFile[]> {
     const { memory, signal } = this.settings;
     const atOnce = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
+    // A pipe may never end, and must not delay the error of a file before it.
     const openAll = (inputs: FoundInput[]): Promise<SeekableFile[]> =>
-      inParallel(inputs, (input) => this.openOne(input, options), atOnce);
+      inParallel(
+        inputs,
+        (input) => this.openOne(input, options),
+        inputs.some((input) => "stream" in input) ? 1 : atOnce,
+      );
     return untilAborted(findInputs(pattern, this.settings).then(openAll), signal);
   }
 
@@ -106,7 +112,7 @@ export class InputOpener implements Disposable {
     this.found.push(input);
     if ("stream" in input) return this.copy(name, freedAfterUse(this.track(input.stream())), options);
     const { ref, place } = input;
-    const encoding = inPlace(options);
+    const encoding = inPlace(name, options);
     if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote))
       return { ref, encoding };
     return this.copy(name, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
@@ -122,7 +128,7 @@ export class InputOpener implements Disposable {
     if (this.copies.disposed) throw new Error("the inputs are closed");
     // Node allocates whole chunks, so a small file gets small ones.
     const bytes = isCompressed(name) ? decompress(name, stream, clamp(INFLATION * size, KB, this.chunkBytes)) : stream;
-    const encoding = inPlace(options);
+    const encoding = inPlace(name, options);
     const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
     const ref = await this.append(name, encoding ? bytes : toUtf8(bytes, options.encoding), file).catch(
       cannot(`read ${name}`),
@@ -134,6 +140,7 @@ export class InputOpener implements Disposable {
   private async append(name: string, chunks: ByteStream, file: TempFile): Promise<FileRef> {
     const { recordLimit } = this.settings;
     const ref = { name, size: 0, fd: file.id, start: file.size };
+    const { isBinary } = inputFormatFor(name);
     let lineStart = 0;
     for await (const bytes of asBytes(chunks)) {
       if (this.copies.disposed) break;
@@ -142,7 +149,7 @@ export class InputOpener implements Disposable {
       file.append(bytes);
       ref.size += bytes.length;
       // An endless line would otherwise fill the disk before any row is read.
-      if (ref.size - lineStart > recordLimit.bytes) {
+      if (!isBinary && ref.size - lineStart > recordLimit.bytes) {
         throw new DataError(name, await lineAt(await openFile(ref), lineStart), tooLongFault(recordLimit));
       }
     }
@@ -150,6 +157,7 @@ export class InputOpener implements Disposable {
   }
 }
 
-function inPlace({ encoding, native }: OpenOptions): NativeEncoding | undefined {
+function inPlace(name: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {
+  if (inputFormatFor(name).isBinary) return "utf8";
   return native.find((known) => known === nativeEncoding(encoding));
 }

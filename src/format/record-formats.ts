@@ -1,20 +1,10 @@
 // The base classes of a job's formats, under Hadoop's names. They turn rows into keys and values, and back.
 
 import type { OpenFile } from "../fs/file-ref.ts";
-import type { Layout, ReadOptions, Remedies } from "./file-format.ts";
+import type { NativeEncoding } from "../writable/short-text.ts";
+import type { Layout } from "./file-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowBatch } from "./row-batch.ts";
-
-export const JOB_REMEDIES: Remedies = {
-  encoding: "--encoding ENCODING",
-  delimiter: "CsvInputFormat's `delimiter`",
-  skip: "CsvInputFormat's `skip`",
-  noHeader: "CsvInputFormat's `header: false`",
-  header: "CsvInputFormat's `header`",
-  quotes: "CsvInputFormat's `quotes: false`",
-  shortRow: "fix the row, or fill short ones with CsvInputFormat's `padRows: true`",
-  longRow: "put quotes around a field that holds the delimiter",
-};
 
 /** Makes a mapper's key and value from a row. */
 export interface RecordReader<K, V> {
@@ -37,7 +27,7 @@ export abstract class InputFormat<K, V> {
   }
 
   /** @internal The layout names the `FileFormat` that reads the file's rows. */
-  abstract inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
+  abstract inspect(file: OpenFile, buffers: ReadBuffers, encoding: NativeEncoding): Promise<Layout>;
 
   /** @internal */
   abstract createRecordReader(layout: Layout): RecordReader<K, V>;

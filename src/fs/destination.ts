@@ -103,7 +103,8 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   const name = String(target);
   const folder = opening.use(await OutputFolder.open(target, options));
   const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0));
-  const fd = opening.adopt(
+  const openPart = opening.use(new DisposableStack());
+  const fd = openPart.adopt(
     attempt(`write ${name}`, () => openSync(part, "wx")),
     closeSync,
   );
@@ -117,7 +118,10 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   const opened = opening.move();
   return {
     output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : { header, adopt } },
-    commit: () => folder.commit(),
+    commit() {
+      attempt(`write ${name}`, () => openPart.dispose());
+      return folder.commit();
+    },
     [Symbol.asyncDispose]: () => opened.disposeAsync(),
   };
 }

@@ -5,6 +5,7 @@ import { cannot, UsageError } from "../errors/errors.ts";
 import { createAtomically } from "./copy.ts";
 import { chunksOf, type FileRef, refTo } from "./file-ref.ts";
 import type { FileStatus, Path } from "./file-system.ts";
+import { needsStream } from "./find-inputs.ts";
 import { listDataFiles, matchGlob } from "./glob.ts";
 import { readSpecialFile } from "./local/named-pipe.ts";
 import { TempFile } from "./local/temp-file.ts";
@@ -45,7 +46,7 @@ export async function copy(patterns: (Path | "-")[], target: Path, options: Copy
 }
 
 async function copyTree(source: Path, status: FileStatus, target: Path, options: CopyOptions): Promise<void> {
-  if (status.type === "special") return copyFile(() => readSpecialFile(status), target, options);
+  if (needsStream(source, status)) return copyFile(() => readSpecialFile(status), target, options);
   if (status.type === "file") return copyFile(refTo(source, status), target, options);
   await target.fs.mkdir(target.path).catch(cannot(`create ${target}`));
   for (const entry of await source.fs.list(source.path)) {

@@ -1,7 +1,7 @@
-import { createReadStream, fstatSync } from "node:fs";
+import { fstatSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { refTo, type StoredFile } from "./file-ref.ts";
-import type { ClusterOptions, Path } from "./file-system.ts";
+import type { ClusterOptions, FileStatus, Path } from "./file-system.ts";
 import { resolvePath } from "./file-systems.ts";
 import { listDataFiles } from "./glob.ts";
 import { statusOf } from "./local/local-file-system.ts";
@@ -16,6 +16,11 @@ export type FoundInput = {
   id?: string;
 } & ({ ref: StoredFile } | { stream(): Readable });
 
+/** A file that is made as it is read, as those in /proc are, claims to be empty. */
+export function needsStream({ fs }: Path, { type, size }: FileStatus): boolean {
+  return type === "special" || (type === "file" && size === 0 && fs.isLocal);
+}
+
 /** Lists the inputs for a file, a folder, a glob, or `-` for standard input. */
 export async function findInputs(pattern: string, options: ClusterOptions): Promise<FoundInput[]> {
   if (pattern === "-") {
@@ -25,9 +30,7 @@ export async function findInputs(pattern: string, options: ClusterOptions): Prom
   return (await listDataFiles(glob)).map((status) => {
     const place = glob.at(status.path);
     const found = { name: String(place), place, id: status.id };
-    if (status.type === "special") return { ...found, stream: () => readSpecialFile(status) };
-    // Generated files, such as those in /proc, report a size of 0 although they have contents.
-    if (status.size === 0 && glob.fs.isLocal) return { ...found, stream: () => createReadStream(status.path) };
+    if (needsStream(place, status)) return { ...found, stream: () => readSpecialFile(status) };
     return { ...found, ref: refTo(glob, status) };
   });
 }

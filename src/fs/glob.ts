@@ -47,10 +47,12 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
   async function matchesIn(folder: string, { text, matcher }: Segment): Promise<FileStatus[]> {
     const stat = (name: string): Promise<FileStatus | undefined> => fs.stat(fs.paths.join(folder, name));
     // Brackets are common in names, so a segment that names an existing entry is not a pattern.
-    const named = (text.includes("[") && (await stat(text))) || (typeof meaning === "string" && (await stat(meaning)));
-    if (named || typeof meaning === "string") return named ? [named] : [];
+    const named = (text.includes("[") && (await stat(text))) || (typeof matcher === "string" && (await stat(matcher)));
+    if (named) return [named];
     return (await fs.list(folder)).filter(({ path }) => {
       const name = fs.paths.basename(path);
+      // Only a listing shows a broken link, which must not be passed over.
+      if (typeof matcher === "string") return name === matcher;
       return (!hidden.test(name) || name[0] === text[0]) && (typeof matcher === "symbol" || matcher.test(name));
     });
   }
@@ -64,9 +66,11 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
 
 /** A path that exists is taken literally, even if it contains glob characters. */
 async function matchesOf(pattern: Path, hidden: RegExp): Promise<FileStatus[]> {
-  const exact = await pattern.stat();
+  const isGlob = GLOB_SYNTAX.test(pattern.path);
+  // A glob may be too long to be a name. Any other failure comes up again when it is expanded.
+  const exact = await (isGlob ? pattern.stat().catch(() => undefined) : pattern.stat());
   if (exact) return [exact];
-  return GLOB_SYNTAX.test(pattern.path) ? expand(pattern, hidden) : [];
+  return isGlob ? expand(pattern, hidden) : [];
 }
 
 function missingError(name: string): Error {

@@ -28,7 +28,8 @@ export interface CommitOptions {
 
 /** Throws if the folder exists, unless `overwrite` is set and the folder holds only an earlier run's output. */
 export async function assertWritableFolder(folder: Path, overwrite = false): Promise<void> {
-  const existing = await folder.stat();
+  // The real path has no slash at its end, with which a file would not be found.
+  const existing = await folder.fs.stat(folder.fs.realPath(folder.path));
   if (!existing) return;
   if (existing.type !== "folder") throw new UsageError(`${folder} is a file; choose a new folder for the output`);
   if (!overwrite) throw new UsageError(`${folder} already exists; choose a new folder, or replace it with --overwrite`);

@@ -17,7 +17,7 @@ import {
   Text,
   UsageError,
 } from "mrjoin";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { PAIRS } from "../jobs/suite.ts";
 import { execute, fixture, WORD_COUNT } from "../support/command.ts";
 import { linesOf, ROOT, readFolder, scratch } from "../support/files.ts";
@@ -128,4 +128,12 @@ test("a Text that a mapper is given is deeply equal to a new one, whatever was r
   FileInputFormat.addInputPath(job, "in");
   const { output } = await new JobDriver(job).withInput("in", "a\n".repeat(2000)).run();
   expect(output).toEqual(Array(2000).fill("true"));
+});
+
+test("the job driver runs under a test runner's fake timers", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const job = new Job().setNumReduceTasks(0);
+  FileInputFormat.addInputPath(job, "in");
+  expect((await new JobDriver(job).withInput("in", "a").run()).output).toEqual(["0\ta"]);
 });

@@ -115,7 +115,7 @@ describe.for(KINDS)("a %s", (kind) => {
     expectRefusal(folder, result, /d\/2\/?: permission denied/);
   });
 
-  test.for(["d", "d/*"])("does not pass over a broken link in %s", async (input) => {
+  test.for(["d", "d/*", "d/{a,b}"])("does not pass over a broken link in %s", async (input) => {
     const folder = site({ "d/a": INPUT });
     symlinkSync("gone", joinPath(folder, "d/b"));
     expectRefusal(folder, await run(folder, input), /d\/b: no such file/);

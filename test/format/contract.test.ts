@@ -1,6 +1,7 @@
 // A format that is not text joins through the contract alone: it takes one object and one line in the table.
 import { readFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { INPUT_FORMATS } from "../../src/format/formats.ts";
 import { RowBatch } from "../../src/format/row-batch.ts";
@@ -52,7 +53,8 @@ function open(file, layout, { kernel, index, window }) {
 }
 
 INPUT_FORMATS.fixed = {
-  fileNames: /\.fixed$/,
+  fileNames: /\.fixed(\.gz)?$/,
+  isBinary: true,
   inspect: async () => ({
     format: "fixed",
     encoding: "utf8",
@@ -91,4 +93,10 @@ test("an error names the places that the format gives", async () => {
   await expect(joinFixed([...ROWS, ROWS[4]], { validate: "1:1" })).rejects.toThrow(
     /l\.fixed:302: .*"104".*l\.fixed:5,/,
   );
+});
+
+test("a compressed file of a binary format is not taken for one long line", async () => {
+  const folder = scratch({ "l.fixed.gz": gzipSync("100\0abc\0".repeat(1000)), "r.csv": "id\n100\n" });
+  const options = { on: "id", maxRecord: "1K", dryRun: true };
+  expect((await join(joinPath(folder, "l.fixed.gz"), joinPath(folder, "r.csv"), options)).outputRows).toBe(1000);
 });

@@ -1,6 +1,6 @@
 // One glob serves every file system, so each case runs on local files and on a NameNode that lists the same folder.
 import { once } from "node:events";
-import { readdirSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -21,7 +21,7 @@ async function nameNode() {
     const { pathname, searchParams } = new URL(request.url, "http://host");
     const path = decodeURIComponent(pathname.replace("/webhdfs/v1", ""));
     const answer = (status, body) => response.writeHead(status).end(JSON.stringify(body));
-    if (!statSync(path, { throwIfNoEntry: false })) {
+    if (!existsSync(path)) {
       return answer(404, { RemoteException: { exception: "FileNotFoundException" } });
     }
     if (searchParams.get("op") === "GETFILESTATUS") return answer(200, { FileStatus: statusOf(path) });
@@ -49,6 +49,7 @@ describe.for(["", "hdfs://"])("with the prefix %j", (prefix) => {
     ["a/**", "a/deep/z.csv a/x.csv"],
     ["{a,a/deep}", "a/deep/z.csv a/x.csv"],
     ["odd[1]/*", "odd[1]/o.csv"],
+    [`{p1,${"x,".repeat(200)}p2}`, "p1 p2"],
     ["_tmp/*", "_tmp/t.csv"],
     ["{p0,_SUCCESS}", "_SUCCESS p0"],
     [".", "!a a/deep/z.csv a/x.csv b/y.csv odd[1]/o.csv p0 p1 p2"],

@@ -4,8 +4,7 @@ import { DataError } from "../../errors/errors.ts";
 import type { InputFile } from "../file-format.ts";
 import { openReader } from "../formats.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
-import { JOB_REMEDIES } from "../record-formats.ts";
-import type { TextLayout } from "../text/text-layout.ts";
+import { JOB_REMEDIES, type TextLayout } from "../text/text-layout.ts";
 
 const COMMA = 44;
 

@@ -2,12 +2,13 @@ import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
 import type { LongWritable } from "../../writable/numbers.ts";
+import type { NativeEncoding } from "../../writable/short-text.ts";
 import { ColumnFinder } from "../columns.ts";
-import type { Layout, ReadOptions } from "../file-format.ts";
+import type { Layout } from "../file-format.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
 import { InputFormat, type InputOptions, type RecordReader } from "../record-formats.ts";
 import { offsetKey } from "../text/text-input-format.ts";
-import { type TextLayout, textLayout } from "../text/text-layout.ts";
+import { JOB_REMEDIES, type TextLayout, textLayout } from "../text/text-layout.ts";
 import { TextReader } from "../text/text-reader.ts";
 import { csvLayout } from "./csv-layout.ts";
 import { CsvHeader, CsvRecord } from "./csv-record.ts";
@@ -58,10 +59,10 @@ export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
   }
 
   /** @internal */
-  async inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout> {
+  async inspect(file: OpenFile, buffers: ReadBuffers, encoding: NativeEncoding): Promise<Layout> {
     const { columns } = this.options;
     const header = this.options.header ?? (columns ? "if-named" : true);
-    const reader = new TextReader(file, await textLayout(file, options), buffers);
+    const reader = new TextReader(file, await textLayout(file, { encoding, remedies: JOB_REMEDIES }), buffers);
     const layout = await csvLayout(reader, reader.layout, { ...this.options, header, named: columns ?? [] });
     if (!columns || layout.names) return layout;
     if (layout.columns === 0) return { ...layout, columns: columns.length, names: [...columns] };

@@ -1,11 +1,13 @@
 import type { OpenFile } from "../../fs/file-ref.ts";
 import { LongWritable } from "../../writable/numbers.ts";
+import type { NativeEncoding } from "../../writable/short-text.ts";
 import { Text } from "../../writable/text.ts";
-import type { Layout, ReadOptions } from "../file-format.ts";
+import type { Layout } from "../file-format.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
 import { InputFormat, type InputOptions, type RecordReader } from "../record-formats.ts";
 import type { RowBatch } from "../row-batch.ts";
 import { TEXT_INPUT } from "./text-format.ts";
+import { JOB_REMEDIES } from "./text-layout.ts";
 
 export function offsetKey(batch: RowBatch, row: number): LongWritable {
   return new LongWritable(batch.offsetOf(row));
@@ -13,8 +15,8 @@ export function offsetKey(batch: RowBatch, row: number): LongWritable {
 
 abstract class LineInputFormat<K> extends InputFormat<K, Text> {
   /** @internal */
-  inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout> {
-    return TEXT_INPUT.inspect(file, buffers, options);
+  inspect(file: OpenFile, buffers: ReadBuffers, encoding: NativeEncoding): Promise<Layout> {
+    return TEXT_INPUT.inspect(file, buffers, { encoding, remedies: JOB_REMEDIES });
   }
 }
 

@@ -24,3 +24,15 @@ export async function textLayout(file: OpenFile, { encoding, remedies }: ReadOpt
   const lines = { format: "text", columns: 1, quotes: false, padRows: false, skippedLines: 0 };
   return { ...lines, encoding: start ? "utf8" : encoding, start, remedies };
 }
+
+/** A job reads text under these options. */
+export const JOB_REMEDIES: Remedies = {
+  encoding: "--encoding ENCODING",
+  delimiter: "CsvInputFormat's `delimiter`",
+  skip: "CsvInputFormat's `skip`",
+  noHeader: "CsvInputFormat's `header: false`",
+  header: "CsvInputFormat's `header`",
+  quotes: "CsvInputFormat's `quotes: false`",
+  shortRow: "fix the row, or fill short ones with CsvInputFormat's `padRows: true`",
+  longRow: "put quotes around a field that holds the delimiter",
+};

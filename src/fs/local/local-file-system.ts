@@ -21,11 +21,11 @@ export function statusOf(path: string, stats: fs.Stats): FileStatus {
   };
 }
 
-/** A broken link gets the status of the link itself, so that it causes an error only if it is read. */
-function statEntry(path: string): FileStatus[] {
+/** A broken link, or a name that is not UTF-8, is listed all the same, so that it fails if somebody reads it. */
+function statEntry(path: string): FileStatus {
   let stats = fs.lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isSymbolicLink() && fs.existsSync(path)) stats = fs.statSync(path);
-  return stats ? [statusOf(path, stats)] : [];
+  return stats ? statusOf(path, stats) : { path, type: "special", size: 0, modified: 0, mode: 0, owner: "" };
 }
 
 function realPath(path: string): string {
@@ -49,7 +49,7 @@ const LOCAL: FileSystem = {
   },
 
   async list(folder) {
-    const entries = (names: string[]): FileStatus[] => names.flatMap((name) => statEntry(paths.join(folder, name)));
+    const entries = (names: string[]): FileStatus[] => names.map((name) => statEntry(paths.join(folder, name)));
     return attempt(`read ${folder}`, () => entries(fs.readdirSync(folder).sort()));
   },
 

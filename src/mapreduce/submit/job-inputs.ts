@@ -1,7 +1,6 @@
 import type { InputFile } from "../../format/file-format.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
-import { JOB_REMEDIES } from "../../format/record-formats.ts";
 import { openFile } from "../../fs/file-ref.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import type { JobDefinition } from "../api/definition.ts";
@@ -17,7 +16,7 @@ export async function inspectInputs(
   for (const [input, { path, format = inputFormat }] of inputs.entries()) {
     for (const { ref, encoding } of await open(path, format.options.encoding)) {
       using file = await openFile(ref);
-      const layout = await format.inspect(file, buffers, { encoding, remedies: JOB_REMEDIES });
+      const layout = await format.inspect(file, buffers, encoding);
       files.push({ ref, layout, input });
     }
   }
