@@ -4,16 +4,23 @@ import { UsageError } from "../errors/errors.ts";
 import { printable } from "../errors/wording.ts";
 import { isFolderPath } from "../fs/destination.ts";
 import { concatenate, copy, list, remove } from "../fs/file-commands.ts";
-import type { ClusterOptions, FileStatus } from "../fs/file-system.ts";
+import type { ClusterOptions, FileStatus, Path } from "../fs/file-system.ts";
+import { resolveLocalPath, schemeOf } from "../fs/file-systems.ts";
+import { modeLetters } from "../fs/hdfs/modes.ts";
 import { parseUrl } from "../fs/hdfs/webhdfs.ts";
-import { localPath } from "../fs/local/local-file-system.ts";
 
 type Options = ClusterOptions & { force?: boolean; recursive?: boolean; signal: AbortSignal };
 
+function hdfsPath(text: string, options: Options): Path {
+  // An unset shell variable must not stand for the home folder.
+  if (text === "") throw new UsageError("a path is empty; write . for your home folder");
+  if ((schemeOf(text) ?? "hdfs") !== "hdfs") throw new UsageError(`${text} is not in HDFS; give a path, or hdfs://`);
+  return parseUrl(text, options);
+}
+
 function describeEntry({ type, mode, owner, size, modified, path }: FileStatus): string {
-  const rights = [..."rwxrwxrwx"].map((letter, index) => (mode & (0o400 >> index) ? letter : "-")).join("");
   const time = `${new Date(modified).toISOString().slice(0, 16)}Z`;
-  const line = `${type === "folder" ? "d" : "-"}${rights} ${owner.padEnd(10)} ${String(size).padStart(13)} ${time} ${path}`;
+  const line = `${type === "folder" ? "d" : "-"}${modeLetters(mode)} ${owner.padEnd(10)} ${String(size).padStart(13)} ${time} ${path}`;
   return `${printable(line).replaceAll("\n", "\\n")}\n`;
 }
 
@@ -34,23 +41,26 @@ function sourcesAndTarget(paths: string[]): [string[], string] {
 export const FS_ACTIONS = {
   async ls(paths, options) {
     for (const path of paths.length > 0 ? paths : ["."])
-      await writeOut((await list(parseUrl(path, options))).map(describeEntry), options);
+      await writeOut((await list(hdfsPath(path, options))).map(describeEntry), options);
   },
   put(paths, options) {
     const [sources, target] = sourcesAndTarget(paths);
-    const local = sources.map((source) => (source === "-" ? source : localPath(source)));
-    return copy(local, parseUrl(target, options), { ...options, intoFolder: /(^\.|\/)$/.test(target) });
+    const local = sources.map((source) => (source === "-" ? source : resolveLocalPath(source, "what put copies")));
+    return copy(local, hdfsPath(target, options), { ...options, intoFolder: /(^\.|\/)$/.test(target) });
   },
   get(paths, options) {
     const [sources, target] = sourcesAndTarget(paths);
-    const remote = sources.map((source) => parseUrl(source, options));
-    return copy(remote, localPath(target), { ...options, intoFolder: isFolderPath(target) });
+    const remote = sources.map((source) => hdfsPath(source, options));
+    return copy(remote, resolveLocalPath(target, "the destination of get"), {
+      ...options,
+      intoFolder: isFolderPath(target),
+    });
   },
-  cat: (paths, options) => writeOut(concatenate(paths.map((path) => parseUrl(path, options))), options),
+  cat: (paths, options) => writeOut(concatenate(paths.map((path) => hdfsPath(path, options))), options),
   async rm(paths, options) {
-    for (const path of paths) await remove(parseUrl(path, options), options);
+    for (const path of paths) await remove(hdfsPath(path, options), options);
   },
   async mkdir(paths, options) {
-    for (const { fs, path } of paths.map((text) => parseUrl(text, options))) await fs.mkdir(path);
+    for (const { fs, path } of paths.map((text) => hdfsPath(text, options))) await fs.mkdir(path);
   },
 } satisfies Record<string, (paths: string[], options: Options) => Promise<void>>;

@@ -2,6 +2,7 @@
 import { setSourceMapsSupport } from "node:module";
 import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
+import { standardError, standardOutput } from "../fs/distinct-outputs.ts";
 import { loadJobs } from "../library/load-jobs.ts";
 import { runJobs } from "../library/run-jobs.ts";
 import { Configuration, Setting } from "../mapreduce/api/configuration.ts";
@@ -52,5 +53,6 @@ export async function run(module: string, args: string[], options: RunOptions, i
     }
     await checkJob(job);
   }
-  await runJobs(jobs as Job[], { verbose: !options.quiet, trace: options.trace, report: options.report, signal });
+  const completion = { verbose: !options.quiet, trace: options.trace, report: options.report, signal };
+  await runJobs(jobs as Job[], completion, [standardOutput(), standardError()]);
 }

@@ -3,6 +3,7 @@ import { availableParallelism, tmpdir, totalmem } from "node:os";
 import { UsageError } from "../errors/errors.ts";
 import { clamp, formatSize, MB, parseCount, parseSize } from "../errors/sizes.ts";
 import type { RecordLimit } from "../format/read-buffers.ts";
+import { resolveLocalPath } from "../fs/file-systems.ts";
 import type { LimitOptions } from "./options.ts";
 
 /** The default for each task on a cluster, where this machine's memory is irrelevant. */
@@ -41,7 +42,7 @@ export class MemoryBudget {
     this.spare = this.memory - base;
     this.share = Math.min(this.spare, clamp(this.spare / 2, share.worthAThread, share.most));
     this.threads = isRemote ? 1 : Math.min(parseCount(threads, "--threads", 1), Math.floor(this.spare / this.share));
-    this.tempDir = options.tempDir ?? tmpdir();
+    this.tempDir = resolveLocalPath(options.tempDir ?? tmpdir(), "--temp-dir").path;
     this.maxRecord = parseSize(options.maxRecord ?? DEFAULT_MAX_RECORD, "--max-record");
     if (this.maxRecord > LARGEST_MAX_RECORD)
       throw new UsageError(`--max-record can be at most ${LARGEST_MAX_RECORD / MB}M`);

@@ -5,23 +5,21 @@ import { chunksOf, type FileRef, refTo } from "./file-ref.ts";
 import type { Content, Path } from "./file-system.ts";
 import { inParallel } from "./in-parallel.ts";
 import { localPath } from "./local/local-file-system.ts";
-import { uniqueSuffix } from "./local/temp-file.ts";
-
-/** A hidden name beside `place`, from which a rename to `place` is atomic. */
-export function hiddenSibling(place: Path): Path {
-  return place.at(place.fs.paths.dirname(place.path)).child(`.${place.baseName.slice(0, 64)}.${uniqueSuffix()}.tmp`);
-}
+import { assertNotReadOnly, PRIVATE_FILE } from "./permissions.ts";
+import { hiddenSibling, replaceFile } from "./replace.ts";
 
 /** Writes a file under a hidden name and then renames it, so that readers never see a partial file. */
 export async function createAtomically(target: Path, content: Content, overwrite: boolean): Promise<void> {
-  const { fs } = target;
-  const draft = hiddenSibling(target).path;
+  const { fs, real } = target;
+  const earlier = overwrite ? await real.stat() : undefined;
+  if (earlier) await assertNotReadOnly(target, earlier);
+  const draft = hiddenSibling(real);
   try {
-    await fs.create(draft, content);
-    await fs.rename(draft, target.path, { overwrite });
+    await fs.create(draft.path, content, earlier && PRIVATE_FILE);
+    await (overwrite ? replaceFile(draft, real) : fs.rename(draft.path, real.path));
   } catch (error) {
     // A failure to clean up must not hide the first error.
-    await fs.remove(draft).catch(() => {});
+    await fs.remove(draft.path).catch(() => {});
     cannot(`write ${target}`)(error);
   }
 }

@@ -5,13 +5,13 @@ import type { Writable } from "node:stream";
 import { attempt, systemError, UsageError } from "../errors/errors.ts";
 import type { ClusterOptions, Path } from "./file-system.ts";
 import { resolvePath } from "./file-systems.ts";
-import type { FoundInput } from "./find-inputs.ts";
 import { writeFully } from "./local/descriptor.ts";
-import { statusOf } from "./local/local-file-system.ts";
+import { descriptorNamed } from "./local/links.ts";
 import { isPipe, writePipe } from "./local/named-pipe.ts";
 import { type CommitOptions, MAIN_OUTPUT, OutputFile, OutputFolder, partName } from "./output-committer.ts";
 
-const STDOUT = 1;
+export const STDOUT = 1;
+export const STDERR = 2;
 
 /** A file, a folder if it ends in a slash, `-` for standard output, or a stream. */
 export type OutputPlace = string | Writable;
@@ -27,6 +27,8 @@ export interface StreamOutput {
 export interface PartFolder {
   /** Every part file starts with it, so tasks must not write it. */
   header: string;
+  /** These two are as in `OutputFolder`. */
+  prepareParts(folder: Path): Promise<void>;
   adopt(folder: Path): Promise<void>;
 }
 
@@ -41,6 +43,12 @@ export interface Destination extends AsyncDisposable {
 
 export function isFolderPath(place: OutputPlace): boolean {
   return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
+}
+
+/** The number of the open file that an output's name refers to, if any. Such a file is added to, never replaced. */
+export function descriptorOf({ fs, path }: Path): number | undefined {
+  if (!fs.isLocal) return undefined;
+  return path === "-" || path === "/dev/stdout" ? STDOUT : descriptorNamed(path);
 }
 
 /** Appends to an output that no task is writing to. */
@@ -93,8 +101,14 @@ function pipeDestination(path: string): Destination {
 
 /** A device, or a file that is already open. Writes to it cannot be undone. */
 function openFileDestination(name: string, fd: number): Destination {
-  const close = async (): Promise<void> => void (fd === STDOUT || closeSync(fd));
+  const close = async (): Promise<void> => void (fd <= STDERR || closeSync(fd));
   return { output: { name, fd, seekable: false }, async commit() {}, [Symbol.asyncDispose]: close };
+}
+
+function standardDestination(name: string, fd: number, stream: () => Writable): Destination {
+  if (fstatSync(fd).isFile()) return openFileDestination(name, fd);
+  // If `write` has been replaced, as tests do, the replacement may keep the bytes that it is given.
+  return streamDestination(name, stream(), !Object.hasOwn(stream(), "write"));
 }
 
 /** A folder with one part file. On a cluster, containers add their own, which never pass through this machine. */
@@ -113,11 +127,12 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
     if (statSync(part).size === Buffer.byteLength(header)) rmSync(part);
     return folder.adopt(parts);
   }
+  const parts = { header, adopt, prepareParts: (place: Path) => folder.prepareParts(place) };
   const { isLocal } = target.fs;
   if (!isLocal) writeFully(name, fd, Buffer.from(header), null);
   const opened = opening.move();
   return {
-    output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : { header, adopt } },
+    output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : parts },
     commit() {
       attempt(`write ${name}`, () => openPart.dispose());
       return folder.commit();
@@ -133,21 +148,17 @@ export async function openDestination(
   header = "",
 ): Promise<Destination> {
   if (typeof place !== "string") return streamDestination("the output stream", place, false);
-  if (place === "-" || place === "/dev/stdout") {
-    const name = "standard output";
-    if (fstatSync(STDOUT).isFile()) return openFileDestination(name, STDOUT);
-    // If `write` has been replaced, as tests do, the replacement may keep the bytes that it is given.
-    return streamDestination(name, process.stdout, !Object.hasOwn(process.stdout, "write"));
-  }
   const target = await resolvePath(place, options);
+  const descriptor = descriptorOf(target);
+  if (descriptor === STDOUT) return standardDestination("standard output", STDOUT, () => process.stdout);
+  if (descriptor === STDERR) return standardDestination("standard error", STDERR, () => process.stderr);
   if (isFolderPath(place)) return folderDestination(target, options, header);
   const existing = await target.stat();
   if (existing?.type === "folder") {
     throw new UsageError(`${place} is a folder; name a file, or end the name with / for part files`);
   }
   if (existing && isPipe(existing)) return pipeDestination(target.path);
-  // A name such as /dev/stderr refers to a file that is already open, so append to it instead of replacing it.
-  if (existing && (existing.type === "special" || /^\/(dev\/(std|fd\/)|proc\/)/.test(String(target)))) {
+  if (existing && (existing.type === "special" || descriptor !== undefined)) {
     const fd = attempt(`write ${place}`, () => openSync(target.path, "a"));
     return openFileDestination(place, fd);
   }
@@ -157,28 +168,4 @@ export async function openDestination(
     commit: () => file.commit(),
     [Symbol.asyncDispose]: () => file[Symbol.asyncDispose](),
   };
-}
-
-/** Refuses outputs that would replace an input, or one another. Links and other spellings count as the same file. */
-export async function assertDistinct(
-  places: OutputPlace[],
-  inputs: FoundInput[],
-  options: ClusterOptions,
-): Promise<void> {
-  const seen = new Set<unknown>();
-  for (const place of places) {
-    const name = place === "-" ? "standard output" : typeof place === "string" ? place : "a stream";
-    const target = name === place ? await resolvePath(place, options) : undefined;
-    const status = place === "-" ? statusOf(name, fstatSync(STDOUT)) : await target?.stat();
-    const identity = target ? String(target.at(target.fs.realPath(target.path))) : place;
-    const isDevice = target && status?.type === "special" && !isPipe(status);
-    if (seen.has(identity) && !isDevice) throw new UsageError(`two outputs go to ${name}; give each a different path`);
-    seen.add(identity);
-    const clash = inputs.find((input) =>
-      target && (isFolderPath(place) || !status?.id)
-        ? status && input.place && target.contains(input.place)
-        : status?.type === "file" && status.id === input.id,
-    );
-    if (clash) throw new UsageError(`the output ${name} would replace the input ${clash.name}; write to another place`);
-  }
 }

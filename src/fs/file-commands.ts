@@ -1,8 +1,10 @@
 // The `mrjoin fs` commands. Copies are atomic, and replace an existing file only with `force`.
 import { tmpdir } from "node:os";
 import { addAbortSignal, type Readable } from "node:stream";
+import { untilAborted } from "../errors/abort.ts";
 import { cannot, UsageError } from "../errors/errors.ts";
 import { createAtomically } from "./copy.ts";
+import { appendTo, descriptorOf, openDestination } from "./destination.ts";
 import { chunksOf, type FileRef, refTo } from "./file-ref.ts";
 import type { FileStatus, Path } from "./file-system.ts";
 import { needsStream } from "./find-inputs.ts";
@@ -39,28 +41,45 @@ export async function copy(patterns: (Path | "-")[], target: Path, options: Copy
   }
   if (intoFolder && sources.includes("-"))
     throw new UsageError("standard input can only be copied to a file, not to a folder");
+  const targetOf = (source: Path): Path => (intoFolder ? target.child(source.baseName) : target);
+  const places = sources.flatMap((source) => (source === "-" ? [] : [source[0]]));
+  for (const [name, [first, ...rest]] of Map.groupBy(places, (place) => String(targetOf(place)))) {
+    const other = rest.find((place) => String(place) !== String(first));
+    if (other)
+      throw new UsageError(`${first} and ${other} would both be copied to ${name}; copy them to different folders`);
+  }
   for (const source of sources) {
     if (source === "-") await copyFile(() => process.stdin, target, options);
-    else await copyTree(...source, intoFolder ? target.child(source[0].baseName) : target, options);
+    else await copyTree(...source, targetOf(source[0]), options);
   }
 }
 
-async function copyTree(source: Path, status: FileStatus, target: Path, options: CopyOptions): Promise<void> {
+/** `parents` are the real paths of the folders that `source` was reached through. */
+async function copyTree(
+  source: Path,
+  status: FileStatus,
+  target: Path,
+  options: CopyOptions,
+  parents: string[] = [],
+): Promise<void> {
   if (needsStream(source, status)) return copyFile(() => readSpecialFile(status), target, options);
   if (status.type === "file") return copyFile(refTo(source, status), target, options);
-  await target.fs.mkdir(target.path).catch(cannot(`create ${target}`));
+  const { path } = source.real;
+  if (parents.includes(path)) throw new UsageError(`${source} is a link to a folder that holds it; remove the link`);
+  await target.fs.mkdir(target.real.path).catch(cannot(`create ${target}`));
   for (const entry of await source.fs.list(source.path)) {
     const child = source.at(entry.path);
-    await copyTree(child, entry, target.child(child.baseName), options);
+    await copyTree(child, entry, target.child(child.baseName), options, [...parents, path]);
   }
 }
 
 async function copyFile(source: FileRef | (() => Readable), target: Path, options: CopyOptions): Promise<void> {
-  const { fs, path } = target;
   const { force = false, signal } = options;
   const existing = await target.stat();
-  if (existing && existing.type !== "special" && !force)
-    throw new UsageError(`${target} already exists; replace it with -f`);
+  if (existing?.type === "folder") throw new UsageError(`${target} is a folder, so a file cannot replace it`);
+  // A device, a pipe or a file that is already open is written to, never replaced.
+  const isWrittenTo = existing?.type === "special" || descriptorOf(target) !== undefined;
+  if (existing && !isWrittenTo && !force) throw new UsageError(`${target} already exists; replace it with -f`);
   if (typeof source === "function") {
     // A failed upload is retried from the start, so save the stream to a file first.
     using saved = new TempFile(tmpdir());
@@ -68,9 +87,12 @@ async function copyFile(source: FileRef | (() => Readable), target: Path, option
     return await copyFile({ name: "the input", size: saved.size, fd: saved.id, start: 0 }, target, options);
   }
   const content = (): AsyncIterable<Buffer> => chunksOf(source, { signal });
-  // A device or a pipe is written to, never replaced.
-  if (existing?.type === "special") return fs.create(path, content).catch(cannot(`write ${target}`));
-  await fs.mkdir(fs.paths.dirname(path)).catch(cannot(`create ${target}`));
+  if (isWrittenTo) {
+    await using destination = await openDestination(target.path, { tempDir: tmpdir(), signal });
+    for await (const bytes of content()) await untilAborted(appendTo(destination.output, bytes), signal);
+    return await destination.commit();
+  }
+  await target.fs.mkdir(target.real.parent.path).catch(cannot(`create ${target}`));
   await createAtomically(target, content, force);
 }
 

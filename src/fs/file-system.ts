@@ -10,6 +10,13 @@ export interface FileStatus {
   modified: number;
   mode: number;
   owner: string;
+  group: string;
+  /** Whether `path` is a symbolic link. Only a folder's listing tells. */
+  isLink?: boolean;
+  /** Whether the file has other names too, through hard links. */
+  hasHardLinks?: boolean;
+  /** Whether it has an access control list, if the file system reports that with the rest. */
+  hasAcl?: boolean;
   /** If the file system has them: a unique id such as the inode, and when the metadata last changed. */
   id?: string;
   metadataChanged?: number;
@@ -29,20 +36,31 @@ export interface FileSystemSpec {
   scheme: string;
 }
 
+/** Owners, modes and access control lists. `Acl` is the file system's own form of such a list. */
+export interface Permissions<Acl = unknown> {
+  mayWrite(file: FileStatus): Promise<boolean>;
+  aclOf(file: FileStatus): Promise<Acl | undefined>;
+  /** Sets the owner or the group, and returns whether this user was allowed to. */
+  setOwner(path: string, names: { owner?: string; group?: string }): Promise<boolean>;
+  /** Also replaces the file's ACL with `acl`, or removes it. */
+  setMode(file: FileStatus, mode: number, acl?: Acl): Promise<void>;
+}
+
 export interface FileSystem {
   readonly spec: FileSystemSpec;
   /** Whether its paths are this machine's own, which tasks can write to directly. */
   readonly isLocal: boolean;
   /** The `node:path` functions for its paths. */
   readonly paths: typeof posix;
+  readonly permissions: Permissions;
   /** Follows links, and gives undefined if nothing is there. */
   stat(path: string): Promise<FileStatus | undefined>;
   /** A folder's entries, in name order. */
   list(folder: string): Promise<FileStatus[]>;
   /** `name` is what messages call the file. */
   open(file: Pick<FileStatus, "path" | "size">, name: string): Source;
-  /** Creates or replaces a file. */
-  create(path: string, content: Content): Promise<void>;
+  /** Creates or replaces a file. Without `mode`, the file system's umask or default ACL decides, as for `mkdir`. */
+  create(path: string, content: Content, mode?: number): Promise<void>;
   /** Makes the missing parents too. */
   mkdir(path: string, mode?: number): Promise<void>;
   /** Is atomic, and fails if `to` exists, unless `overwrite` is set. */
@@ -51,8 +69,10 @@ export interface FileSystem {
   remove(path: string): Promise<void>;
   /** The absolute path with all links followed. It need not exist. */
   realPath(path: string): string;
-  /** Replaces the empty folder `to` with `from` if a rename can do it, and returns whether it did. */
-  moveFolderFrom?(from: Path, to: string): Promise<boolean>;
+  /** Writes a file's contents, or a folder's entries, to the device, where that is not done anyway. */
+  flush?(path: string): void;
+  /** Moves the file `from` to `to` if a rename can do it, and returns whether it did. */
+  moveFrom?(from: Path, to: string): Promise<boolean>;
 }
 
 /** A path together with its file system. `toString` gives the form that messages use. */
@@ -69,6 +89,15 @@ export class Path {
 
   get baseName(): string {
     return this.fs.paths.basename(this.fs.paths.resolve(this.path));
+  }
+
+  get parent(): Path {
+    return this.at(this.fs.paths.dirname(this.path));
+  }
+
+  /** This path with symbolic links resolved, so that a link is kept and what it points to is replaced. */
+  get real(): Path {
+    return this.at(this.fs.realPath(this.path));
   }
 
   /** Another path on the same file system. */

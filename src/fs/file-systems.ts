@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
 import type { ClusterOptions, FileSystem, FileSystemModule, FileSystemSpec, Path } from "./file-system.ts";
@@ -9,10 +10,11 @@ const FILE_SYSTEMS = new Map<string, () => Promise<FileSystemModule>>([
   ["hdfs", () => import("./hdfs/webhdfs.ts")],
 ]);
 
-/** Undefined for a plain path. A single letter is a Windows drive, and `a:/b` is a URL only for a known scheme. */
-function schemeOf(text: string): string | undefined {
+/** Undefined for a plain path. A single letter is a Windows drive, and `ab:/c` is a path if there is a folder `ab:`. */
+export function schemeOf(text: string): string | undefined {
   const [, scheme, slashes] = /^([a-z][a-z\d+.-]+):(\/+)/i.exec(text) ?? [];
-  return scheme && (slashes.length > 1 || FILE_SYSTEMS.has(scheme)) ? scheme.toLowerCase() : undefined;
+  const isUrl = scheme && (slashes.length > 1 || FILE_SYSTEMS.has(scheme) || !existsSync(`${scheme}:`));
+  return isUrl ? scheme.toLowerCase() : undefined;
 }
 
 function load(scheme: string): Promise<FileSystemModule> {
@@ -26,6 +28,13 @@ function load(scheme: string): Promise<FileSystemModule> {
 export async function resolvePath(text: string, options: ClusterOptions = {}): Promise<Path> {
   const scheme = schemeOf(text);
   return scheme ? (await load(scheme)).parseUrl(text, options) : local.localPath(text);
+}
+
+/** Resolves a path or URL that must be on this machine. `role` is what the message calls it. */
+export function resolveLocalPath(text: string, role: string): Path {
+  const scheme = schemeOf(text);
+  if (scheme && scheme !== "file") throw new UsageError(`${role} must be on this machine, and ${text} is not`);
+  return scheme ? local.parseUrl(text) : local.localPath(text);
 }
 
 export async function fileSystemOf(spec: FileSystemSpec): Promise<FileSystem> {

@@ -1,14 +1,14 @@
 // Turns a name, a folder or a glob into files, by the same rules on every file system.
 
 import { EnvironmentError, systemError } from "../errors/errors.ts";
-import type { FileStatus, Path } from "./file-system.ts";
+import type { FileStatus, FileSystem, Path } from "./file-system.ts";
 
 const GLOB_SYNTAX = /[*?[{]/;
 const ANY_FOLDERS = "**";
 /** As in a shell, a wildcard skips names that start with a dot. */
 const DOT_FILE = /^\./;
-/** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. */
-const NOT_DATA = /^[._]/;
+/** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. Nor is a file that Hadoop is still uploading. */
+const NOT_DATA = /^[._]|\._COPYING_$/;
 
 /** The part of a glob between two slashes: its text, and the literal name, pattern or `**` that it parses to. */
 interface Segment {
@@ -19,13 +19,15 @@ interface Segment {
 /** The segments of each alternative that the glob's braces give. */
 async function parseGlob({ fs, path }: Path): Promise<Segment[][]> {
   const { Minimatch } = await import("minimatch");
-  const options = { dot: true, nonegate: true, nocomment: true, windowsPathsNoEscape: fs.paths.sep === "\\" };
+  // As in Hadoop, a leading ! or #, and parentheses, stand for themselves.
+  const plain = { nonegate: true, nocomment: true, noext: true };
+  const options = { ...plain, dot: true, windowsPathsNoEscape: fs.paths.sep === "\\" };
   // A matched folder includes all its contents, so a trailing ** only needs to match the top level.
   const { globParts, set } = new Minimatch(path.replace(/(?<=^|[\\/])\*\*$/, "*"), options);
   return globParts.map((texts, glob) => texts.map((text, at) => ({ text, matcher: set[glob][at] })));
 }
 
-/** A `hidden` name matches only if the segment starts with the same literal character. */
+/** A `hidden` name matches only a segment that looks hidden itself, such as `_*`. */
 async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
   const { fs } = glob;
   const found = new Map<string, FileStatus>();
@@ -53,7 +55,7 @@ async function expand(glob: Path, hidden: RegExp): Promise<FileStatus[]> {
       const name = fs.paths.basename(path);
       // Only a listing shows a broken link, which must not be passed over.
       if (typeof matcher === "string") return name === matcher;
-      return (!hidden.test(name) || name[0] === text[0]) && (typeof matcher === "symbol" || matcher.test(name));
+      return (!hidden.test(name) || hidden.test(text)) && (typeof matcher === "symbol" || matcher.test(name));
     });
   }
 
@@ -84,15 +86,21 @@ export async function matchGlob(pattern: Path, role = ""): Promise<FileStatus[]>
   return matches;
 }
 
+/** The same text for all the symbolic and hard links to one file. */
+export function identityOf(fs: FileSystem, { path, hasHardLinks, id, size, modified }: FileStatus): string {
+  // An id may have more bits than a JavaScript number holds, so it is not enough.
+  return hasHardLinks ? `${id} ${size} ${modified}` : fs.realPath(path);
+}
+
 /** The input files of a name, a folder or a glob. A file that several links point to is listed once. */
 export async function listDataFiles(pattern: Path): Promise<FileStatus[]> {
   const { fs } = pattern;
   const files: FileStatus[] = [];
   const seen = new Set<string>();
   async function visit(status: FileStatus): Promise<void> {
-    const real = fs.realPath(status.path);
-    if (seen.has(real)) return;
-    seen.add(real);
+    const identity = identityOf(fs, status);
+    if (seen.has(identity)) return;
+    seen.add(identity);
     if (status.type !== "folder") return void files.push(status);
     for (const entry of await fs.list(status.path))
       if (!NOT_DATA.test(fs.paths.basename(entry.path))) await visit(entry);

@@ -1,52 +1,29 @@
 // Commits outputs atomically on any file system: each is written under a hidden name and then renamed.
 // Tasks write only to this machine's disk, so an output on another file system is uploaded by its commit.
-import { closeSync, createReadStream, fchmodSync, openSync } from "node:fs";
-import { attempt, cannot, EnvironmentError, UsageError } from "../errors/errors.ts";
+import { closeSync, createReadStream, openSync } from "node:fs";
+import { attempt, cannot, EnvironmentError } from "../errors/errors.ts";
 import { MB } from "../errors/sizes.ts";
-import { quote } from "../errors/wording.ts";
-import { copyContents, createAtomically, hiddenSibling } from "./copy.ts";
-import type { Path } from "./file-system.ts";
+import { copyContents, createAtomically } from "./copy.ts";
+import { chunksOf, refTo } from "./file-ref.ts";
+import type { FileStatus, Path } from "./file-system.ts";
+import { inParallel } from "./in-parallel.ts";
+import { type EarlierOutput, findEarlierOutput, modelsIn, type ReplaceOptions, SUCCESS } from "./job-folder.ts";
 import { localPath } from "./local/local-file-system.ts";
 import { makeTempFolder } from "./local/temp-file.ts";
+import { assertNotReadOnly, copyPermissions, PRIVATE_FILE, PRIVATE_FOLDER } from "./permissions.ts";
+import { hiddenSibling, prepareReplacement, replaceFile, replaceInTwoSteps } from "./replace.ts";
 
-/** The prefix of the main output's part files. */
-export const MAIN_OUTPUT = "part";
-const SUCCESS = "_SUCCESS";
-/** What a job leaves in its folder, Hadoop's checksum files included. */
-const JOB_FILE = /^\.?(_SUCCESS|[A-Za-z0-9]+-[mr]-\d{5,})(\.crc)?$/;
+export { MAIN_OUTPUT, partName } from "./job-folder.ts";
 
-export function partName(output: string, isMap: boolean, task: number): string {
-  return `${output}-${isMap ? "m" : "r"}-${String(task).padStart(5, "0")}`;
-}
-
-export interface CommitOptions {
-  /** Lets a folder replace an earlier run's. A file is always replaced. */
-  overwrite?: boolean;
+export interface CommitOptions extends ReplaceOptions {
   tempDir: string;
   signal?: AbortSignal;
-}
-
-/** Throws if the folder exists, unless `overwrite` is set and the folder holds only an earlier run's output. */
-export async function assertWritableFolder(folder: Path, overwrite = false): Promise<void> {
-  // The real path has no slash at its end, with which a file would not be found.
-  const existing = await folder.fs.stat(folder.fs.realPath(folder.path));
-  if (!existing) return;
-  if (existing.type !== "folder") throw new UsageError(`${folder} is a file; choose a new folder for the output`);
-  if (!overwrite) throw new UsageError(`${folder} already exists; choose a new folder, or replace it with --overwrite`);
-  const names = (await folder.fs.list(folder.path)).map(({ path }) => folder.at(path).baseName);
-  const foreign = names.find((name) => !JOB_FILE.test(name));
-  if (foreign === undefined && (names.length === 0 || names.includes(SUCCESS))) return;
-  const reason = foreign === undefined ? `it has no ${SUCCESS}` : `it holds ${quote(foreign)}`;
-  throw new UsageError(
-    `${folder} is not an earlier job's output (${reason}), so it is not replaced; choose another folder`,
-  );
 }
 
 /** An output that is being written. Disposing of it before it is committed removes what was written. */
 abstract class PendingOutput implements AsyncDisposable {
   /** The path as the user gave it. */
   readonly target: Path;
-  /** `target` with symbolic links resolved, so that a link is kept and the file that it points to is replaced. */
   protected readonly real: Path;
   protected readonly hidden: Path;
   /** Where this machine writes: the hidden name itself, or a temporary folder. */
@@ -59,7 +36,7 @@ abstract class PendingOutput implements AsyncDisposable {
     const { fs } = target;
     this.target = target;
     this.options = options;
-    this.real = target.at(fs.realPath(target.path));
+    this.real = target.real;
     this.hidden = hiddenSibling(this.real);
     this.staged = fs.isLocal ? this.hidden : localPath(this.cleanup.use(makeTempFolder(options.tempDir)).path);
   }
@@ -76,26 +53,20 @@ export class OutputFile extends PendingOutput {
   private readonly file = this.staged === this.hidden ? this.hidden.path : this.staged.child("output").path;
 
   static async open(target: Path, options: CommitOptions): Promise<OutputFile> {
-    // The new file gets the permissions of the one that it replaces.
-    const mode = target.fs.isLocal ? (await target.stat())?.mode : undefined;
+    const earlier = await target.stat();
+    if (earlier) await assertNotReadOnly(target, earlier);
     const output = new OutputFile(target, options);
-    output.fd = attempt(`write ${target}`, () => openSync(output.file, "wx", mode));
+    output.fd = attempt(`write ${target}`, () => openSync(output.file, "wx", earlier && PRIVATE_FILE));
     output.cleanup.defer(() => output.close());
-    if (mode !== undefined) fchmodSync(output.fd, mode);
     return output;
   }
 
   async commit(): Promise<void> {
     const { real, file } = this;
     attempt(`write ${this.target}`, () => this.close());
-    if (real.fs.isLocal)
-      await real.fs.rename(file, real.path, { overwrite: true }).catch(cannot(`write ${this.target}`));
-    else
-      await createAtomically(
-        real,
-        () => createReadStream(file, { highWaterMark: MB, signal: this.options.signal }),
-        true,
-      );
+    const content = () => createReadStream(file, { highWaterMark: MB, signal: this.options.signal });
+    if (real.fs.isLocal) await replaceFile(this.hidden, real).catch(cannot(`write ${this.target}`));
+    else await createAtomically(real, content, true);
     this.isCommitted = true;
   }
 
@@ -111,12 +82,12 @@ export class OutputFolder extends PendingOutput {
   readonly staging = this.staged.path;
 
   static async open(target: Path, options: CommitOptions): Promise<OutputFolder> {
-    await assertWritableFolder(target, options.overwrite);
-    // The new folder gets at most the permissions of the one that it replaces.
-    const mode = (await target.stat())?.mode;
+    const earlier = await findEarlierOutput(target, options);
     const output = new OutputFolder(target, options);
     try {
-      await target.fs.mkdir(output.hidden.path, mode);
+      await target.fs.mkdir(output.hidden.path, earlier && PRIVATE_FOLDER);
+      // With no earlier files to go by, the new ones get what they would if they were created in that folder.
+      if (earlier?.files.size === 0) await copyPermissions(earlier.folder, output.hidden);
     } catch (cause) {
       await output[Symbol.asyncDispose]();
       if (!(cause instanceof EnvironmentError)) cannot(`create ${target}`)(cause);
@@ -125,10 +96,33 @@ export class OutputFolder extends PendingOutput {
     return output;
   }
 
+  /**
+   * Provides the folder that containers will write to. It is made here and moved there, if a rename can do that, so
+   * that their files inherit this place's group and default ACL. The user may not be allowed to set that group later.
+   */
+  async prepareParts(folder: Path): Promise<void> {
+    const { fs, path } = this.hidden.child(folder.baseName);
+    if (!fs.moveFrom) return;
+    await fs.mkdir(path);
+    if (!(await folder.fs.moveFrom?.(this.hidden.at(path), folder.path))) await fs.remove(path);
+  }
+
   /** Moves or copies into this output the part files that containers wrote to `folder`. */
   async adopt(folder: Path): Promise<void> {
-    if (await this.hidden.fs.moveFolderFrom?.(folder, this.hidden.path)) return;
-    await copyContents(folder, this.staged, this.options.signal).catch(cannot(`write ${this.target}`));
+    const { hidden, staged } = this;
+    const { signal } = this.options;
+    // A moved file keeps the permissions that it had. An empty one shows those of a file that is created here.
+    const sample = hidden.child("_sample");
+    await hidden.fs.create(sample.path, "").catch(cannot(`write ${this.target}`));
+    const model = (await sample.stat()) as FileStatus;
+    const files = (await folder.fs.list(folder.path)).filter(({ type }) => type === "file");
+    await inParallel(files, async (file) => {
+      const part = folder.at(file.path);
+      const moved = hidden.child(part.baseName);
+      if (await hidden.fs.moveFrom?.(part, moved.path)) await copyPermissions(model, moved);
+      else await staged.fs.create(staged.child(part.baseName).path, () => chunksOf(refTo(folder, file), { signal }));
+    }).catch(cannot(`write ${this.target}`));
+    await hidden.fs.remove(sample.path);
   }
 
   async commit(): Promise<void> {
@@ -137,30 +131,37 @@ export class OutputFolder extends PendingOutput {
     if (staged !== hidden) await copyContents(staged, hidden, signal);
     await hidden.fs.create(hidden.child(SUCCESS).path, "").catch(cannot(`write ${target}`));
     signal?.throwIfAborted();
-    const exists = (await target.stat()) !== undefined;
-    if (exists && !overwrite) {
+    if (!overwrite && (await target.stat())) {
       throw new EnvironmentError(`${target} appeared while the job ran, and was left alone; choose another folder`);
     }
-    await assertWritableFolder(target, overwrite);
-    await (exists ? this.replace() : hidden.fs.rename(hidden.path, this.real.path)).catch(cannot(`write ${target}`));
+    const earlier = await findEarlierOutput(target, this.options);
+    await (earlier ? this.replace(earlier) : hidden.fs.rename(hidden.path, this.real.path)).catch(
+      cannot(`write ${target}`),
+    );
     this.isCommitted = true;
   }
 
-  /** Renames the earlier output, and removes it only after a new one is in place. */
-  private async replace(): Promise<void> {
-    const { fs, path } = this.real;
-    const earlier = hiddenSibling(this.real);
-    // Remove _SUCCESS first, so that a partly removed folder does not look complete.
-    const removeEarlier = (): Promise<void> =>
-      fs.remove(earlier.child(SUCCESS).path).then(() => fs.remove(earlier.path));
-    await fs.rename(path, earlier.path);
-    try {
-      await fs.rename(this.hidden.path, path);
-    } catch (error) {
-      // Another run may have committed its output between the two renames.
-      await ((await fs.stat(path)) ? removeEarlier() : fs.rename(earlier.path, path)).catch(() => {});
-      throw error;
-    }
-    await removeEarlier();
+  private async replace(earlier: EarlierOutput): Promise<void> {
+    const { hidden } = this;
+    const { fs } = hidden;
+    const modelFor = modelsIn(earlier);
+    const prepare = async (name: string): Promise<void> => {
+      const file = hidden.child(name);
+      if (earlier.files.size > 0) await prepareReplacement(modelFor(name), file);
+      else fs.flush?.(file.path);
+    };
+    const names = (await fs.list(hidden.path)).map(({ path }) => hidden.at(path).baseName);
+    await inParallel(
+      names.filter((name) => name !== SUCCESS),
+      prepare,
+    );
+    // The next run takes a file that changed after _SUCCESS for one that a user added.
+    await prepare(SUCCESS);
+    await prepareReplacement(earlier.folder, hidden);
+    await replaceInTwoSteps(hidden, this.real, async (folder) => {
+      // Remove _SUCCESS first, so that a partly removed folder does not look complete.
+      await fs.remove(folder.child(SUCCESS).path);
+      await fs.remove(folder.path);
+    });
   }
 }

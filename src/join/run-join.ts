@@ -2,14 +2,8 @@ import { assertNotAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
 import { outputFormatFor } from "../format/formats.ts";
 import type { TableWriter } from "../format/table-output.ts";
-import {
-  appendTo,
-  assertDistinct,
-  type Destination,
-  isFolderPath,
-  openDestination,
-  type SharedOutput,
-} from "../fs/destination.ts";
+import { appendTo, type Destination, isFolderPath, openDestination, type SharedOutput } from "../fs/destination.ts";
+import { assertDistinct, describeOutput, describeStream, standardError } from "../fs/distinct-outputs.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { type JoinAccount, UnmatchedError } from "./account.ts";
 import { executeJoin } from "./execute-join.ts";
@@ -35,11 +29,10 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   using join = await prepareJoin(call);
   const plan = makePlan(join.request, join.sides, join.budget);
   const places = placesOf(options);
-  await assertDistinct(
-    places.map(([, place]) => place),
-    join.opener.found,
-    options,
-  );
+  const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
+  const streams = call.inputs.filter((input) => typeof input !== "string");
+  const streamed = await Promise.all(streams.map((stream) => describeStream(stream, "stream")));
+  assertDistinct(outputs, [...join.opener.found, ...streamed], call.command ? [standardError()] : []);
 
   await using cleanup = new AsyncDisposableStack();
   const destinations = new Map<string, Destination>();

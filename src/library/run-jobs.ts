@@ -1,4 +1,5 @@
 import { TaskMetrics } from "../engine/metrics/task-metrics.ts";
+import type { Output } from "../fs/distinct-outputs.ts";
 import type { CompletionOptions, Job } from "../mapreduce/api/job.ts";
 import { runnerOptionsOf } from "../mapreduce/submit/runner-options.ts";
 import { submitJob } from "../mapreduce/submit/submit-job.ts";
@@ -6,6 +7,7 @@ import { printCounters, printWarnings } from "../report/job-summary.ts";
 import { print, printNote } from "../report/print.ts";
 import { withProgressLine } from "../report/progress-line.ts";
 import { describeTrace } from "../report/trace.ts";
+import { checkJobPaths } from "./job-paths.ts";
 import { chooseRunner } from "./runners.ts";
 
 function printTrace(job: Job, metrics: TaskMetrics): void {
@@ -36,8 +38,9 @@ async function runJob(
   return metrics;
 }
 
-/** What `job.waitForCompletion` does, for jobs that run in turn. */
-export async function runJobs(jobs: Job[], options: CompletionOptions): Promise<TaskMetrics[]> {
+/** What `job.waitForCompletion` does, for jobs that run in turn. `logs` are where the command prints. */
+export async function runJobs(jobs: Job[], options: CompletionOptions, logs: Output[] = []): Promise<TaskMetrics[]> {
+  await checkJobPaths(jobs, options.report || undefined, logs);
   const run = (job: Job): Promise<TaskMetrics> => runJob(job, options);
   const allMetrics: TaskMetrics[] = [];
   if (options.report !== undefined) return (await import("./job-report.ts")).runReported(jobs, options.report, run);

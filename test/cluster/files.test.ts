@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { WORD_COUNT } from "../support/command.ts";
 import { linesOf, readFolder, scratch } from "../support/files.ts";
 import { proxyTo } from "./proxy.ts";
-import { client, cluster, fetched, newFolder, ON_YARN, succeed, uploaded } from "./support.ts";
+import { ask, client, cluster, fetched, newFolder, ON_YARN, succeed, uploaded } from "./support.ts";
 
 async function namesIn(path) {
   const { stdout } = await succeed(".", ["fs", "ls", path]);
@@ -61,6 +62,7 @@ describe("mrjoin fs", () => {
     [["cat", "/nothing"], /^1 mrjoin: cannot read hdfs:\/\/\/nothing: no such file or folder\n$/],
     [["mkdir", "/mine"], /^1 mrjoin: Permission denied: user=student/],
     [["rm", "-r", "/"], /^2 .* root of HDFS cannot be removed/],
+    [["rm", "-r", ""], /^2 .* a path is empty/],
     [["put", "missing", "/tmp/"], /^1 mrjoin: cannot read missing: no such file/],
   ])("%j is refused", async ([args, message]) => {
     expect(await refusal(scratch(), ["fs", ...args])).toMatch(message);
@@ -111,6 +113,27 @@ describe.each([
     const files = await fetched(folder, output);
     expect(Object.keys(files)).toEqual(["_SUCCESS", "part-r-00000"]);
     expect(linesOf(files)).toEqual(["a\t2", "b\t2", "c\t1"]);
+  });
+
+  test("gives its output the destination's group, and keeps the mode of an output that it replaces", async () => {
+    const folder = scratch({ "in.txt": "a\n" });
+    const home = await uploaded(folder, "in.txt");
+    const rest = (path, query) => `${cluster.nameNode}/webhdfs/v1${path.replace("hdfs://", "")}?${query}`;
+    // The user who started the daemons owns HDFS.
+    const change = async (path, query) =>
+      expect((await fetch(rest(path, `${query}&user.name=${userInfo().username}`), { method: "PUT" })).ok).toBe(true);
+    const rightsOf = async (path) => {
+      const { FileStatus } = await ask(rest(path, "op=GETFILESTATUS&user.name=student"));
+      return `${FileStatus.group} ${FileStatus.permission}`;
+    };
+    const [out, part] = [`${home}/out`, `${home}/out/part-r-00000`];
+    await change(home, "op=SETOWNER&group=course");
+    await succeed(folder, count("in.txt", out));
+    expect([await rightsOf(out), await rightsOf(part)]).toEqual(["course 755", "course 644"]);
+    await change(out, "op=SETPERMISSION&permission=750");
+    await change(part, "op=SETPERMISSION&permission=600");
+    await succeed(folder, count("in.txt", out, "--overwrite"));
+    expect([await rightsOf(out), await rightsOf(part)]).toEqual(["course 750", "course 600"]);
   });
 
   test("never replaces other files, or its own input", async () => {

@@ -5,7 +5,7 @@ import { PAIRS } from "../jobs/suite.ts";
 import { CRAMPED, defines, fixture, mrjoin, runJob, WORD_COUNT } from "../support/command.ts";
 import { readFolder, scratch } from "../support/files.ts";
 
-const EARLIER = { "out/_SUCCESS": "", "out/part-r-00000": "old\n", "out/extra-m-00003": "old\n" };
+const EARLIER = { "out/part-r-00000": "old\n", "out/extra-m-00003": "old\n", "out/_SUCCESS": "" };
 const COUNTED = { _SUCCESS: "", "part-r-00000": "a\t1\n" };
 
 describe("an output folder", () => {

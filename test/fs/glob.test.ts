@@ -9,7 +9,10 @@ import { resolvePath } from "../../src/fs/file-systems.ts";
 import { listDataFiles, matchGlob } from "../../src/fs/glob.ts";
 import { scratch } from "../support/files.ts";
 
-const NAMES = "!a p0 p1 p2 _SUCCESS .hidden a/x.csv a/deep/z.csv b/y.csv _tmp/t.csv odd[1]/o.csv".split(" ");
+const NAMES = [
+  ..."!a p0 p1 p2 _SUCCESS .hidden a/x.csv a/deep/z.csv b/y.csv _tmp/t.csv odd[1]/o.csv".split(" "),
+  ..."a/x.csv._COPYING_ a/_temporary/0/t.csv _tmp/x(1).txt _tmp/x.txt".split(" "),
+];
 
 async function nameNode() {
   const statusOf = (path, pathSuffix = "") => ({
@@ -50,7 +53,11 @@ describe.for(["", "hdfs://"])("with the prefix %j", (prefix) => {
     ["{a,a/deep}", "a/deep/z.csv a/x.csv"],
     ["odd[1]/*", "odd[1]/o.csv"],
     [`{p1,${"x,".repeat(200)}p2}`, "p1 p2"],
-    ["_tmp/*", "_tmp/t.csv"],
+    ["_tmp/*.csv", "_tmp/t.csv"],
+    ["_tmp/x*(1).txt", "_tmp/x(1).txt"],
+    ["a/x*", "a/x.csv"],
+    ["a/*._COPYING_", "a/x.csv._COPYING_"],
+    ["a/**/_t*/*/*", "a/_temporary/0/t.csv"],
     ["{p0,_SUCCESS}", "_SUCCESS p0"],
     [".", "!a a/deep/z.csv a/x.csv b/y.csv odd[1]/o.csv p0 p1 p2"],
   ])("the input %s is %s", async ([pattern, files]) => {

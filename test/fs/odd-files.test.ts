@@ -13,9 +13,9 @@ const ROWS = "k\n1\n";
 const refusal = (code, text) => ({ code, stderr: expect.stringContaining(text) });
 
 test("an output folder with the name of a file is refused before any work", async () => {
-  const folder = scratch({ in: ROWS });
-  expect(await mrjoin(folder, "join in in --on k -o in/ --stats s".split(" "))).toMatchObject(refusal(2, "is a file"));
-  expect(readdirSync(folder)).toEqual(["in"]);
+  const folder = scratch({ in: ROWS, out: "" });
+  expect(await mrjoin(folder, "join in in --on k -o out/ --stats s".split(" "))).toMatchObject(refusal(2, "is a file"));
+  expect(readdirSync(folder)).toEqual(["in", "out"]);
 });
 
 describe.runIf(process.platform === "linux")("on Linux", () => {

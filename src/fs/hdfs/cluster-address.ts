@@ -2,11 +2,14 @@ import { userInfo } from "node:os";
 import { UsageError } from "../../errors/errors.ts";
 import type { ClusterOptions } from "../file-system.ts";
 import { listSetting, readSiteFiles, type Settings, setting } from "./configuration.ts";
+import { UMASK_SETTING } from "./modes.ts";
 
 /** The candidate web addresses of an HDFS's NameNode, and the user to act as. */
 export interface HdfsAccess {
   nameNodes: string[];
   user: string;
+  /** Hadoop's setting for new files. Without it, the NameNode's own applies. */
+  umask?: string;
 }
 
 const CLUSTER_VARIABLES = {
@@ -53,7 +56,7 @@ export class ClusterAddress {
   }
 
   hdfsAccess(): HdfsAccess {
-    return { nameNodes: this.nameNodes(), user: this.user };
+    return { nameNodes: this.nameNodes(), user: this.user, umask: setting(this.site, UMASK_SETTING) };
   }
 
   nameNodes(): string[] {

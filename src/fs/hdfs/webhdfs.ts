@@ -12,9 +12,13 @@ import {
   Path,
   type Source,
 } from "../file-system.ts";
+import { replaceInTwoSteps } from "../replace.ts";
 import { ClusterAddress, type HdfsAccess, splitHdfsUrl } from "./cluster-address.ts";
+import { setting } from "./configuration.ts";
+import { HdfsPermissions } from "./hdfs-permissions.ts";
 import { HdfsSource } from "./hdfs-source.ts";
 import { failedWith, HttpError, isUnreachable, type Request, readText, send, socketError } from "./http.ts";
+import { parseUmask, UMASK_SETTING } from "./modes.ts";
 import { fetchJson, type Query, WebService } from "./web-service.ts";
 
 /** A file's status as WebHDFS gives it. */
@@ -24,8 +28,17 @@ interface RestStatus {
   length: number;
   modificationTime: number;
   owner: string;
+  group: string;
   permission: string;
+  aclBit?: boolean;
 }
+
+/** How some operations report a failure, with the status 200. */
+type Outcome = { boolean?: boolean } | undefined;
+
+/** The modes before the umask is applied. */
+const NEW_FILE = 0o666;
+const NEW_FOLDER = 0o777;
 
 const clients = new Map<string, WebHdfs>();
 
@@ -45,17 +58,20 @@ export class WebHdfs implements FileSystem {
   readonly spec: FileSystemSpec & HdfsAccess;
   readonly isLocal = false;
   readonly paths = posix;
+  readonly permissions = new HdfsPermissions(this.call.bind(this));
   readonly nameNode: WebService;
   /** DataNodes that this machine cannot reach by their own name, and reached on the NameNode's host instead. */
   readonly rerouted = new Set<string>();
+  private umask: Promise<number> | undefined;
 
   /** Returns one shared client for each set of NameNodes and user, so that the active one is located only once. */
-  static at({ nameNodes, user }: HdfsAccess): WebHdfs {
-    return clients.getOrInsertComputed(JSON.stringify([nameNodes, user]), () => new WebHdfs({ nameNodes, user }));
+  static at(access: HdfsAccess): WebHdfs {
+    const { nameNodes, user, umask } = access;
+    return clients.getOrInsertComputed(JSON.stringify([nameNodes, user, umask]), () => new WebHdfs(access));
   }
 
-  private constructor({ nameNodes, user }: HdfsAccess) {
-    this.spec = { scheme: "hdfs", nameNodes, user };
+  private constructor({ nameNodes, user, umask }: HdfsAccess) {
+    this.spec = { scheme: "hdfs", nameNodes, user, umask };
     this.nameNode = new WebService({
       name: "NameNode",
       candidates: nameNodes,
@@ -98,16 +114,15 @@ export class WebHdfs implements FileSystem {
     return new HdfsSource(size, (start, end) => this.read(path, start, end));
   }
 
-  async mkdir(path: string, mode = 0o755): Promise<void> {
-    await this.nameNode.json(restPath(path), { op: "MKDIRS", permission: mode.toString(8) }, { method: "PUT" });
+  async mkdir(path: string, mode?: number): Promise<void> {
+    const query = { op: "MKDIRS", ...(await this.modeQuery(mode, NEW_FOLDER)) };
+    if ((await this.call<Outcome>("PUT", path, query))?.boolean === false) throw refusal(`create hdfs://${path}`);
   }
 
-  async moveFolderFrom({ fs, path }: Path, to: string): Promise<boolean> {
+  async moveFrom({ fs, path }: Path, to: string): Promise<boolean> {
     if (!(fs instanceof WebHdfs && (await fs.isSameAs(this)))) return false;
-    const permission = ((await this.stat(to)) as FileStatus).mode.toString(8);
     try {
-      await this.nameNode.json(restPath(path), { op: "SETPERMISSION", permission }, { method: "PUT" });
-      await this.rename(path, to, { overwrite: true });
+      await this.rename(path, to);
       return true;
     } catch (error) {
       // HDFS cannot rename across the boundary of an encryption zone.
@@ -125,28 +140,79 @@ export class WebHdfs implements FileSystem {
   }
 
   async remove(path: string): Promise<void> {
-    await this.nameNode.json(restPath(path), { op: "DELETE", recursive: true }, { method: "DELETE" });
+    const outcome = await this.call<Outcome>("DELETE", path, { op: "DELETE", recursive: true });
+    if (outcome?.boolean === false && (await this.stat(path))) throw refusal(`remove hdfs://${path}`);
   }
 
-  /** Atomic. Unlike HDFS's plain rename, it never moves `from` into a folder that is at `to`. */
-  rename(from: string, to: string, { overwrite = false } = {}): Promise<void> {
+  /** Unlike HDFS's plain rename, it never leaves `from` inside a folder that is at `to`. */
+  async rename(from: string, to: string, { overwrite = false } = {}): Promise<void> {
+    const isDone = await this.requestRename(from, to, overwrite);
+    if (isDone === undefined) return;
+    const there = await this.stat(to);
+    if (isDone) {
+      const inside = posix.join(to, posix.basename(from));
+      if (there?.type !== "folder" || !(await this.stat(inside))) return;
+      await this.requestRename(inside, from, false);
+    } else if (overwrite && there?.type === "file") return replaceInTwoSteps(this.pathTo(from), this.pathTo(to));
+    if (!there) throw refusal(`rename hdfs://${from} to hdfs://${to}`);
+    throw new HttpError(`hdfs://${to} already exists`, "FileAlreadyExistsException", false);
+  }
+
+  /** A NameNode obeys the options, and gives no result. HttpFS does a plain rename, and says whether that worked. */
+  private requestRename(from: string, to: string, overwrite: boolean): Promise<boolean | undefined> {
     const query = { op: "RENAME", destination: to, renameoptions: overwrite ? "OVERWRITE" : "NONE" };
     return this.nameNode.attempt(async (origin, isRetry) => {
       // The earlier attempt may have succeeded, with only its response lost.
-      if (isRetry && !(await this.stat(from)) && (await this.stat(to))) return;
-      await fetchJson(this.nameNode.url(origin, restPath(from), query), { method: "PUT" });
+      if (isRetry && !(await this.stat(from)) && (await this.stat(to))) return true;
+      return (await fetchJson<Outcome>(this.nameNode.url(origin, restPath(from), query), { method: "PUT" }))?.boolean;
     });
   }
 
   /** Makes the missing parents too. */
-  create(path: string, content: Content): Promise<void> {
-    const open = (): Readable =>
-      Readable.from(typeof content === "function" ? content() : [content], { highWaterMark: 1 });
-    return this.nameNode.attempt(async (origin) => {
-      const query = { op: "CREATE", overwrite: true, permission: "644" };
+  async create(path: string, content: Content, mode?: number): Promise<void> {
+    const query = { op: "CREATE", overwrite: true, ...(await this.modeQuery(mode, NEW_FILE)) };
+    let sentBytes: number | undefined;
+    async function* counted(): AsyncGenerator<string | Uint8Array> {
+      let bytes = 0;
+      for await (const chunk of typeof content === "function" ? content() : [content]) {
+        bytes += Buffer.byteLength(chunk);
+        yield chunk;
+      }
+      sentBytes = bytes;
+    }
+    await this.nameNode.attempt(async (origin) => {
+      const open = (): Readable => Readable.from(counted(), { highWaterMark: 1 });
       const { reply, url } = await this.viaDataNode(origin, path, query, "PUT", open);
       await readText(url, reply);
     });
+    // Hadoop 2.7's DataNode reports success even if it could not write.
+    if (sentBytes === undefined || (await this.stat(path))?.size !== sentBytes) {
+      throw new EnvironmentError(`HDFS did not store all of hdfs://${path}; check the quota and the DataNodes' space`);
+    }
+  }
+
+  private call<T>(method: Request["method"], path: string, query: Query): Promise<T> {
+    return this.nameNode.json<T>(restPath(path), query, { method });
+  }
+
+  /** WebHDFS leaves the umask to its client. Under a default ACL, Hadoop 3 takes the unmasked mode instead. */
+  private async modeQuery(mode: number | undefined, unmasked: number): Promise<Query> {
+    if (mode !== undefined) return { permission: mode.toString(8) };
+    this.umask ??= this.findUmask().catch((error) => {
+      this.umask = undefined;
+      throw error;
+    });
+    return { permission: (unmasked & ~(await this.umask)).toString(8), unmaskedpermission: unmasked.toString(8) };
+  }
+
+  private async findUmask(): Promise<number> {
+    if (this.spec.umask) return parseUmask(this.spec.umask);
+    const settings = await this.nameNode.settings().catch((error) => {
+      if (error instanceof HttpError && error.isTransient) throw error;
+      // A gateway may have no such page.
+      return new Map();
+    });
+    return parseUmask(setting(settings, UMASK_SETTING));
   }
 
   /** The bytes from `start` up to `end`, which must not lie beyond the file's. A broken transfer is resumed. */
@@ -216,7 +282,12 @@ export class WebHdfs implements FileSystem {
   }
 }
 
-function statusOf(path: string, { type, length, modificationTime, owner, permission }: RestStatus): FileStatus {
+function refusal(action: string): EnvironmentError {
+  return new EnvironmentError(`cannot ${action}: HDFS refused without a reason; the NameNode's log has one`);
+}
+
+function statusOf(path: string, status: RestStatus): FileStatus {
+  const { type, length, modificationTime, owner, group, permission, aclBit } = status;
   const mode = Number.parseInt(permission, 8);
   return {
     path,
@@ -225,6 +296,8 @@ function statusOf(path: string, { type, length, modificationTime, owner, permiss
     modified: modificationTime,
     mode,
     owner,
+    group,
+    hasAcl: aclBit,
   };
 }
 

@@ -5,6 +5,8 @@ import { fileURLToPath } from "node:url";
 import { attempt, UsageError } from "../../errors/errors.ts";
 import { type FileStatus, type FileSystem, Path } from "../file-system.ts";
 import { readFully } from "./descriptor.ts";
+import { realPath, withoutLinkParents } from "./links.ts";
+import { LOCAL_PERMISSIONS } from "./local-permissions.ts";
 
 export function statusOf(path: string, stats: fs.Stats): FileStatus {
   // Windows file ids have more bits than a JavaScript number holds, so two files may seem to share an `ino`.
@@ -16,6 +18,8 @@ export function statusOf(path: string, stats: fs.Stats): FileStatus {
     modified: stats.mtimeMs,
     mode: stats.mode,
     owner: String(stats.uid),
+    group: String(stats.gid),
+    hasHardLinks: stats.isFile() && stats.nlink > 1,
     id: `${stats.dev} ${stats.ino} ${birth}`,
     metadataChanged: stats.ctimeMs,
   };
@@ -23,17 +27,25 @@ export function statusOf(path: string, stats: fs.Stats): FileStatus {
 
 /** A broken link, or a name that is not UTF-8, is listed all the same, so that it fails if somebody reads it. */
 function statEntry(path: string): FileStatus {
-  let stats = fs.lstatSync(path, { throwIfNoEntry: false });
-  if (stats?.isSymbolicLink() && fs.existsSync(path)) stats = fs.statSync(path);
-  return stats ? statusOf(path, stats) : { path, type: "special", size: 0, modified: 0, mode: 0, owner: "" };
+  const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return { path, type: "special", size: 0, modified: 0, mode: 0, owner: "", group: "" };
+  if (!stats.isSymbolicLink()) return statusOf(path, stats);
+  return { ...statusOf(path, fs.existsSync(path) ? fs.statSync(path) : stats), isLink: true };
 }
 
-function realPath(path: string): string {
+function flush(path: string): void {
+  const isWindows = process.platform === "win32";
+  const isFolder = fs.statSync(path).isDirectory();
   try {
-    return fs.realpathSync.native(path);
-  } catch {
-    const { dir, base } = paths.parse(paths.resolve(path));
-    return base ? paths.join(realPath(dir), base) : dir;
+    const fd = fs.openSync(path, isWindows ? "r+" : "r");
+    try {
+      fs.fsyncSync(fd);
+    } finally {
+      fs.closeSync(fd);
+    }
+  } catch (error) {
+    // Not every system can flush a folder, and one that may be written need not be readable.
+    if (!isFolder && (error as NodeJS.ErrnoException).code !== "EINVAL") throw error;
   }
 }
 
@@ -41,7 +53,9 @@ const LOCAL: FileSystem = {
   spec: { scheme: "file" },
   isLocal: true,
   paths,
+  permissions: LOCAL_PERMISSIONS,
   realPath,
+  flush,
 
   async stat(path) {
     const stats = attempt(`read ${path}`, () => fs.statSync(path, { throwIfNoEntry: false }));
@@ -58,9 +72,9 @@ const LOCAL: FileSystem = {
     return { read: (into, position) => readFully(name, fd, into, position), [Symbol.dispose]: () => fs.closeSync(fd) };
   },
 
-  async create(path, content) {
-    if (typeof content === "function") await fs.promises.writeFile(path, content());
-    else fs.writeFileSync(path, content);
+  async create(path, content, mode) {
+    if (typeof content === "function") await fs.promises.writeFile(path, content(), { mode });
+    else fs.writeFileSync(path, content, { mode });
   },
 
   async mkdir(path, mode) {
@@ -78,7 +92,7 @@ const LOCAL: FileSystem = {
 };
 
 export function localPath(path: string): Path {
-  return new Path(LOCAL, path);
+  return new Path(LOCAL, withoutLinkParents(path));
 }
 
 export function parseUrl(url: string): Path {

@@ -1,9 +1,8 @@
 import { closeSync, type DisposableTempDir, mkdtempDisposableSync, openSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../errors/errors.ts";
+import { PRIVATE_FILE } from "../permissions.ts";
 import { writeFully } from "./descriptor.ts";
-
-export const OWNER_ONLY = 0o600;
 
 /** A suffix for temporary names. They are created exclusively, so it need not be unpredictable. */
 export function uniqueSuffix(): string {
@@ -25,7 +24,7 @@ export class TempFile implements Disposable {
   constructor(folder: string) {
     this.name = `a temporary file in ${folder} (--temp-dir)`;
     const path = join(folder, `mrjoin-${uniqueSuffix()}`);
-    this.id = attempt(`create ${this.name}`, () => openSync(path, "wx+", OWNER_ONLY));
+    this.id = attempt(`create ${this.name}`, () => openSync(path, "wx+", PRIVATE_FILE));
     unlinkSync(path);
   }
 

@@ -42,6 +42,8 @@ export interface JobOrigin {
   /** The module's path, and its code as one bundle. */
   path: string;
   code: string;
+  /** The paths of the module and of the files that it imports. */
+  sources: string[];
   args: string[];
   conf: [string, string][];
   /** The job's index among those that the module returns. */

@@ -1,13 +1,14 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
-import { dirname, extname } from "node:path";
-import { pathToFileURL } from "node:url";
+import { dirname, extname, isAbsolute, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import {
   type BuildFailure,
   type BuildOptions,
   type BuildResult,
   type Loader,
+  type Metafile,
   type Plugin,
   build as runEsbuild,
   type TransformFailure,
@@ -77,12 +78,21 @@ function startBuild(options: BuildOptions): Promise<BuildResult<{ write: false }
   }
 }
 
+/** The files in a bundle, and those that it imports from installed packages. */
+function sourcesIn({ inputs }: Metafile): string[] {
+  const imported = Object.values(inputs).flatMap(({ imports }) => imports.filter(({ external }) => external));
+  const installed = imported.map(({ path }) => (path.startsWith("file:") ? fileURLToPath(path) : path));
+  return [...new Set([...Object.keys(inputs).map((path) => resolve(path)), ...installed.filter(isAbsolute)])];
+}
+
 /** A job module and its imports, as one ES module with a source map. Installed packages are in it if `portable`. */
-export async function bundleJob(path: string, portable = false): Promise<string> {
+export async function bundleJob(path: string, portable = false): Promise<{ code: string; sources: string[] }> {
   try {
-    const { outputFiles } = await startBuild({
+    const { outputFiles, metafile } = await startBuild({
       entryPoints: [path],
       bundle: true,
+      metafile: true,
+      absWorkingDir: process.cwd(),
       format: "esm",
       platform: "node",
       target: "node26",
@@ -100,7 +110,7 @@ export async function bundleJob(path: string, portable = false): Promise<string>
       plugins: portable ? [ownPackage, originalPaths] : [ownPackage, installedPackages, originalPaths],
       logLevel: "silent",
     });
-    return outputFiles[0].text;
+    return { code: outputFiles[0].text, sources: sourcesIn(metafile as Metafile) };
   } catch (error) {
     const [first] = (error as BuildFailure).errors ?? [];
     // esbuild loses the reason why its own process did not start.

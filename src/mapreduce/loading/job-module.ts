@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { systemError, UsageError } from "../../errors/errors.ts";
-import { OWNER_ONLY, uniqueSuffix } from "../../fs/local/temp-file.ts";
+import { resolveLocalPath } from "../../fs/file-systems.ts";
+import { uniqueSuffix } from "../../fs/local/temp-file.ts";
+import { PRIVATE_FILE } from "../../fs/permissions.ts";
 import { Configuration, Setting } from "../api/configuration.ts";
 import { Job, type JobOrigin } from "../api/job.ts";
 import { failedAt } from "../tasks/task-context.ts";
@@ -19,7 +21,7 @@ function writeModule(code: string, folder: string): string {
   const removal = `import { rmSync } from "node:fs"; rmSync(${JSON.stringify(file)});`;
   const text = `import "data:text/javascript,${encodeURIComponent(removal)}";${code.replace(/^#!.*/, "")}`;
   try {
-    writeFileSync(file, text, { flag: "wx", mode: OWNER_ONLY });
+    writeFileSync(file, text, { flag: "wx", mode: PRIVATE_FILE });
   } catch (cause) {
     // A full disk leaves the start of it.
     if (existsSync(file)) rmSync(file);
@@ -31,7 +33,7 @@ function writeModule(code: string, folder: string): string {
 /** Runs a bundled job module's default export, as every thread does, and returns its jobs. */
 export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "position">): Promise<Job[]> {
   const configuration = new Configuration(conf);
-  const file = writeModule(code, configuration.get(Setting.tempDir, tmpdir()));
+  const file = writeModule(code, resolveLocalPath(configuration.get(Setting.tempDir, tmpdir()), "--temp-dir").path);
   let built: unknown;
   try {
     const module: JobModule = await import(pathToFileURL(file).href).finally(() => rmSync(file, { force: true }));

@@ -11,7 +11,7 @@ import { buildJobs } from "./job-module.ts";
 export async function loadJobModule(module: string | URL, args: string[], conf: Configuration): Promise<Job[]> {
   const path = String(module).startsWith("file:") ? fileURLToPath(module) : resolve(module as string);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`there is no job file ${module}`);
-  const origin = { path, code: await bundleJob(path), args: [...args], conf: [...conf] };
+  const origin = { path, ...(await bundleJob(path)), args: [...args], conf: [...conf] };
   const jobs = await buildJobs(origin);
   return jobs.map((job, position) => Object.assign(job, { origin: { ...origin, position } }));
 }

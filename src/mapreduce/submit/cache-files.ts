@@ -1,7 +1,7 @@
 import { UsageError } from "../../errors/errors.ts";
 import { download } from "../../fs/copy.ts";
 import { type FileRef, refTo } from "../../fs/file-ref.ts";
-import type { ClusterOptions } from "../../fs/file-system.ts";
+import type { ClusterOptions, Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { matchGlob } from "../../fs/glob.ts";
 import { localPath } from "../../fs/local/local-file-system.ts";
@@ -10,6 +10,8 @@ import { makeTempFolder } from "../../fs/local/temp-file.ts";
 interface CacheFiles {
   /** Where tasks open them, in the job's order. Each path ends with its file's own name. */
   paths: string[];
+  /** Where they were found. */
+  places: Path[];
   /** What containers must fetch, by those paths. */
   sideFiles: Record<string, FileRef>;
 }
@@ -20,7 +22,7 @@ export async function provideCacheFiles(
   options: ClusterOptions & { tempDir: string; tasksAreRemote: boolean },
   cleanup: DisposableStack,
 ): Promise<CacheFiles> {
-  const files: CacheFiles = { paths: [], sideFiles: {} };
+  const files: CacheFiles = { paths: [], places: [], sideFiles: {} };
   for (const [index, name] of names.entries()) {
     const place = await resolvePath(name, options);
     const [status, ...more] = await matchGlob(place, "the cache file ");
@@ -38,6 +40,7 @@ export async function provideCacheFiles(
       await download(ref, path);
     }
     files.paths.push(path);
+    files.places.push(place.at(status.path));
   }
   return files;
 }

@@ -1,20 +1,57 @@
+import { isDeepStrictEqual } from "node:util";
 import type { InputFile } from "../../format/file-format.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
 import { openFile } from "../../fs/file-ref.ts";
+import type { ClusterOptions } from "../../fs/file-system.ts";
+import { resolvePath } from "../../fs/file-systems.ts";
+import { identityOf, listDataFiles } from "../../fs/glob.ts";
+import { inParallel } from "../../fs/in-parallel.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import type { JobDefinition } from "../api/definition.ts";
+
+/**
+ * For each input, the names of the files to leave out: those that its folder or glob finds, and that another input
+ * also gives to the same mapper in the same format. A file that an input names outright is never left out.
+ */
+export async function findRepeatedFiles(definition: JobDefinition, options: ClusterOptions): Promise<Set<string>[]> {
+  const { inputs } = definition;
+  const uses = inputs.map(({ format = definition.inputFormat, mapper = definition.mapper }) => [format, mapper]);
+  const groups = Map.groupBy(inputs.keys(), (input) => uses.findIndex((use) => isDeepStrictEqual(use, uses[input])));
+  const repeats = inputs.map(() => new Set<string>());
+  async function filesOf(input: number) {
+    if (inputs[input].path === "-") return [];
+    const pattern = await resolvePath(inputs[input].path, options);
+    return (await listDataFiles(pattern)).map((file) => ({
+      input,
+      name: String(pattern.at(file.path)),
+      identity: JSON.stringify(pattern.fs.spec) + identityOf(pattern.fs, file),
+      isNamed: file.path === pattern.path,
+    }));
+  }
+  for (const group of groups.values().filter(({ length }) => length > 1)) {
+    const files = (await inParallel(group, filesOf)).flat();
+    const seen = new Set(files.filter(({ isNamed }) => isNamed).map(({ identity }) => identity));
+    for (const { input, name, identity, isNamed } of files) {
+      if (!isNamed && seen.has(identity)) repeats[input].add(name);
+      seen.add(identity);
+    }
+  }
+  return repeats;
+}
 
 /** Finds the layout of every file of a job's inputs. `open` gets a path, and its format's encoding if it has one. */
 export async function inspectInputs(
   { inputs, inputFormat }: JobDefinition,
   limit: RecordLimit,
   open: (path: string, encoding?: string) => Promise<SeekableFile[]>,
+  repeats: Set<string>[] = [],
 ): Promise<InputFile[]> {
   const buffers = new ReadBuffers(new Kernel(), limit);
   const files: InputFile[] = [];
   for (const [input, { path, format = inputFormat }] of inputs.entries()) {
     for (const { ref, encoding } of await open(path, format.options.encoding)) {
+      if (repeats[input]?.has(ref.name)) continue;
       using file = await openFile(ref);
       const layout = await format.inspect(file, buffers, encoding);
       files.push({ ref, layout, input });

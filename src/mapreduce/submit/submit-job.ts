@@ -4,35 +4,48 @@ import { UsageError } from "../../errors/errors.ts";
 import { InputOpener } from "../../format/input-opener.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
-import { assertWritableFolder, OutputFolder } from "../../fs/output-committer.ts";
+import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
+import { OutputFolder } from "../../fs/output-committer.ts";
 import { Setting } from "../api/configuration.ts";
 import type { Job, JobOrigin } from "../api/job.ts";
 import type { JobSpec } from "../loading/load-program.ts";
 import { JobProgram } from "../tasks/job-program.ts";
 import { provideCacheFiles } from "./cache-files.ts";
 import { JobBudget } from "./job-budget.ts";
-import { inspectInputs } from "./job-inputs.ts";
+import { findRepeatedFiles, inspectInputs } from "./job-inputs.ts";
 import { runnerOptionsOf } from "./runner-options.ts";
 
 /** Folders that jobs of this process wrote. A later job reads them as UTF-8, whatever its other inputs are in. */
 const written: Path[] = [];
 
-/** The places that a job reads: its inputs and its cache files. */
+/** A job's inputs and its cache files, as it names them. */
+export function namesReadBy({ definition }: Job): string[] {
+  return [...definition.inputs.map(({ path }) => path), ...definition.cacheFiles];
+}
+
 export function placesReadBy(job: Job): Promise<Path[]> {
-  const { inputs, cacheFiles } = job.definition;
-  const names = [...inputs.map(({ path }) => path), ...cacheFiles].filter((name) => name !== "-");
+  const names = namesReadBy(job).filter((name) => name !== "-");
   return Promise.all(names.map((name) => resolvePath(name, runnerOptionsOf(job.getConfiguration()))));
+}
+
+export function outputFolderOf(job: Job): Promise<Path> {
+  const { outputPath } = job.definition;
+  if (!outputPath) throw new UsageError("the job has no output; call FileOutputFormat.setOutputPath()");
+  return resolvePath(outputPath, runnerOptionsOf(job.getConfiguration()));
+}
+
+function replaceOptionsOf(job: Job): ReplaceOptions {
+  const overwrite = job.getConfiguration().getBoolean(Setting.overwrite, false);
+  return { overwrite, namedOutputs: [...job.definition.namedOutputs.keys()] };
 }
 
 /** Refuses a job that could not run, before anything is read. Returns its output folder. */
 export async function checkJob(job: Job): Promise<Path> {
-  const { inputs, outputPath } = job.definition;
-  const conf = job.getConfiguration();
+  const { inputs } = job.definition;
   if (inputs.length === 0) throw new UsageError("the job has no input; call FileInputFormat.addInputPath()");
-  if (!outputPath) throw new UsageError("the job has no output; call FileOutputFormat.setOutputPath()");
-  const folder = await resolvePath(outputPath, runnerOptionsOf(conf));
+  const folder = await outputFolderOf(job);
   assertOutside(folder, await placesReadBy(job));
-  await assertWritableFolder(folder, conf.getBoolean(Setting.overwrite, false));
+  await findEarlierOutput(folder, replaceOptionsOf(job));
   return folder;
 }
 
@@ -46,7 +59,7 @@ function assertOutside(folder: Path, inputs: Path[]): void {
 async function portable(origin: JobOrigin): Promise<JobOrigin> {
   const { bundleJob } = await import("../loading/bundle.ts");
   const conf = origin.conf.filter(([name]) => name !== Setting.tempDir);
-  return { ...origin, conf, code: await bundleJob(origin.path, true) };
+  return { ...origin, conf, sources: [], code: (await bundleJob(origin.path, true)).code };
 }
 
 export interface SubmitOptions extends RunControl {
@@ -67,29 +80,24 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   const origin = runner.isRemote && job.origin ? await portable(job.origin) : job.origin;
 
   using cleanup = new DisposableStack();
-  const { paths: cacheFiles, sideFiles } = await provideCacheFiles(definition.cacheFiles, options, cleanup);
+  const { paths: cacheFiles, sideFiles, places } = await provideCacheFiles(definition.cacheFiles, options, cleanup);
   const reducers = job.getNumReduceTasks();
   const settings = { reducers, cacheFiles, sortBytes, mergeWidth, isProfiled, isTraced: !!partialMetrics };
   const program = new JobProgram({ ...settings, definition, conf });
   const data: JobSpec | undefined = origin && { ...settings, origin, conf: [...conf] };
 
   using opener = new InputOpener(options);
-  const files = await inspectInputs(definition, recordLimit, async (path, ownEncoding) => {
+  const open = async (path: string, ownEncoding?: string) => {
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));
     const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
     return opener.open(path, { encoding, native: ["utf8", "latin1"] });
-  });
-  assertOutside(
-    target,
-    opener.found.flatMap(({ place }) => place ?? []),
-  );
+  };
+  const files = await inspectInputs(definition, recordLimit, open, await findRepeatedFiles(definition, options));
+  assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
   const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
 
-  await using folder = await OutputFolder.open(target, {
-    ...options,
-    overwrite: conf.getBoolean(Setting.overwrite, false),
-  });
+  await using folder = await OutputFolder.open(target, { ...options, ...replaceOptionsOf(job) });
   const work: Work = {
     name: job.getJobName(),
     program,
@@ -103,6 +111,6 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   const metrics = await runner.run(work, submit);
   await opener.assertUnchanged();
   await folder.commit();
-  written.push(target.at(target.fs.realPath(target.path)));
+  written.push(target.real);
   return metrics;
 }

@@ -8,6 +8,7 @@ import { untilAborted } from "../../errors/abort.ts";
 import { appendTo, type SharedOutput } from "../../fs/destination.ts";
 import { chunksOf, refTo } from "../../fs/file-ref.ts";
 import type { Path } from "../../fs/file-system.ts";
+import { MAIN_OUTPUT } from "../../fs/job-folder.ts";
 import { TempFile } from "../../fs/local/temp-file.ts";
 import { ThreadPool } from "../local/thread-pool.ts";
 import { assembleRuns, framedChunks } from "./chunks.ts";
@@ -45,6 +46,11 @@ async function concatenate(folder: Path, place: SharedOutput, signal?: AbortSign
     for await (const bytes of chunksOf(refTo(folder, file), { signal }))
       await untilAborted(appendTo(place, bytes), signal);
   }
+}
+
+/** Lets the main output, if it is a folder, provide the `folder` that the containers will commit to. */
+export async function prepareDelivery({ output }: Work, folder: Path): Promise<void> {
+  await ("folder" in output ? output.folder : output.shared[MAIN_OUTPUT]?.parts)?.prepareParts(folder);
 }
 
 /** `folder` holds what the containers committed. Returns the metrics of the client's stages. */

@@ -4,7 +4,7 @@ import { MAP_STAGE, REDUCE_STAGE } from "../../engine/program.ts";
 import type { RunControl } from "../../engine/runner.ts";
 import { quote } from "../../errors/wording.ts";
 import { chunksOf, type FileRef, type StoredFile } from "../../fs/file-ref.ts";
-import type { Content, FileStatus } from "../../fs/file-system.ts";
+import type { Content, FileStatus, Path } from "../../fs/file-system.ts";
 import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 import { fromSpec } from "../../fs/hdfs/webhdfs.ts";
 import { inParallel } from "../../fs/in-parallel.ts";
@@ -105,11 +105,13 @@ export class JobClient {
     plan: ContainerPlan,
     maps: MapTaskPlacement[],
     reduces = 0,
+    prepareOutput?: (folder: Path) => Promise<void>,
   ): Promise<JobResult<Report>> {
     const { memory, overrides } = this.settings;
     const { onNote } = this.control;
     const script = await this.put(taskScript(this.engine, { plan, hdfs: this.access, memory }));
-    const job = { name, runtime: this.runtime, files: { [TASK_SCRIPT]: script }, maps, reduces, memory, overrides };
+    const files = { [TASK_SCRIPT]: script };
+    const job = { name, runtime: this.runtime, files, maps, reduces, memory, overrides, prepareOutput };
     const folder = await this.staging.run(job, {
       onSubmitted: (url) => onNote?.(`running ${quote(name)} on YARN: ${url}`),
       onWaiting: (reason) => onNote?.(`still waiting for YARN: ${reason}`),

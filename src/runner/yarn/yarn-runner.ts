@@ -3,8 +3,9 @@ import type { RunnerOptions } from "../../engine/options.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { fileRefsIn } from "../../fs/file-ref.ts";
+import type { Path } from "../../fs/file-system.ts";
 import { ClusterAddress, splitHdfsUrl } from "../../fs/hdfs/cluster-address.ts";
-import { deliver } from "./delivery.ts";
+import { deliver, prepareDelivery } from "./delivery.ts";
 import { connect } from "./hadoop/cluster.ts";
 import { clientSettings, JobClient } from "./job-client.ts";
 import { planJob } from "./plan.ts";
@@ -27,7 +28,9 @@ export class YarnRunner implements Runner {
     const cluster = await connect(this.addressFor([...outputNames(work), ...inputNames]));
     return JobClient.with(cluster, clientSettings(options, work.resources.memory), control, async (client) => {
       const { plan, placements } = await planJob(client, work, spec, options, signal);
-      const { folder, reports } = await client.run<MetricValues>(work.name, plan, placements, plan.reduces.length);
+      const reduces = plan.reduces.length;
+      const prepare = (parts: Path) => prepareDelivery(work, parts);
+      const { folder, reports } = await client.run<MetricValues>(work.name, plan, placements, reduces, prepare);
       for (const report of reports) work.partialMetrics?.add(report);
       const metrics = await deliver(work, plan, cluster.hdfs.pathTo(folder), signal);
       for (const report of reports) metrics.add(report);

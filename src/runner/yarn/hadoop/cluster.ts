@@ -51,7 +51,8 @@ export async function accessFromNodes({ hdfs, fileSystem, address }: Cluster): P
   const inside = Object.assign(new URL(await hdfs.nameNode.origin()), { hostname: new URL(fileSystem).hostname });
   // A tunnel or a container may publish the port under another number.
   const ports = [inside.port, ...NAMENODE_PORTS].map((port) => Object.assign(new URL(inside), { port }).origin);
-  return { nameNodes: [...new Set([...hdfs.spec.nameNodes, ...ports])], user: address.user };
+  // Tasks write only to the staging folder. Their files get the destination's permissions when they are moved.
+  return { nameNodes: [...new Set([...hdfs.spec.nameNodes, ...ports])], user: address.user, umask: "077" };
 }
 
 /** A path as a URI for Java's side. */

@@ -5,6 +5,7 @@ import { MB } from "../../../errors/sizes.ts";
 import { shellWord } from "../../../errors/wording.ts";
 import { createAtomically } from "../../../fs/copy.ts";
 import type { FileStatus } from "../../../fs/file-system.ts";
+import { resolveLocalPath } from "../../../fs/file-systems.ts";
 import { splitHdfsUrl } from "../../../fs/hdfs/cluster-address.ts";
 import { failedWith } from "../../../fs/hdfs/http.ts";
 import type { Cluster } from "./cluster.ts";
@@ -42,9 +43,10 @@ export async function provideRuntime(
   const extension = choice.match(ARCHIVE)?.[0];
   if (!extension) return { description: `the nodes' own ${choice}`, command: shellWord(choice) };
   const url = splitHdfsUrl(choice);
+  const { path } = url ?? resolveLocalPath(choice, "a --node-runtime that is not in HDFS");
   const archive = url
-    ? await cluster.hdfs.stat(url.path)
-    : existsSync(choice) && (await uploadOnce(cluster, choice, extension, signal));
+    ? await cluster.hdfs.stat(path)
+    : existsSync(path) && (await uploadOnce(cluster, path, extension, signal));
   if (!archive) throw new UsageError(`--node-runtime: there is no file ${choice}`);
   // Node's own archives have one folder at the top.
   const command = `"$(ls -d ${RUNTIME}/bin/node ${RUNTIME}/*/bin/node 2>/dev/null | head -n 1 | grep . || echo ${RUNTIME}/bin/node)"`;

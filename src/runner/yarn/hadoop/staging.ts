@@ -1,8 +1,9 @@
 import { EnvironmentError } from "../../../errors/errors.ts";
-import type { Content, FileStatus } from "../../../fs/file-system.ts";
+import type { Content, FileStatus, Path } from "../../../fs/file-system.ts";
 import { formatConfiguration } from "../../../fs/hdfs/configuration.ts";
 import { failedWith } from "../../../fs/hdfs/http.ts";
 import { uniqueSuffix } from "../../../fs/local/temp-file.ts";
+import { PRIVATE_FOLDER } from "../../../fs/permissions.ts";
 import { assertRoomFor, type JobObserver, killApplication, watchApplication } from "./application.ts";
 import type { Cluster } from "./cluster.ts";
 import { taskContainerMb } from "./container-size.ts";
@@ -24,6 +25,8 @@ interface PipesJob {
   /** The memory limit of each task's Node process, in bytes. */
   memory: number;
   overrides: Record<string, string>;
+  /** May create the job's output folder before the job does. */
+  prepareOutput?(folder: Path): Promise<void>;
 }
 
 /** An HDFS folder for one run's files, and the jobs that use it. `close` kills those jobs and removes the files. */
@@ -45,7 +48,9 @@ export class Staging {
   static async open(cluster: Cluster, signal?: AbortSignal): Promise<Staging> {
     const staging = new Staging(cluster, signal);
     try {
-      await cluster.hdfs.mkdir(cluster.stagingRoot, 0o700);
+      await cluster.hdfs.mkdir(cluster.stagingRoot, PRIVATE_FOLDER);
+      // The root may have existed with a wider mode, and this folder holds the inputs and the output.
+      await cluster.hdfs.mkdir(staging.folder, PRIVATE_FOLDER);
       await cluster.hdfs.mkdir(staging.logFolder);
     } catch (error) {
       if (!failedWith(error, "AccessControlException")) throw error;
@@ -112,6 +117,7 @@ export class Staging {
       archives: archive ? { [RUNTIME]: archive } : {},
       outputFolder: `${this.folder}/${jobIdOf(id)}`,
     };
+    await job.prepareOutput?.(cluster.hdfs.pathTo(description.outputFolder));
     const settings = jobSettings(cluster, description);
     const masterFiles = {
       "job.xml": await this.write(`${jobFolder}/job.xml`, formatConfiguration(settings)),
