@@ -38,7 +38,7 @@ module.exports = {
     forbid(
       "only-a-format-scans-its-files",
       { path: "^src/", pathNot: "^src/format/" },
-      { path: "^src/format/(text/(text-reader|text-layout|line-counter)|csv/(csv-format|titles))" },
+      { path: "^src/format/(text/(text-reader|text-layout|line-counter)|csv/(csv-format|table-rules))" },
     ),
     forbid("examples-use-the-public-entry", { path: "^examples/" }, { path: "^src/", pathNot: "^src/index\\.ts$" }),
     forbid("no-cycles", {}, { circular: true }),

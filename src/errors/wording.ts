@@ -1,17 +1,29 @@
 const LONGEST_QUOTE = 80;
 
-/** Control characters, and the marks that reorder text on screen. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
-const UNPRINTABLE = /[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+/** All but printable ASCII and the line feed. */
+const UNUSUAL = /[^\n -~]/gu;
+/** Control and format characters, spaces, blank glyphs, and halves of surrogate pairs. */
+const INVISIBLE = "[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Z}\\p{Default_Ignorable_Code_Point}\\u2800]";
+/** It is made on first use, since a pattern of Unicode properties would slow every start. */
+let invisible: RegExp | undefined;
 
-/** Makes text safe for a terminal: nothing in it can move the cursor. Line feeds stay. */
+function escaped(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Escapes every invisible character but the space and the line feed, so text hides nothing and moves no cursor. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(UNUSUAL, (char) => {
+    invisible ??= new RegExp(INVISIBLE, "u");
+    return invisible.test(char) ? escaped(char) : char;
+  });
 }
 
 /** A user's text as it appears in a message: quoted, escaped and short. */
 export function quote(text: string): string {
-  return printable(JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text));
+  const quoted = JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text);
+  // A letter with a separate accent looks the same as the composed letter.
+  return printable(quoted.normalize() === quoted ? quoted : quoted.replace(UNUSUAL, escaped));
 }
 
 /** 1234567 as 1,234,567. `toLocaleString` would load ICU's data, which takes longer than a small join. */

@@ -1,13 +1,14 @@
 import { closest } from "fastest-levenshtein";
 import { UsageError } from "../errors/errors.ts";
 import { quote, withCommas } from "../errors/wording.ts";
+import { composed, trimSpaces } from "../kernel/unicode.ts";
 
 const LISTED_COLUMNS = 20;
 const COMPARED_CHARACTERS = 200;
 
 /** Normalises a name for matching: ignores case, surrounding spaces and Unicode normalisation form. */
 export function looseName(name: string): string {
-  return name.trim().toLowerCase().normalize();
+  return composed(trimSpaces(name).toLowerCase());
 }
 
 /** Whether a column is given by a number, which is its position from 1 unless a column has that name. */
@@ -15,7 +16,7 @@ export function isPosition(column: string): boolean {
   return /^\s*\d+\s*$/.test(column);
 }
 
-/** Finds a table's columns by name: exactly, or else ignoring case and outer spaces. */
+/** Finds a table's columns by name: exactly, or else ignoring outer spaces, or else ignoring case too. */
 export class ColumnFinder {
   private readonly exact = new Map<string, number[]>();
   private readonly loose = new Map<string, number[]>();
@@ -34,7 +35,11 @@ export class ColumnFinder {
 
   /** Every column that matches the name. */
   matches(name: string): number[] {
-    return this.exact.get(name) ?? this.loose.get(looseName(name)) ?? [];
+    const exact = this.exact.get(name);
+    if (exact) return exact;
+    const loose = this.loose.get(looseName(name)) ?? [];
+    const sameCase = loose.filter((column) => trimSpaces(this.names[column]) === trimSpaces(name));
+    return sameCase.length > 0 ? sameCase : loose;
   }
 
   /** The only column that matches the name. `advice` is appended to the error if none does. */

@@ -23,8 +23,10 @@ export interface Layout {
   skippedLines: number;
   /** Whether a field can contain a line break, in which case `guessRowStart` can be wrong. */
   hasAmbiguousBreaks?: boolean;
-  /** Whether every file that begins with the same `start` bytes has this layout too. */
+  /** Whether a file has this layout too if it begins with the same `start` bytes, and its first row is not bad. */
   isReusable?: boolean;
+  /** If the file lacks even a header, the error for that. It is reported only if no file of the input has one. */
+  emptyFault?: string;
 }
 
 export interface InputFile {
@@ -52,6 +54,13 @@ export interface Remedies {
   /** The options with which the user states whether there is a header. */
   header: string;
   quotes: string;
+  /** The option that keeps RFC 4180's reading of quotes. */
+  keepQuotes: string;
+  /** Contains the placeholder COUNT, which is replaced by the number of lines. */
+  footer: string;
+  comment: string;
+  escape: string;
+  rowNames: string;
   shortRow: string;
   longRow: string;
 }
@@ -66,9 +75,16 @@ export interface ReadOptions {
   delimiter?: string;
   /** The number of lines to skip at the top of the file. */
   skip?: number;
+  skipFooter?: number;
+  comment?: string;
+  rowNames?: boolean;
+  /** True keeps RFC 4180's reading even where quotes may have merged rows. */
   quotes?: boolean;
+  escape?: "backslash" | "none";
   padRows?: boolean;
 }
+
+export const UNKNOWN_ROW_START = -1;
 
 /** Reads one file's rows into kernel memory, a batch at a time. Disposing of it closes the file. */
 export interface RowReader extends Disposable {
@@ -81,7 +97,7 @@ export interface RowReader extends Disposable {
   readonly batchBytes: number;
   /** Whether the batch is one row of the wrong width. `rows` is then 0. */
   readonly isBadRow: boolean;
-  /** The blank lines that were skipped since `seek`, and those above the first row if the range starts there. */
+  /** The lines that were skipped since `seek`. A range from the first row also counts those around the table. */
   readonly skippedLines: number;
   /** Whether errors get a line number. That rereads the file, so a caller that ignores errors turns it off. */
   findsLines: boolean;
@@ -102,7 +118,10 @@ export interface RowReader extends Disposable {
   prefetch(range: ByteRange): Promise<void>;
   /** Guesses the first row start at or after `offset` from the nearby bytes alone. */
   guessRowStart(offset: number): Promise<number>;
-  /** The first row start at or after the range's end. The range starts at a row, or else at a wrong guess of one. */
+  /**
+   * The first row start at or after the range's end. The range starts at a row, or else at a wrong guess of one.
+   * It is UNKNOWN_ROW_START if it cannot be found from that guess.
+   */
   findRowStart(range: ByteRange, startsAtWrongGuess?: boolean): Promise<number>;
 }
 

@@ -1,5 +1,6 @@
 // The table of formats. A new format is a new folder and a new line here.
 
+import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
 import { CSV_INPUT, CSV_OUTPUT } from "./csv/csv-format.ts";
 import type { FileFormat, InputFile, RowReader } from "./file-format.ts";
@@ -29,4 +30,10 @@ export async function openReader(
   const reader = INPUT_FORMATS[layout.format].open(await openFile(ref), layout, buffers);
   reader.seek(layout.start, ref.size);
   return reader;
+}
+
+/** An empty file among the files of an input holds no rows. Throws if all are empty and a header was expected. */
+export function assertSomeHeader(files: readonly InputFile[]): void {
+  const fault = files[0]?.layout.emptyFault;
+  if (fault && files.every(({ layout }) => layout.emptyFault)) throw new DataError(files[0].ref.name, undefined, fault);
 }

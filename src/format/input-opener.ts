@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { untilAborted } from "../errors/abort.ts";
 import { cannot, DataError } from "../errors/errors.ts";
 import { clamp, KB, MB } from "../errors/sizes.ts";
-import { assertUnchanged, chunksOf, type FileRef, openFile } from "../fs/file-ref.ts";
+import { assertUnchanged, chunksOf, type FileRef, openFile, readSome } from "../fs/file-ref.ts";
 import type { ClusterOptions } from "../fs/file-system.ts";
 import { type FoundInput, findInputs } from "../fs/find-inputs.ts";
 import { freedAfterUse } from "../fs/free-buffers.ts";
@@ -13,7 +13,7 @@ import type { NativeEncoding } from "../writable/short-text.ts";
 import { decompress, isCompressed } from "./compression.ts";
 import { inputFormatFor } from "./formats.ts";
 import type { RecordLimit } from "./read-buffers.ts";
-import { asBytes, type ByteStream, nativeEncoding, toUtf8 } from "./text/encoding.ts";
+import { asBytes, type ByteStream, declaredEncoding, MARK_BYTES, nativeEncoding, toUtf8 } from "./text/encoding.ts";
 import { tooLongFault } from "./text/faults.ts";
 import { lineAt } from "./text/line-counter.ts";
 
@@ -113,7 +113,7 @@ export class InputOpener implements Disposable {
     if ("stream" in input) return this.copy(name, freedAfterUse(this.track(input.stream())), options);
     const { ref, place } = input;
     const encoding = inPlace(name, options);
-    if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote))
+    if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote) && !(await isUtf16(ref)))
       return { ref, encoding };
     return this.copy(name, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
   }
@@ -130,9 +130,8 @@ export class InputOpener implements Disposable {
     const bytes = isCompressed(name) ? decompress(name, stream, clamp(INFLATION * size, KB, this.chunkBytes)) : stream;
     const encoding = inPlace(name, options);
     const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
-    const ref = await this.append(name, encoding ? bytes : toUtf8(bytes, options.encoding), file).catch(
-      cannot(`read ${name}`),
-    );
+    const text = inputFormatFor(name).isBinary ? bytes : toUtf8(bytes, encoding ? undefined : options.encoding);
+    const ref = await this.append(name, text, file).catch(cannot(`read ${name}`));
     this.idle.push(file);
     return { ref, encoding: encoding ?? "utf8" };
   }
@@ -155,6 +154,11 @@ export class InputOpener implements Disposable {
     }
     return ref;
   }
+}
+
+async function isUtf16(ref: FileRef): Promise<boolean> {
+  using file = await openFile(ref);
+  return declaredEncoding(await readSome(file, 0, MARK_BYTES)) === "utf-16";
 }
 
 function inPlace(name: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {

@@ -11,6 +11,7 @@ import {
   valued,
 } from "../engine/options.ts";
 import type { RunControl } from "../engine/runner.ts";
+import { ESCAPES } from "../format/csv/csv-options.ts";
 import type { OutputPlace } from "../fs/destination.ts";
 
 /** A file, a folder, a glob, `-` for standard input, or a stream of bytes. */
@@ -69,15 +70,20 @@ const OUTPUT_OPTIONS = {
 };
 
 const SIDE_OPTIONS = {
-  delimiter: valued("char", "the delimiter (default: comma, semicolon, tab or |, detected per file)", { short: "d" }),
+  delimiter: valued("text", "the delimiter, such as ; or :: or \\001 (default: detected per file)", { short: "d" }),
   encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
   header: flag("the first row names the columns"),
   noHeader: flag("the first row is data"),
   skip: valued<number | string>("lines", "skip this many lines at the top of each file"),
+  skipFooter: valued<number | string>("lines", "skip this many lines at the end of each file"),
+  comment: valued("char", "skip the lines that start with this character"),
+  rowNames: flag("the header has no name for the first column, as R writes it"),
+  quotes: flag("read a quoted field of several lines as one, even if each line looks like a row"),
+  noQuotes: flag("read quotes as plain text"),
+  escape: oneOf(ESCAPES, "whether a backslash escapes quotes, as in MySQL's exports"),
 };
 
 const READ_OPTIONS = {
-  noQuotes: flag("read quotes as plain text"),
   padRows: flag("fill short rows with empty fields"),
   badRows: valued<JoinOutput>("file", "write rows of the wrong width to this file instead of failing"),
 };
@@ -102,9 +108,9 @@ export const JOIN_OPTION_GROUPS = {
 /** The forms of SIDE_OPTIONS for one side, such as `leftSkip`. */
 export const ONE_SIDED_OPTIONS: OptionTable = Object.fromEntries(
   SIDE_NAMES.flatMap((side) =>
-    Object.entries(SIDE_OPTIONS).map(([name, { value }]) => [
+    Object.entries(SIDE_OPTIONS).map(([name, { value, choices }]) => [
       side + name[0].toUpperCase() + name.slice(1),
-      { value, help: "" },
+      { value, choices, help: "" },
     ]),
   ),
 );

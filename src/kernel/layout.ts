@@ -3,8 +3,12 @@
 export const TAB = 9;
 export const LF = 10;
 export const CR = 13;
+/** DOS ends a file with it. */
+export const CTRL_Z = 26;
 export const SPACE = 32;
 export const QUOTE = 34;
+export const COMMA = 44;
+export const BACKSLASH = 92;
 
 /** Loops read and write whole vectors, so every buffer is followed by this many spare bytes. */
 export const SLACK = 128;
@@ -38,6 +42,17 @@ export const READ_QUOTES = 1;
 export const SKIP_BLANK = 2;
 export const PAD_SHORT = 4;
 export const AT_END_OF_FILE = 8;
+export const READ_ESCAPES = 16;
+export const LONG_DELIMITER = 32;
+/** With either of these, the index is not valid until `rewriteRows` has run. */
+export const NEEDS_REWRITE = READ_ESCAPES | LONG_DELIMITER;
+/** Every row ends with a delimiter, which adds no column. */
+export const TRAILING_DELIMITER = 64;
+/** These two allow STOP_MERGED_ROWS and STOP_BACKSLASH. */
+export const DOUBT_QUOTES = 128;
+export const DOUBT_BACKSLASHES = 256;
+/** The line before the first one that is scanned may be blank. */
+export const MAY_FOLLOW_BLANK = 512;
 
 // Why `scan` stopped. With any code but the first, the cause is the row at `results.next`.
 export const STOP_DONE = 0;
@@ -47,9 +62,16 @@ export const STOP_UNCLOSED_QUOTE = 3;
 export const STOP_TEXT_AFTER_QUOTE = 4;
 export const STOP_TOO_LONG = 5;
 export const STOP_TOO_WIDE = 6;
+/** A quoted field reads well only if a backslash escapes a quote. */
+export const STOP_BACKSLASH = 7;
+/** A quoted field spans lines that are full rows by themselves. */
+export const STOP_MERGED_ROWS = 8;
+/** The row holds the dialect's names, and may follow a blank line. */
+export const STOP_HOLDS_NAMES = 9;
 
 // The start of memory. The bytes before the results stay 0, so that a loop may read through a null pointer.
 export const RESULTS_ADDRESS = 64;
+export const DIALECT_ADDRESS = 192;
 /** Space that a function may use while it runs. */
 export const SCRATCH_ADDRESS = 256;
 /** A cache of `foldChar`, with a word for each character below U+10000. A word is 0 until it is first needed. */

@@ -8,7 +8,7 @@ import { describeFindings } from "./findings-summary.ts";
 
 const RARE_OUTCOMES = {
   emptyKey: "with an empty key",
-  skipped: "skipped (blank or above the header)",
+  skipped: "skipped (blank or not data)",
   setAside: "set aside",
 };
 

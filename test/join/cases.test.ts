@@ -1,5 +1,6 @@
 // Each folder in cases/ is one trap. Its case.json gives `args` and the `exit` status, and may name a file for `stdin`,
-// the expected `stdout`, texts that `stderrHas`, `files` that are written, and inputs that stay `unchanged`.
+// the expected `stdout`, texts that `stderrHas` or `stderrLacks`, `files` that are written, and inputs that stay
+// `unchanged`.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -24,6 +25,7 @@ test.for(readdirSync(CASES).filter((name) => !name.startsWith(".")))("%s", async
     stdin,
     stdout,
     stderrHas = [],
+    stderrLacks = [],
     files: written = {},
     unchanged = [],
   } = JSON.parse(files["case.json"]);
@@ -31,6 +33,7 @@ test.for(readdirSync(CASES).filter((name) => !name.startsWith(".")))("%s", async
   expect(result.code, result.stderr).toBe(exit);
   if (stdout) expect(table(result.stdout)).toEqual(table(files[stdout]));
   for (const text of stderrHas) expect(result.stderr).toContain(text);
+  for (const text of stderrLacks) expect(result.stderr).not.toContain(text);
   for (const [made, expected] of Object.entries(written))
     expect(table(result.read(made))).toEqual(table(files[expected]));
   for (const input of unchanged) expect(result.read(input)).toBe(String(files[input]));

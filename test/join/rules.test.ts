@@ -70,7 +70,7 @@ const REFUSALS = [
   ["--on id --unmatched-left ./r", {}, 2, /would replace the input r/],
   ["--on id -o x --stats x", {}, 2, /two outputs go to x/],
   ["--on 1 --no-header", { l: "1,2;3\n4,5;6\n" }, 2, /"," and ";" each fit.* -d /],
-  ["--on id", { r: latin1("id,b\n1,p\n2,é\n") }, 1, /r:3: .*try --right-encoding windows-1252, or --encoding for both files/],
+  ["--on id", { r: latin1("id,b\n1,p\n2,é\n") }, 1, /r:3: .*try --right-encoding windows-1252, which is --encoding for this side alone/],
   ["--on id", { r: 'id,b\n1,"p,q" r\n' }, 1, /r:2: .*text follows its closing quote/],
   ["--on id", { r: 'id,b\n1,"p\n2,q\n' }, 1, /r:2: a quote opens here and never closes/],
   ["--on id --pad-rows", { r: "id,b\n\n1,p,q\n" }, 1, /r:3: 3 fields where the header has 2.*--bad-rows/],
@@ -112,8 +112,8 @@ test.for(STRATEGIES)("the account of %s gives every row a fate", async (strategy
   const files = { l: "Title\nid,a\n1,x\n,\n2,y\n,z\nshort\n", r: `${R} \n4,"too\nlong",row\n` };
   const { stderr, read } = await run(`--on id --bad-rows bad --stats stats --strategy ${strategy}`, files);
   expect(stderr.split("\n").slice(0, 3)).toEqual([
-    "left:   6 rows = 1 matched + 1 unmatched + 1 with an empty key + 2 skipped (blank or above the header) + 1 set aside",
-    "right:  4 rows = 1 matched + 1 unmatched + 1 skipped (blank or above the header) + 1 set aside",
+    "left:   6 rows = 1 matched + 1 unmatched + 1 with an empty key + 2 skipped (blank or not data) + 1 set aside",
+    "right:  4 rows = 1 matched + 1 unmatched + 1 skipped (blank or not data) + 1 set aside",
     "output: 1 row (inner join)",
   ]);
   expect(JSON.parse(read("stats"))).toMatchObject({ strategy, outputRows: 1, left: { rows: 6, setAside: 1 } });

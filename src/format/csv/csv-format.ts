@@ -14,7 +14,7 @@ import { csvLine } from "./csv-line.ts";
 async function firstLine(reader: TextReader, layout: TextLayout): Promise<string> {
   reader.seek(layout.start, reader.file.size, { ...layout, columns: 0, padRows: false });
   while ((await reader.next(true)) && !reader.isBadRow);
-  return reader.isBadRow ? reader.batchText().toString().trimEnd() : "";
+  return reader.isBadRow ? reader.badRowText() : "";
 }
 
 /** If the user has not said whether there is a header, it is inferred from the columns that they name. */

@@ -1,15 +1,14 @@
 // CSV that mrjoin reads back from memory: the join's own output, sampled keys, and lists in options.
 
 import { DataError } from "../../errors/errors.ts";
+import { COMMA } from "../../kernel/layout.ts";
 import type { InputFile } from "../file-format.ts";
 import { openReader } from "../formats.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
 import { JOB_REMEDIES, type TextLayout } from "../text/text-layout.ts";
 
-const COMMA = 44;
-
 /** Rows of `columns` fields each, with no header. */
-export function csvInMemory(name: string, bytes: Uint8Array, columns: number, delimiter = COMMA): InputFile {
+export function csvInMemory(name: string, bytes: Uint8Array, columns: number, delimiter: number = COMMA): InputFile {
   const shape = { columns, delimiter, quotes: true, padRows: false, keepsBlank: true, start: 0, skippedLines: 0 };
   const layout: TextLayout = { ...shape, format: "csv", encoding: "utf8", remedies: JOB_REMEDIES };
   return { ref: { name, size: bytes.length, bytes }, layout, input: 0 };

@@ -20,10 +20,18 @@ export interface CsvInputOptions extends InputOptions {
   header?: boolean;
   /** By default comma, semicolon, tab or bar, found per file. */
   delimiter?: string;
-  /** False makes quotes plain text. */
+  /** False makes quotes plain text. True accepts a quoted field whose lines each look like a row. */
   quotes?: boolean;
+  /** Whether a backslash escapes quotes, as in MySQL's exports. By default, a field that needs this is an error. */
+  escape?: "backslash" | "none";
   /** The number of lines to skip at the top of each file. */
   skip?: number;
+  /** The number of lines to skip at the end of each file. */
+  skipFooter?: number;
+  /** Lines that start with this character are skipped. */
+  comment?: string;
+  /** The header has no name for the first column, as R writes it. */
+  rowNames?: boolean;
   /** Fills short rows with empty fields. */
   padRows?: boolean;
 }

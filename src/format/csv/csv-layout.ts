@@ -1,154 +1,174 @@
-// Finds a CSV file's delimiter, its header and where its rows start.
+// Makes a CSV file's layout from the user's options and the rules in table-rules.ts, or refuses the file.
 
 import { DataError, UsageError } from "../../errors/errors.ts";
-import { KB } from "../../errors/sizes.ts";
-import { quote } from "../../errors/wording.ts";
-import { type OpenFile, readSome } from "../../fs/file-ref.ts";
-import { LF } from "../../kernel/layout.ts";
+import { parseCount } from "../../errors/sizes.ts";
+import { plural, quote } from "../../errors/wording.ts";
+import { readSome } from "../../fs/file-ref.ts";
+import { COMMA, LF } from "../../kernel/layout.ts";
+import { trimSpaces } from "../../kernel/unicode.ts";
+import { ColumnFinder } from "../columns.ts";
 import type { ReadOptions } from "../file-format.ts";
-import type { TextLayout } from "../text/text-layout.ts";
+import { findFooter } from "../text/lines-before.ts";
+import { delimiterOf, type HeaderLine, type TextLayout } from "../text/text-layout.ts";
 import type { TextReader } from "../text/text-reader.ts";
-import { assertNoPreamble, findHeader, MAX_PREAMBLE_LINES, type SampleRow } from "./preamble.ts";
+import { checkComment, ESCAPES, isOneAsciiCharacter, parseDelimiter } from "./csv-options.ts";
+import { findHashLines, readSample, SAMPLE_BYTES, type Sample, type SampleRow, skipLines } from "./sample.ts";
+import * as rules from "./table-rules.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const DELIMITER_NAMES: Record<string, string> = { tab: "\t", "\\t": "\t", comma: ",", semicolon: ";", space: " " };
-const SAMPLE_ROWS = 60;
-const SAMPLE_BYTES = 256 * KB;
-/** Excel's way to name the delimiter. Saved again, the line gains quotes or trailing delimiters. */
-const SEP_LINE = /^"?sep=(.)"?[,;\t|]*$/i;
+/** Without key columns, a second table is recognised by half of this many names. */
+const COMPARED_NAMES = 16;
 
-export interface CsvOptions extends Pick<ReadOptions, "delimiter" | "skip" | "quotes" | "padRows"> {
+export interface CsvOptions extends Omit<ReadOptions, "encoding" | "remedies" | "header"> {
   /** "if-named" takes a line for the header only if it holds all of `named`. */
   header: boolean | "if-named";
   /** Names that the header is known to contain. They identify the header line and the delimiter. */
   named: readonly string[];
 }
 
-/** The first rows of the file, parsed with one candidate delimiter. */
-interface Sample {
-  delimiter: string;
-  rows: SampleRow[];
-  /** The header's index in `rows`, or -1. */
-  header: number;
-  /** The commonest width, and the share of rows from the header on that have it. */
-  width: number;
-  agreement: number;
-  skippedLines: number;
-  parseError?: unknown;
+/** The part of a layout that the options alone decide. */
+async function givenLayout({ file }: TextReader, text: TextLayout, options: CsvOptions): Promise<TextLayout> {
+  const { quotes = true, escape: escaping, comment, skipFooter = 0 } = options;
+  checkComment(comment, text.remedies.comment);
+  if (escaping !== undefined && !ESCAPES.includes(escaping))
+    throw new UsageError(`\`escape\` takes one of ${ESCAPES.join(", ")}, not ${quote(String(escaping))}`);
+  const footerLines = parseCount(skipFooter, "`skipFooter`", 0);
+  const escapes = escaping === "backslash";
+  return {
+    ...text,
+    format: "csv",
+    quotes,
+    escapes,
+    comment,
+    hasAmbiguousBreaks: quotes || escapes,
+    doubtsQuotes: options.quotes === undefined,
+    doubtsBackslashes: escaping === undefined,
+    footer: footerLines > 0 ? await findFooter(file, text.start, footerLines) : undefined,
+  };
 }
 
-/** The byte that a user's spelling of a delimiter stands for. */
-export function parseDelimiter(text: string, option: string): number {
-  const char = Object.hasOwn(DELIMITER_NAMES, text) ? DELIMITER_NAMES[text] : text;
-  if (char.length === 1 && char < "\x80" && !'"\r\n'.includes(char)) return char.charCodeAt(0);
-  throw new UsageError(`${option} takes one ASCII character other than a quote, or "tab", not ${quote(text)}`);
+function withDelimiter(layout: TextLayout, delimiter: string): TextLayout {
+  const { encoding, escapes, comment, remedies } = layout;
+  const isWritable = Buffer.from(delimiter, encoding).toString(encoding) === delimiter;
+  if (!isWritable || (escapes && delimiter.includes("\\")) || delimiter === comment) {
+    const other = isWritable ? "the escape or comment character" : `text in ${encoding}`;
+    throw new UsageError(`the delimiter ${quote(delimiter)} clashes with ${other}; check ${remedies.delimiter}`);
+  }
+  if (isOneAsciiCharacter(delimiter)) return { ...layout, delimiter: delimiter.charCodeAt(0) };
+  return { ...layout, delimiter: COMMA, longDelimiter: delimiter };
 }
 
-async function read(
+/** Samples the file with each delimiter that it may have. */
+async function readSamples(reader: TextReader, base: TextLayout, options: CsvOptions): Promise<Sample[]> {
+  const { file } = reader;
+  const sep = await skipLines(reader, base, options.skip ?? 0);
+  const given = options.delimiter ?? sep;
+  const hashLines = options.header === false || base.comment === "#" ? undefined : await findHashLines(reader, base);
+  if (given !== undefined) {
+    return [await readSample(reader, withDelimiter(base, parseDelimiter(given, base.remedies.delimiter)), hashLines)];
+  }
+  // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
+  const whole = file.size <= SAMPLE_BYTES ? await readSome(file, 0, file.size) : undefined;
+  const present = DELIMITERS.filter((one, at) => at === 0 || !whole || whole.includes(one));
+  const samples: Sample[] = [];
+  for (const one of present)
+    samples.push(await readSample(reader, { ...base, delimiter: one.charCodeAt(0) }, hashLines));
+  return samples;
+}
+
+function headerLine({ text }: SampleRow, names: string[], keys: readonly string[] = []): HeaderLine {
+  const finder = new ColumnFinder("", names);
+  const atKeys = keys.map((key) => names[finder.matches(key)[0] ?? Number(key) - 1] ?? key);
+  const keyNames = (keys.length > 0 ? atKeys : names.slice(0, COMPARED_NAMES)).map(trimSpaces).filter(Boolean);
+  return { text, keyNames, namesNeeded: keys.length > 0 ? keyNames.length : Math.ceil(keyNames.length / 2) };
+}
+
+async function twoHeadersError(reader: TextReader, [first, second]: SampleRow[]): Promise<DataError> {
+  const [above, below] = [await reader.lineAt(first.start), await reader.lineAt(second.start)];
+  const problem = `the header could be line ${above}, ${quote(first.text)}, or line ${below}, ${quote(second.text)}`;
+  const remedy = `give the number of lines above it, ${above - 1} or ${below - 1}, with ${reader.layout.remedies.skip}`;
+  return new DataError(reader.file.name, below, `${problem}; ${remedy}`);
+}
+
+async function titleError(
   reader: TextReader,
-  base: TextLayout,
-  delimiter: string,
-  named: readonly string[],
-): Promise<Sample> {
-  // With no columns expected, every row is ragged and so arrives alone, whatever its width.
-  reader.seek(base.start, reader.file.size, { ...base, delimiter: delimiter.charCodeAt(0), columns: 0 });
-  const rows: SampleRow[] = [];
-  let parseError: unknown;
-  try {
-    while (
-      rows.length < SAMPLE_ROWS &&
-      (rows.at(-1)?.end ?? 0) - (rows[0]?.end ?? 0) < SAMPLE_BYTES &&
-      (await reader.next(true))
-    ) {
-      const { raggedFields: width, batchStart: start, position: end, skippedLines } = reader;
-      const fields = width && rows.length <= MAX_PREAMBLE_LINES ? reader.copyBatch().fields(0) : [];
-      if (width) rows.push({ width, start, end, linesAbove: rows.length + skippedLines, fields });
-    }
-  } catch (error) {
-    if (!(error instanceof DataError)) throw error;
-    parseError = error;
-  }
-  const header = findHeader(rows, named);
-  const widths = rows.slice(Math.max(0, header)).map((row) => row.width);
-  const counts = new Map<number, number>();
-  for (const width of widths) counts.set(width, (counts.get(width) ?? 0) + 1);
-  const share = (width: number): number => (counts.get(width) ?? 0) / widths.length;
-  const width = [...counts.keys()].reduce(
-    (best, next) => (share(next) > share(best) || (share(next) === share(best) && next > best) ? next : best),
-    0,
-  );
-  return { delimiter, rows, header, width, agreement: share(width), skippedLines: reader.skippedLines, parseError };
+  { fields: [text], start }: SampleRow,
+  hasHeader: boolean,
+): Promise<DataError> {
+  const { skip, comment } = reader.layout.remedies;
+  const [role, place] = hasHeader ? ["a header", "the header"] : ["a row", "the first row"];
+  const problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place} with ${skip}`;
+  const orComments = text.startsWith("#") ? `, or skip comments with ${comment}` : "";
+  return new DataError(reader.file.name, await reader.lineAt(start), `${problem} (0 if there are none)${orComments}`);
 }
 
-/** Picks the sample whose header has the known names, or else the one whose rows agree best in width. */
-function choose(samples: Sample[], file: OpenFile, base: TextLayout): Sample {
-  const named = samples.filter(({ header }) => header >= 0);
-  const namedTables = named.filter(({ rows, header }) => rows[header].width > 1);
-  if (named.length > 0 && namedTables.length === 0) return named[0];
-  const tables =
-    namedTables.length > 0 ? namedTables : samples.filter(({ rows, width }) => width > 1 || rows[0]?.width > 1);
-  const best = Math.max(...tables.map((table) => (table.width > 1 ? table.agreement : 0)));
-  let fitting = tables.filter((table) => (table.width > 1 ? table.agreement : 0) === best);
-  if (fitting.some(({ parseError }) => !parseError)) fitting = fitting.filter(({ parseError }) => !parseError);
-  if (fitting.length > 1 && best === 1) {
-    const both = fitting.map(({ delimiter }) => quote(delimiter)).join(" and ");
-    throw new UsageError(
-      `${file.name}: ${both} each fit as the delimiter; name the right one with ${base.remedies.delimiter}`,
-    );
-  }
-  return fitting[0] ?? samples[0];
-}
-
-/** Skips `skip` lines and a `sep=` line, and returns the delimiter that the latter names. */
-async function skipPreamble(reader: TextReader, layout: TextLayout, skip: number): Promise<string | undefined> {
-  // Read as Latin-1, so that skipped lines need not be valid UTF-8.
-  const lines: TextLayout = { ...layout, encoding: "latin1" };
-  let named: string | undefined;
-  for (let line = 0; line <= skip && layout.start < reader.file.size; line++) {
-    reader.seek(layout.start, layout.start + 1, lines);
-    while ((await reader.next()) && reader.rows === 0);
-    const sep = SEP_LINE.exec(reader.copyBatch().field(0, 0))?.[1];
-    named ??= sep;
-    if (line === skip && !sep) break;
-    layout.start = reader.position;
-    layout.skippedLines++;
-  }
-  return named;
+/** The header of a file in which no line holds the known names, or undefined if the file has none. */
+async function unnamedHeader(
+  reader: TextReader,
+  rows: SampleRow[],
+  options: CsvOptions,
+): Promise<SampleRow | undefined> {
+  const hasHeader = options.header === true;
+  if (options.skip !== undefined) return hasHeader ? rows[0] : undefined;
+  const lines = hasHeader ? rules.linesBelowComments(rows) : [rows[0]];
+  // With known names, the error for the one that is missing says more.
+  if (lines.length > 1 && options.named.length === 0) throw await twoHeadersError(reader, lines);
+  const [first] = lines;
+  if (rules.startsWithTitle(rows.slice(rows.indexOf(first)), hasHeader, !!options.padRows))
+    throw await titleError(reader, first, hasHeader);
+  return hasHeader ? first : undefined;
 }
 
 /** The layout of a CSV file, given its layout as plain text. */
 export async function csvLayout(reader: TextReader, text: TextLayout, options: CsvOptions): Promise<TextLayout> {
   const { file } = reader;
-  const base = { ...text, format: "csv" };
-  const sep = await skipPreamble(reader, base, options.skip ?? 0);
-  base.quotes = base.hasAmbiguousBreaks = options.quotes ?? true;
-  const given = options.delimiter ?? sep;
-  const candidates =
-    given === undefined ? DELIMITERS : [String.fromCharCode(parseDelimiter(given, base.remedies.delimiter))];
+  const { remedies } = text;
+  const samples = await readSamples(reader, await givenLayout(reader, text, options), options);
   const named = options.header === false ? [] : options.named;
-  const samples: Sample[] = [];
-  // In a small file, sniffing is much of the work, and a delimiter that is nowhere in it need not be tried.
-  const whole = file.size <= SAMPLE_BYTES ? await readSome(file, 0, file.size) : undefined;
-  const present = candidates.filter((candidate, at) => at === 0 || !whole || whole.includes(candidate));
-  for (const candidate of present) samples.push(await read(reader, base, candidate, named));
-  const { delimiter, rows, header, skippedLines, parseError } = choose(samples, file, base);
-  const layout = { ...base, delimiter: delimiter.charCodeAt(0), padRows: options.padRows ?? false };
-
-  // Throw if the error may hide the header. Later errors are left to the tasks, which report the first in the file.
-  if (parseError && (rows.length === 0 || (header < 0 && named.length > 0 && options.header === true)))
-    throw parseError;
-  if (rows.length === 0) {
-    if (options.header !== true) return { ...layout, columns: 0, start: file.size, skippedLines };
-    throw new DataError(
-      file.name,
-      undefined,
-      `is empty, without even a header; if that is expected, use ${base.remedies.noHeader}`,
+  const findLines = options.skip === undefined ? rules.linesWithNames : rules.lineAfterSkip;
+  const linesOfSamples = samples.map(({ rows }) => (named.length > 0 ? findLines(rows, named) : []));
+  const fitting = rules.delimitersThatFit(
+    samples,
+    linesOfSamples.map((lines) => lines.at(-1)),
+    options.rowNames,
+  );
+  if (fitting.length > 1) {
+    const both = fitting.map(({ layout }) => quote(delimiterOf(layout))).join(" and ");
+    throw new UsageError(
+      `${file.name}: ${both} each fit as the delimiter; name the right one with ${remedies.delimiter}`,
     );
   }
-  if (header < 0 && options.skip === undefined) await assertNoPreamble(file, rows, layout, options.header === true);
-  if (header < 0 && options.header !== true) return { ...layout, columns: rows[0].width };
-  const { fields, end, linesAbove } = rows[Math.max(0, header)];
-  // A header that ends with CR may be the first half of another file's CRLF.
-  const isReusable = (await readSome(file, end - 1, 1))[0] === LF;
-  return { ...layout, columns: fields.length, names: fields, start: end, skippedLines: linesAbove, isReusable };
+  const [sample] = fitting;
+  const { rows, skippedLines, parseError } = sample;
+  const lines = linesOfSamples[samples.indexOf(sample)];
+  const layout = { ...sample.layout, padRows: options.padRows ?? false };
+  if (lines.length > 1) throw await twoHeadersError(reader, lines);
+
+  // Throw if the error may hide the header. Later errors are left to the tasks, which report the first in the file.
+  const hidesHeader = options.header === true && (named.length > 0 || rows.every(({ text }) => text.startsWith("#")));
+  if (parseError && lines.length === 0 && (rows.length === 0 || hidesHeader)) throw parseError;
+  if (rows.length === 0) {
+    const lack = layout.footer?.lines ? "has no header above the footer" : "is empty, without even a header";
+    const emptyFault = options.header === true ? `${lack}; if that is expected, use ${remedies.noHeader}` : undefined;
+    return { ...layout, columns: 0, start: file.size, skippedLines, emptyFault };
+  }
+  const header = lines[0] ?? (await unnamedHeader(reader, rows, options));
+  if (!header) return { ...layout, columns: rows[0].width };
+
+  const columns = rules.columnsUnder(header, sample, options);
+  if (!columns) {
+    const problem = `the header has ${plural(header.width, "field")} and the rows have one more`;
+    const remedy = `if their first field is a row name, as R writes it, use ${remedies.rowNames}; if this line is a title, use ${remedies.skip}`;
+    throw new DataError(file.name, await reader.lineAt(header.start), `${problem}; ${remedy}`);
+  }
+  return {
+    ...layout,
+    ...columns,
+    columns: columns.names.length,
+    header: headerLine(header, columns.names, options.knownColumns),
+    start: header.end,
+    skippedLines: header.linesAbove,
+    // A header that ends with CR may be the first half of another file's CRLF.
+    isReusable: !layout.footer && (await readSome(file, header.end - 1, 1))[0] === LF,
+  };
 }

@@ -2,8 +2,8 @@ import { LF } from "../../kernel/layout.ts";
 import { ArrayWritable } from "../../writable/array-writable.ts";
 import { OutputFormat, type RecordWriter } from "../record-formats.ts";
 import { isAbsent, LineWriter, textOf } from "../text/text-output-format.ts";
-import { parseDelimiter } from "./csv-layout.ts";
 import { csvLine } from "./csv-line.ts";
+import { parseOutputDelimiter } from "./csv-options.ts";
 import { CsvRecord } from "./csv-record.ts";
 
 function fieldsOf(item: unknown): string[] {
@@ -42,7 +42,7 @@ export class CsvOutputFormat extends OutputFormat {
   /** With `header`, every part file starts with those names. */
   constructor({ delimiter = ",", header }: { delimiter?: string; header?: readonly string[] } = {}) {
     super();
-    this.delimiter = String.fromCharCode(parseDelimiter(delimiter, "CsvOutputFormat's `delimiter`"));
+    this.delimiter = String.fromCharCode(parseOutputDelimiter(delimiter, "CsvOutputFormat's `delimiter`"));
     this.header = header;
   }
 

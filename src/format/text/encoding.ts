@@ -5,6 +5,7 @@ import { quote } from "../../errors/wording.ts";
 import { MAX_BYTES_PER_UNIT, type NativeEncoding } from "../../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
+export const MARK_BYTES = 4;
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. It is written where decoding failed, so that the row reader reports that line. */
 const INVALID_BYTE = 0xff;
@@ -90,19 +91,51 @@ async function decoderOf(encoding: string): Promise<Decoder> {
   };
 }
 
-/** Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. */
-export async function* toUtf8(chunks: ByteStream, encoding: string): AsyncIterable<Uint8Array | string> {
-  const decoder = await decoderOf(encoding);
-  let isMarkedUtf8: boolean | undefined;
+/** The encoding that a byte order mark declares, given the first MARK_BYTES of a file. UTF-32's starts as UTF-16's. */
+export function declaredEncoding(head: Buffer): "utf8" | "utf-16" | undefined {
+  const start = head.toString("hex", 0, MARK_BYTES);
+  if (start.startsWith("efbbbf")) return "utf8";
+  return /^(fffe(?!0000)|feff)/.test(start) ? "utf-16" : undefined;
+}
+
+/** The same stream, but a first chunk of bytes is long enough to show a byte order mark. */
+async function* withWholeMark(chunks: ByteStream): ByteStream {
+  let head: Buffer | undefined = Buffer.alloc(0);
   for await (const chunk of chunks) {
-    // A byte order mark overrides the encoding that the user named.
-    isMarkedUtf8 ??= typeof chunk !== "string" && UTF8_MARK.equals(chunk.subarray(0, UTF8_MARK.length));
-    if (typeof chunk === "string" || isMarkedUtf8) yield chunk;
+    if (head && typeof chunk !== "string" && head.length + chunk.length < MARK_BYTES) {
+      head = Buffer.concat([head, chunk]);
+      continue;
+    }
+    if (!head?.length) yield chunk;
+    else yield* typeof chunk === "string" ? [head, chunk] : [Buffer.concat([head, chunk])];
+    head = undefined;
+  }
+  if (head) yield head;
+}
+
+/**
+ * Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. A byte order mark
+ * overrides `encoding`. Without either, the bytes stay as they are.
+ */
+export async function* toUtf8(chunks: ByteStream, encoding: string | undefined): ByteStream {
+  let decoder = encoding === undefined ? undefined : await decoderOf(encoding);
+  let isFirst = true;
+  for await (const chunk of withWholeMark(chunks)) {
+    const declared =
+      isFirst && typeof chunk !== "string" && declaredEncoding(Buffer.from(chunk.subarray(0, MARK_BYTES)));
+    isFirst = false;
+    if (declared === "utf8") decoder = undefined;
+    else if (declared) {
+      decoder = await decoderOf(declared);
+      // The decoder drops the mark, which the copy needs in order to override the named encoding too.
+      yield UTF8_MARK;
+    }
+    if (typeof chunk === "string" || !decoder) yield chunk;
     else
       for (let at = 0; at < chunk.length; at += DECODED_BYTES)
         yield decoder.write(chunk.subarray(at, at + DECODED_BYTES));
   }
-  yield decoder.end() ?? "";
+  yield decoder?.end() ?? "";
 }
 
 export function encodingFault(remedy: string, likely: string): string {

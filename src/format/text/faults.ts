@@ -2,21 +2,44 @@
 
 import { formatSize } from "../../errors/sizes.ts";
 import { plural, withCommas } from "../../errors/wording.ts";
-import { MAX_COLUMNS, STOP_TEXT_AFTER_QUOTE, STOP_TOO_WIDE, STOP_UNCLOSED_QUOTE } from "../../kernel/layout.ts";
+import * as K from "../../kernel/layout.ts";
 import type { RecordLimit } from "../read-buffers.ts";
 import type { TextLayout } from "./text-layout.ts";
 
-export function describeRagged(fields: number, { columns, names }: TextLayout): string {
-  return `${plural(fields, "field")} where the ${names ? "header" : "first row"} has ${withCommas(columns)}`;
+export function describeRagged(fields: number, { columns, names, hasTrailingDelimiter }: TextLayout): string {
+  const expected = `where the ${names ? "header" : "first row"} has ${withCommas(columns)}`;
+  return `${plural(fields, "field")} ${expected}${hasTrailingDelimiter ? " and the first rows end with a delimiter" : ""}`;
 }
 
-/** `nearTop` means that the line which set the number of columns may be a line above the real header. */
-export function raggedFault(fields: number, layout: TextLayout, nearTop: boolean): string {
-  const { columns, remedies } = layout;
-  const advice = [fields < columns ? remedies.shortRow : remedies.longRow];
-  if (fields > columns && nearTop) advice.push(`if there are lines above the header, use ${remedies.skip}`);
+/** A row of the wrong width, and where it lies. */
+export interface RaggedRow {
+  fields: number;
+  text: string;
+  /** The line that set the number of columns is close, and may be a line above the real header. */
+  isNearTop: boolean;
+  /** If no good row follows, the number of lines from this one to the end of the file. Otherwise 0. */
+  footerLines: number;
+}
+
+export function raggedFault({ fields, text, isNearTop, footerLines }: RaggedRow, layout: TextLayout): string {
+  const { columns, names, remedies } = layout;
+  const advice = [fields > columns ? remedies.longRow : remedies.shortRow];
+  if (footerLines > 0) {
+    const footer = remedies.footer.replace("COUNT", String(footerLines));
+    advice[0] = `this is a footer, unless the file was cut short; skip a footer with ${footer}; otherwise ${advice[0]}`;
+  }
+  if (text.startsWith("#")) advice.push(`if the line is a comment, use ${remedies.comment}`);
+  if (names && fields === columns + 1 && (isNearTop || layout.hasTrailingDelimiter))
+    advice.push(`if the header has no name for the first column, use ${remedies.rowNames}`);
+  if (isNearTop) advice.push(`if there are lines above the header, use ${remedies.skip}`);
   if (columns === 1) advice.push(`if the file has one column, name an unused delimiter with ${remedies.delimiter}`);
   return `${describeRagged(fields, layout)}; ${advice.join("; ")}`;
+}
+
+export function secondTableFault(headerLine: number, { remedies }: TextLayout): string {
+  const problem = `this line follows a blank one and holds names of the header at line ${headerLine}, so it starts a second table`;
+  const keepOne = `keep one table with ${remedies.skip}, or with ${remedies.footer.replace("COUNT", "N")}`;
+  return `${problem}; ${keepOne}; if the line is a row, remove the blank line`;
 }
 
 export function tooLongFault(limit: RecordLimit): string {
@@ -26,12 +49,19 @@ export function tooLongFault(limit: RecordLimit): string {
 /** Describes the error that stopped the scanner. `inQuotes` means that it stopped inside a quoted field. */
 export function scanFault(stop: number, inQuotes: boolean, { remedies }: TextLayout, limit: RecordLimit): string {
   const orPlain = `if quotes are plain text in this file, use ${remedies.quotes}`;
-  if (stop === STOP_UNCLOSED_QUOTE) return `a quote opens here and never closes; close it, or ${orPlain}`;
-  if (stop === STOP_TEXT_AFTER_QUOTE) {
+  if (stop === K.STOP_UNCLOSED_QUOTE) return `a quote opens here and never closes; close it, or ${orPlain}`;
+  if (stop === K.STOP_TEXT_AFTER_QUOTE) {
     return `a quoted field opens here, and text follows its closing quote; double the quotes inside it, or ${orPlain}`;
   }
-  if (stop === STOP_TOO_WIDE) {
-    return `a row has over ${withCommas(MAX_COLUMNS)} columns; check the line ends, and ${remedies.delimiter}`;
+  if (stop === K.STOP_BACKSLASH) {
+    return `a quoted field opens here that reads well only if a backslash escapes a quote; use ${remedies.escape}`;
+  }
+  if (stop === K.STOP_MERGED_ROWS) {
+    const problem = "a quote opens here and closes on a later line, but each of these lines is a full row by itself";
+    return `${problem}; ${orPlain}; if the lines are one field, use ${remedies.keepQuotes}`;
+  }
+  if (stop === K.STOP_TOO_WIDE) {
+    return `a row has over ${withCommas(K.MAX_COLUMNS)} columns; check the line ends, and ${remedies.delimiter}`;
   }
   if (!inQuotes) return tooLongFault(limit);
   return `a quote opens here and does not close within ${formatSize(limit.bytes)}; close it, raise ${limit.option}, or ${orPlain}`;

@@ -4,16 +4,20 @@ import { KB } from "../../errors/sizes.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
 import type { Kernel, Region } from "../../kernel/kernel.ts";
 import * as K from "../../kernel/layout.ts";
-import type { ByteRange, RowReader } from "../file-format.ts";
+import { type ByteRange, type RowReader, UNKNOWN_ROW_START } from "../file-format.ts";
 import { OVERREAD_BYTES, type ReadBuffers } from "../read-buffers.ts";
 import { RowBatch } from "../row-batch.ts";
+import { loadDialect } from "./dialect.ts";
 import { encodingFault, invalidUtf8Offset } from "./encoding.ts";
-import { describeRagged, raggedFault, scanFault } from "./faults.ts";
+import { describeRagged, raggedFault, scanFault, secondTableFault } from "./faults.ts";
 import { lineAt } from "./line-counter.ts";
-import type { TextLayout } from "./text-layout.ts";
+import { countLinesFrom, followsBlankLine } from "./lines-before.ts";
+import { linesOf, type TextLayout } from "./text-layout.ts";
 
-/** A row with too many fields this close to the top suggests that the first line is not the header. */
+/** A row of the wrong width this close to the top suggests that the first line is not the header. */
 const NEAR_TOP_BYTES = 2 * KB;
+/** Lines of the wrong width are called a footer only this close to the end. */
+const LONGEST_FOOTER = 64 * KB;
 
 /** The most quotes that `lastOpeningQuote` examines. */
 const QUOTES_TRIED = 64;
@@ -22,7 +26,8 @@ const QUOTES_TRIED = 64;
  * Finds a quote near the end of `bytes` that must open a field, or returns -1. A quote between a separator and an
  * ordinary character must: as a closing quote it would be a syntax error, which the task for these bytes reports.
  */
-function lastOpeningQuote(bytes: Buffer, { delimiter, quotes }: TextLayout): number {
+function lastOpeningQuote(bytes: Buffer, { delimiter, quotes, comment, longDelimiter }: TextLayout): number {
+  if (comment || longDelimiter) return -1;
   const isSeparator = (byte: number): boolean => byte === delimiter || byte === K.LF || byte === K.CR;
   for (let at = bytes.length - 1, tries = QUOTES_TRIED; quotes && at > 1 && tries > 0; tries--) {
     at = bytes.lastIndexOf(K.QUOTE, at - 1);
@@ -53,6 +58,12 @@ export class TextReader implements RowReader {
   private windowStart = 0;
   private windowEnd = 0;
   private end = 0;
+  /** Where the data ends: before the footer, and before the Ctrl-Z or NULs that end a file, once those are read. */
+  private dataEnd: number;
+  /** Before this offset, the window's rows have been rewritten and cannot be scanned again. */
+  private rewrittenEnd = 0;
+  /** The offset of a row that holds the header's names, but is known not to follow a blank line. */
+  private checkedRow = -1;
 
   constructor(file: OpenFile, layout: TextLayout, buffers: ReadBuffers) {
     this.file = file;
@@ -61,6 +72,7 @@ export class TextReader implements RowReader {
     this.kernel = buffers.kernel;
     this.window = buffers.window;
     this.index = buffers.index;
+    this.dataEnd = file.size;
   }
 
   get batchBytes(): number {
@@ -73,11 +85,13 @@ export class TextReader implements RowReader {
 
   /** While a file is inspected, it is read under several layouts. */
   seek(start: number, end: number, layout = this.layout): void {
-    if (start < this.windowStart || start > this.windowEnd) this.windowStart = this.windowEnd = start;
+    if (start < Math.max(this.windowStart, this.rewrittenEnd) || start > this.windowEnd)
+      this.windowStart = this.windowEnd = this.rewrittenEnd = start;
     this.layout = layout;
     this.position = start;
-    this.end = Math.min(end, this.file.size);
-    this.skippedLines = start === layout.start ? layout.skippedLines : 0;
+    this.dataEnd = Math.min(this.dataEnd, layout.footer?.start ?? this.dataEnd);
+    this.end = Math.min(end, this.dataEnd);
+    this.skippedLines = start === layout.start ? layout.skippedLines + (layout.footer?.lines ?? 0) : 0;
   }
 
   async next(keepsBadRows = false): Promise<boolean> {
@@ -88,7 +102,7 @@ export class TextReader implements RowReader {
     this.batchStart = this.position;
     const stop = this.scan(this.layout.columns);
     this.rows = results.count;
-    this.skippedLines += results.blankRows;
+    this.skippedLines += results.skippedLines;
     const needsCheck = this.layout.encoding === "utf8" && !results.isAscii;
     // Return the good rows first. Whatever stopped the scan after them stops the next scan immediately.
     if (this.position === this.batchStart) {
@@ -96,23 +110,30 @@ export class TextReader implements RowReader {
       else if (stop === K.STOP_RAGGED) {
         this.raggedFields = results.raggedFields;
         this.position = this.offsetOf(results.afterRagged);
-      } else throw await this.scanError(stop);
+      } else if (stop === K.STOP_HOLDS_NAMES) await this.assertNoSecondTable();
+      else throw await this.scanError(stop);
     }
-    if (needsCheck && !isUtf8(this.batchText())) {
+    if (needsCheck && (this.rows > 0 || this.isBadRow) && !isUtf8(this.batchText())) {
       const problem = encodingFault(this.layout.remedies.encoding, "windows-1252");
       throw await this.error(this.batchStart + invalidUtf8Offset(this.batchText()), problem);
     }
-    if (this.raggedFields && !keepsBadRows) {
-      const nearTop = this.batchStart - this.layout.start < NEAR_TOP_BYTES;
-      throw await this.error(this.batchStart, raggedFault(this.raggedFields, this.layout, nearTop));
-    }
+    if (this.isBadRow && !keepsBadRows) throw await this.raggedError();
+    if (this.rows > 0) this.rewrite(this.rows, this.layout.columns);
     return true;
   }
 
   async describeBadRow(): Promise<{ line: number; reason: string; text: string }> {
-    const text = this.batchText().toString();
-    const reason = describeRagged(this.raggedFields, this.layout);
-    return { line: await this.lineAt(this.batchStart), reason, text: text.replace(/\r?\n$|\r$/, "") };
+    const [text, reason] = [this.badRowText(), describeRagged(this.raggedFields, this.layout)];
+    return { line: await this.lineAt(this.batchStart), reason, text };
+  }
+
+  /** The bad row as it is in the file, without its line end. Call it before `copyBatch`. */
+  badRowText(): string {
+    const bytes = this.batchText();
+    let end = bytes.length;
+    if (bytes[end - 1] === K.LF) end--;
+    if (bytes[end - 1] === K.CR) end--;
+    return bytes.toString(this.layout.encoding, 0, end);
   }
 
   lineAt(offset: number): Promise<number> {
@@ -127,17 +148,19 @@ export class TextReader implements RowReader {
   async guessRowStart(offset: number): Promise<number> {
     const { layout } = this;
     if (offset <= layout.start) return layout.start;
-    this.seek(offset - 1, offset, { ...layout, quotes: false });
+    this.seek(offset - 1, offset, linesOf(layout));
     return this.skipRange().finally(() => this.seek(this.position, this.end, layout));
   }
 
   async findRowStart({ start, end }: ByteRange, startsAtWrongGuess = false): Promise<number> {
-    if (start < end && !this.layout.quotes) return this.guessRowStart(end);
+    if (start < end && !this.layout.quotes && !this.layout.escapes) return this.guessRowStart(end);
     if (!startsAtWrongGuess) {
       this.seek(start, end);
       return this.skipRange();
     }
-    // A wrong guess is inside a quoted field. Replace the byte before it with a quote, so the scanner starts in one.
+    if (this.layout.escapes) return UNKNOWN_ROW_START;
+    // Without escapes, a wrong guess is inside a quoted field.
+    // Replace the byte before it with a quote, so the scanner starts in one.
     this.seek(start - 1, end);
     if (this.position === this.windowEnd) await this.fill();
     this.kernel.bytes[this.addressOf(start - 1)] = K.QUOTE;
@@ -154,30 +177,45 @@ export class TextReader implements RowReader {
    */
   private async skipRange(): Promise<number> {
     while (this.position < this.end) {
-      // Before the first quote, every line feed ends a row.
-      const ahead = this.kernel.view(this.addressOf(this.position), Math.min(this.end, this.windowEnd) - this.position);
-      const quote = ahead.indexOf(K.QUOTE);
-      const opening = quote < 0 ? -1 : lastOpeningQuote(ahead, this.layout);
-      this.position += opening >= 0 ? opening : ahead.lastIndexOf(K.LF, quote) + 1;
+      if (!this.layout.escapes) this.skipUnscanned();
       const stop = this.scan(K.ANY_COLUMNS);
       if (stop === K.STOP_INCOMPLETE) await this.fill();
       else if (stop !== K.STOP_DONE) return this.file.size;
     }
-    return this.position;
+    return this.position < this.dataEnd ? this.position : this.file.size;
+  }
+
+  /** Moves to a later place in the window from which the scanner finds the same row ends. */
+  private skipUnscanned(): void {
+    // Before the first quote, every line feed ends a row.
+    const ahead = this.kernel.view(this.addressOf(this.position), Math.min(this.end, this.windowEnd) - this.position);
+    const quote = ahead.indexOf(K.QUOTE);
+    const opening = quote < 0 ? -1 : lastOpeningQuote(ahead, this.layout);
+    this.position += opening >= 0 ? opening : ahead.lastIndexOf(K.LF, quote) + 1;
   }
 
   /** Moves the unread bytes to the window's start, and reads more after them. */
   private async fill(): Promise<void> {
+    if (this.windowEnd >= this.dataEnd) return;
     const unread = this.windowEnd - this.position;
     const from = this.addressOf(this.position);
     this.kernel.bytes.copyWithin(this.window.address, from, from + unread);
     // Doubling keeps the time linear, although a long row is scanned again after every fill.
     this.window.ensure(Math.min(2 * unread, this.buffers.limit.bytes + OVERREAD_BYTES), unread);
     const wanted = Math.max(this.end - this.windowEnd, unread) + OVERREAD_BYTES;
-    const count = Math.min(wanted, this.window.size - unread, this.file.size - this.windowEnd);
+    const count = Math.min(wanted, this.window.size - unread, this.dataEnd - this.windowEnd);
     await this.file.read(this.kernel.view(this.window.address + unread, count), this.windowEnd);
     this.windowStart = this.position;
     this.windowEnd += count;
+    if (this.windowEnd === this.dataEnd) this.dropEndMarks();
+  }
+
+  private dropEndMarks(): void {
+    const isEndMark = (byte: number): boolean => byte === 0 || byte === K.CTRL_Z;
+    while (this.windowEnd > this.position && isEndMark(this.kernel.bytes[this.addressOf(this.windowEnd - 1)]))
+      this.windowEnd--;
+    this.dataEnd = this.windowEnd;
+    this.end = Math.min(this.end, this.dataEnd);
   }
 
   /** The batch's text, valid until the next read. */
@@ -188,6 +226,7 @@ export class TextReader implements RowReader {
   copyBatch(): RowBatch {
     const columns = this.raggedFields || this.layout.columns;
     const rows = this.raggedFields ? 1 : this.rows;
+    if (this.isBadRow) this.rewrite(rows, columns);
     const first = this.index / 4;
     const index = this.kernel.words.slice(first, first + rows * (K.ROW_ENDS + columns));
     const place = { offset: this.batchStart, address: this.addressOf(this.batchStart) };
@@ -203,12 +242,11 @@ export class TextReader implements RowReader {
   }
 
   private scan(columns: number): number {
-    const { delimiter, quotes, padRows, keepsBlank } = this.layout;
-    const options =
-      (quotes ? K.READ_QUOTES : 0) |
-      (padRows ? K.PAD_SHORT : 0) |
-      (delimiter === undefined || keepsBlank ? 0 : K.SKIP_BLANK) |
-      (this.windowEnd === this.file.size ? K.AT_END_OF_FILE : 0);
+    let { delimiter, options } = loadDialect(this.kernel, this.layout);
+    if (this.windowEnd >= this.dataEnd) options |= K.AT_END_OF_FILE;
+    if (this.position === this.checkedRow) options &= ~K.MAY_FOLLOW_BLANK;
+    // Where rows end does not depend on that doubt. The task that reads the rows reports it.
+    if (columns === K.ANY_COLUMNS) options &= ~K.DOUBT_BACKSLASHES;
     // A limit past the window lets the scanner report an empty window as an incomplete row.
     const limit = this.addressOf(Math.min(this.end, this.windowEnd + 1));
     const stop = this.kernel.loops.scan(
@@ -217,13 +255,49 @@ export class TextReader implements RowReader {
       this.addressOf(this.windowEnd),
       this.index,
       this.index + this.buffers.batchSize,
-      delimiter ?? K.LF,
+      delimiter,
       columns,
       this.buffers.limit.bytes,
       options,
     );
     this.position = this.offsetOf(this.kernel.results.next);
     return stop;
+  }
+
+  /** Removes the batch's escapes and shortens its long delimiters, if the file has either. */
+  private rewrite(rows: number, columns: number): void {
+    const { delimiter, options } = loadDialect(this.kernel, this.layout);
+    if (!(options & K.NEEDS_REWRITE) || this.rewrittenEnd >= this.position) return;
+    this.kernel.loops.rewriteRows(this.index, rows, columns, delimiter, options);
+    this.rewrittenEnd = this.position;
+  }
+
+  /** The blank line above the next row may be in another batch or split, so it is looked for in the file. */
+  private async assertNoSecondTable(): Promise<void> {
+    const { file, layout, position } = this;
+    if (await followsBlankLine(file, layout, position))
+      throw await this.error(position, secondTableFault(await this.lineAt(layout.start - 1), layout));
+    this.checkedRow = position;
+  }
+
+  private async raggedError(): Promise<DataError> {
+    const { file, layout, batchStart: start, raggedFields: fields } = this;
+    const row = { fields, text: this.badRowText(), isNearTop: start - layout.start < NEAR_TOP_BYTES };
+    // If the very first row is too wide, the header is the likelier fault.
+    const mayBeFooter = this.dataEnd - start < LONGEST_FOOTER && (start > layout.start || fields < layout.columns);
+    const footerLines = mayBeFooter && !(await this.findsGoodRow()) ? await countLinesFrom(file, start) : 0;
+    return this.error(start, raggedFault({ ...row, footerLines }, layout));
+  }
+
+  /** Reads on to the end of the file, and says whether a good row comes before that or before an error. */
+  private async findsGoodRow(): Promise<boolean> {
+    this.seek(this.position, this.file.size);
+    try {
+      while (await this.next(true)) if (this.rows > 0) return true;
+    } catch (error) {
+      if (!(error instanceof DataError)) throw error;
+    }
+    return false;
   }
 
   private scanError(stop: number): Promise<DataError> {

@@ -218,6 +218,7 @@ export class Joiner {
         steps,
         rowSteps: steps + rule.keySteps.length * K.Step.BYTES,
         stepsEnd: steps + all.length * K.Step.BYTES,
+        delimiter: this.rules.delimiter.charCodeAt(0),
         lineEndSize: this.rules.lineEnd.length,
         next,
       }).address;

@@ -1,10 +1,11 @@
 import { MB } from "../../errors/sizes.ts";
-import { parseDelimiter } from "../../format/csv/csv-layout.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
+import { parseOutputDelimiter } from "../../format/csv/csv-options.ts";
 import { outputFormatFor } from "../../format/formats.ts";
 import { WINDOW_BYTES } from "../../format/read-buffers.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import * as J from "../../kernel/join-layout.ts";
+import { trimSpaces } from "../../kernel/unicode.ts";
 import type { Kind, Order, Pair, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";
@@ -85,7 +86,7 @@ function keyRulesOf({ options }: Request): number {
 function nullsOf({ options }: Request): string[] {
   const texts = [options.null ?? []].flat().map(String);
   if (options.exact) return texts;
-  return [...new Set(texts.flatMap((text) => ["NFC", "NFD"].map((form) => text.trim().normalize(form))))];
+  return [...new Set(texts.flatMap((text) => ["NFC", "NFD"].map((form) => trimSpaces(text).normalize(form))))];
 }
 
 /** `route` replaces the one that the sizes suggest. */
@@ -101,7 +102,9 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
 
   const { outputDelimiter } = options;
   const delimiter =
-    outputDelimiter === undefined ? sides[J.LEFT].delimiter : parseDelimiter(outputDelimiter, "--output-delimiter");
+    outputDelimiter === undefined
+      ? sides[J.LEFT].delimiter
+      : parseOutputDelimiter(outputDelimiter, "--output-delimiter");
   const encoding = outputFormatFor(options.output).encoding({ ...options, delimiter });
   const columns = outputColumns(request, sides);
   const names = columns.map(({ name }) => name);

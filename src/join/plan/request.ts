@@ -5,7 +5,8 @@ import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
 import { parseCsvLine } from "../../format/csv/csv-in-memory.ts";
-import { parseDelimiter } from "../../format/csv/csv-layout.ts";
+import { checkComment, parseDelimiter } from "../../format/csv/csv-options.ts";
+import type { ReadOptions } from "../../format/file-format.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import {
   type Columns,
@@ -20,14 +21,11 @@ import {
   type SideName,
 } from "../options.ts";
 
-export interface SideRequest {
+export interface SideRequest extends Omit<ReadOptions, "encoding" | "remedies"> {
   name: SideName;
   /** Names or positions, as given. */
   keys: string[];
-  header?: boolean;
-  delimiter?: string;
   encoding: string;
-  skip?: number;
   mustBeUnique: boolean;
 }
 
@@ -65,13 +63,17 @@ function assertKnown(options: JoinOptions): void {
   }
 }
 
-function declaredHeader(
-  header: boolean | undefined,
-  noHeader: boolean | undefined,
-  prefix: string,
-): boolean | undefined {
-  if (header && noHeader) throw new UsageError(`--${prefix}header and --${prefix}no-header contradict each other`);
-  return noHeader ? false : header;
+/** What a pair of flags such as `--header` and `--no-header` says of a side. The side's own flags come first. */
+function declared(options: JoinOptions, side: SideName, subject: "Header" | "Quotes"): boolean | undefined {
+  const pairs = [
+    [`${side}${subject}`, `${side}No${subject}`],
+    [subject.toLowerCase() as Lowercase<typeof subject>, `no${subject}`],
+  ] as const;
+  const [own, both] = pairs.map(([yes, no]) => {
+    if (options[yes] && options[no]) throw new UsageError(`${flagOf(yes)} and ${flagOf(no)} contradict each other`);
+    return options[no] ? false : options[yes];
+  });
+  return own ?? both;
 }
 
 async function sideRequest(
@@ -88,16 +90,22 @@ async function sideRequest(
     throw new UsageError(NAME_THE_KEYS);
   const delimiter = options[`${name}Delimiter`] ?? options.delimiter;
   if (delimiter !== undefined) parseDelimiter(delimiter, "-d");
-  const skip = options[`${name}Skip`] ?? options.skip;
+  const comment = options[`${name}Comment`] ?? options.comment;
+  checkComment(comment, "--comment");
+  const lines = (count: number | string | undefined, option: string): number | undefined =>
+    count === undefined ? undefined : parseCount(count, option, 0);
   return {
     name,
     keys: keys ?? [],
-    header:
-      declaredHeader(options[`${name}Header`], options[`${name}NoHeader`], `${name}-`) ??
-      declaredHeader(options.header, options.noHeader, ""),
+    header: declared(options, name, "Header"),
+    quotes: declared(options, name, "Quotes"),
     delimiter,
+    comment,
     encoding: options[`${name}Encoding`] ?? options.encoding ?? "utf8",
-    skip: skip === undefined ? undefined : parseCount(skip, "--skip", 0),
+    skip: lines(options[`${name}Skip`] ?? options.skip, "--skip"),
+    skipFooter: lines(options[`${name}SkipFooter`] ?? options.skipFooter, "--skip-footer"),
+    rowNames: options[`${name}RowNames`] ?? options.rowNames,
+    escape: options[`${name}Escape`] ?? options.escape,
     mustBeUnique: options.validate?.split(":")[SIDE_NAMES.indexOf(name)] === "1",
   };
 }

@@ -34,6 +34,7 @@ export interface RowRules {
   pair: Rule[];
   matched: Pair<Rule[]>;
   unmatched: Pair<Rule[]>;
+  delimiter: string;
   lineEnd: string;
 }
 
@@ -43,7 +44,7 @@ type Cell = { side: number; column: number } | string;
 
 /** Rules that write nothing, for records with these pieces. */
 export function noOutputRules(pieces: Pair<number[][]>): RowRules {
-  return { pieces, pair: [], matched: [[], []], unmatched: [[], []], lineEnd: "" };
+  return { pieces, pair: [], matched: [[], []], unmatched: [[], []], delimiter: "", lineEnd: "" };
 }
 
 /** Rules for the stage that sorts finished rows: each is a left record of one piece, and has no partner. */
@@ -88,6 +89,7 @@ export class RuleBuilder {
         [...main(["right", "full"], "right"), ...aside(RIGHT)],
       ],
       pieces: this.pieces,
+      delimiter: this.encoding.delimiter,
       lineEnd: this.encoding.lineEnd,
     };
   }

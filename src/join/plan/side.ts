@@ -4,10 +4,10 @@ import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
 import type { InputFile, Layout, ReadOptions, Remedies } from "../../format/file-format.ts";
-import { inputFormatFor, openReader } from "../../format/formats.ts";
+import { assertSomeHeader, INPUT_FORMATS, inputFormatFor, openReader } from "../../format/formats.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
-import { openFile, readSome } from "../../fs/file-ref.ts";
+import { type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
 import { MAX_COLUMNS } from "../../kernel/layout.ts";
 import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
 import type { SideRequest } from "./request.ts";
@@ -30,22 +30,37 @@ export interface Side {
   delimiter?: number;
 }
 
+interface KnownLayout {
+  head: Buffer;
+  layout: Layout;
+}
+
 function remediesFor(side: SideName): Remedies {
   const setAside = "set bad rows aside with --bad-rows FILE";
   return {
-    encoding: `--${side}-encoding ENCODING, or --encoding for both files`,
+    encoding: `--${side}-encoding ENCODING, which is --encoding for this side alone`,
     delimiter: `--${side}-delimiter, or -d for both files`,
     skip: `--${side}-skip N, or --skip for both files`,
     noHeader: `--${side}-no-header, or --no-header for both files`,
     header: `--${side}-header or --${side}-no-header (--header or --no-header for both files)`,
-    quotes: "--no-quotes",
+    quotes: `--${side}-no-quotes, or --no-quotes for both files`,
+    keepQuotes: `--${side}-quotes, or --quotes for both files`,
+    footer: `--${side}-skip-footer COUNT, or --skip-footer for both files`,
+    comment: `--${side}-comment CHAR, or --comment for both files`,
+    escape: `--${side}-escape backslash, or --escape backslash for both files`,
+    rowNames: `--${side}-row-names, or --row-names for both files`,
     shortRow: `fill short rows with --pad-rows, or ${setAside}`,
     longRow: `quote a field that holds the delimiter, or ${setAside}`,
   };
 }
 
+function hasRows({ ref, layout }: InputFile): boolean {
+  return layout.start < ref.size;
+}
+
 /** The index of each of `names` in a later file, or undefined if nothing moves. Duplicate names are paired in order. */
-function matchColumns(names: string[], first: string, { ref, layout }: InputFile): number[] | undefined {
+function matchColumns(names: string[], first: string, file: InputFile): number[] | undefined {
+  const { ref, layout } = file;
   const own = layout.names as string[];
   if (own.length === names.length && own.every((name, column) => name === names[column])) return undefined;
   const unused = new Set(own.keys());
@@ -61,6 +76,8 @@ function matchColumns(names: string[], first: string, { ref, layout }: InputFile
     if (column === undefined) throw mismatch(`has no column ${quote(name)}, which ${first} has`);
     return column;
   });
+  // Without rows, nothing showed that a delimiter at the end of the header adds no column.
+  if (!hasRows(file) && own.at(-1) === "") unused.delete(own.length - 1);
   for (const column of unused) throw mismatch(`has a column ${quote(own[column])}, which ${first} lacks`);
   return order;
 }
@@ -84,6 +101,20 @@ async function assertWidth(
   );
 }
 
+/** Whether a file has the layout of an earlier one, which began with `head`. */
+async function hasLayout(file: OpenFile, { head, layout }: KnownLayout, buffers: ReadBuffers): Promise<boolean> {
+  if (!head.equals(await readSome(file, 0, head.length))) return false;
+  const reader = INPUT_FORMATS[layout.format].open(file, layout, buffers);
+  reader.seek(layout.start, layout.start + 1);
+  try {
+    while (await reader.next(true)) if (reader.isBadRow) return false;
+  } catch (error) {
+    // The task that reads the file reports it.
+    if (!(error instanceof DataError)) throw error;
+  }
+  return true;
+}
+
 async function inspectFiles(
   buffers: ReadBuffers,
   opened: SeekableFile[],
@@ -93,10 +124,10 @@ async function inspectFiles(
   const files: SideFile[] = [];
   let origin = 0;
   // A side may have thousands of files that begin with the same header.
-  let known: { head: Buffer; layout: Layout } | undefined;
+  let known: KnownLayout | undefined;
   for (const { ref } of opened) {
     using file = await openFile(ref);
-    let layout = known?.head.equals(await readSome(file, 0, known.head.length)) ? known.layout : undefined;
+    let layout = known && (await hasLayout(file, known, buffers)) ? known.layout : undefined;
     if (!layout) {
       layout = await inputFormatFor(ref.name).inspect(file, buffers, options);
       if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
@@ -111,30 +142,31 @@ export async function readSide(
   buffers: ReadBuffers,
   opened: SeekableFile[],
   request: SideRequest,
-  { noQuotes, padRows }: JoinOptions,
+  { padRows }: JoinOptions,
 ): Promise<Side> {
   const remedies = remediesFor(request.name);
   const options = {
     ...request,
     encoding: "utf8" as const,
     knownColumns: request.keys,
-    quotes: !noQuotes,
     padRows,
     remedies,
   };
   const files = await inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
+  assertSomeHeader(files);
   const bytes = files.reduce((total, { ref }) => total + ref.size, 0);
-  const { ref, layout } = files.find((file) => file.layout.columns > 0) ?? files[0];
+  const { ref, layout } = files.find(hasRows) ?? files.find((file) => file.layout.columns > 0) ?? files[0];
   // A side without a single row is as wide as its keys need.
   const positions = request.keys.map((key) => Number(/\d+/.exec(key)?.[0] ?? 1));
   const width = layout.columns || Math.min(MAX_COLUMNS, Math.max(1, ...positions));
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
   const advice =
-    layout.names && layout.skippedLines === 0 ? `; if there are lines above the header, use ${remedies.skip}` : "";
+    layout.names && request.skip === undefined ? `; if there are lines above the header, use ${remedies.skip}` : "";
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {
+    if (file.layout.emptyFault) continue;
     if (layout.names) file.columnOrder = matchColumns(names, ref.name, file);
     else await assertWidth(file, width, ref.name, buffers, padRows);
   }

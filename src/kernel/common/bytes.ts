@@ -70,6 +70,14 @@ export function unionOf(at: usize): v128 {
   return v128.or(v128.or(v128.load(at), v128.load(at, 16)), v128.or(v128.load(at, 32), v128.load(at, 48)));
 }
 
+export function isAscii(at: usize, end: usize): boolean {
+  for (; at < end; at += VECTOR) {
+    const high = i8x16.bitmask(v128.load(at));
+    if (high) return at + usize(ctz(high)) >= end;
+  }
+  return true;
+}
+
 export function skipSpaces(from: usize): usize {
   while (byteAt(from) === SPACE) from++;
   return from;

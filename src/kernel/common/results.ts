@@ -9,7 +9,8 @@ export class Results {
   count: usize;
   /** The size of the longest of those records. */
   longest: usize;
-  blankRows: i32;
+  /** Blank lines, comments and copies of the header. */
+  skippedLines: i32;
   /** How many fields a ragged row has, and where the row after it starts. */
   raggedFields: usize;
   afterRagged: usize;
@@ -19,6 +20,8 @@ export class Results {
   quote: usize;
   /** Whether the scanned rows are sure to be ASCII. */
   isAscii: boolean;
+  /** Whether a field of the last row with quotes may hold a line break. */
+  spansLines: boolean;
 }
 
 export const results = changetype<Results>(RESULTS_ADDRESS);

@@ -2,6 +2,7 @@
 
 import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "../common/bytes";
 import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS, ROW_FLAGS, ROW_SPARE_SHIFT } from "../layout";
+import { dialect, isLineBreak } from "./dialect";
 
 export const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
 export const WIDEST_ROW: usize = ENDS_OFFSET + usize(MAX_COLUMNS) * WORD;
@@ -26,6 +27,17 @@ export function textStart(row: usize, column: i32): usize {
 
 export function textEnd(row: usize, column: i32, start: usize): usize {
   return isQuoted(row, column) ? dropSpaces(start, fieldEnd(row, column)) - 1 : fieldEnd(row, column);
+}
+
+/** Where a field ends before `rewriteRows` has run. Until then, the index has the last byte of a long delimiter. */
+export function rawFieldEnd(row: usize, column: i32): usize {
+  const end = fieldEnd(row, column);
+  return dialect.longDelimiterSize && !isLineBreak(byteAt(end)) ? end + 1 - dialect.longDelimiterSize : end;
+}
+
+/** Like `textEnd`, before `rewriteRows` has run. */
+export function rawTextEnd(row: usize, column: i32, start: usize): usize {
+  return isQuoted(row, column) ? dropSpaces(start, rawFieldEnd(row, column)) - 1 : rawFieldEnd(row, column);
 }
 
 /** Whether [at, end) holds a quote, a line break or `delimiter`. */

@@ -1,4 +1,8 @@
 export { scanAnyRow } from "./any-row";
+export { Dialect } from "./dialect";
+export { quoteClosedAfterBackslash, quoteThatMergesRows } from "./doubtful-quotes";
+export { holdsNames, isHeaderCopy } from "./line-kinds";
 export { scanPlainRows } from "./plain-rows";
 export { scanQuotedRow } from "./quoted-row";
-export { scan } from "./scan";
+export { rewriteRows } from "./rewrite";
+export { fitRow, scan } from "./scan";

@@ -2,8 +2,9 @@
 
 import { byteAt, maskOf, maskOfAny, setWord, splat, unionOf, WORD } from "../common/bytes";
 import { results } from "../common/results";
-import { CR, LF, QUOTE, ROW_BEFORE, ROW_FLAGS, SPACE } from "../layout";
+import { CR, LF, QUOTE, ROW_BEFORE, ROW_FLAGS } from "../layout";
 import { ENDS_OFFSET } from "./fields";
+import { mayBeBlank, tailOf } from "./line-kinds";
 
 export const LONGEST_PLAIN_ROW: usize = 1024;
 
@@ -18,7 +19,8 @@ export function indexDelimiters(out: usize, at: usize, stops: u64, delimiters: v
 
 /**
  * Indexes rows for as long as they are plain: whole, of the right width, without a quote, ended by a
- * line feed or CRLF, and with a first character that no blank row has. Leaves the next row in `results.next`.
+ * line feed or CRLF, with a first character that no blank row has, and with another tail than the header's.
+ * Leaves the next row in `results.next`.
  */
 export function scanPlainRows(
   row: usize,
@@ -28,11 +30,13 @@ export function scanPlainRows(
   indexLimit: usize,
   delimiter: i32,
   rowSize: usize,
+  tailMask: u64,
+  headerTail: u64,
 ): usize {
   const delimiters = splat(delimiter);
   const quotes = splat(delimiter === LF ? LF : QUOTE);
   let allBytes = splat(0);
-  while (row < limit && index < indexLimit && byteAt(row) > SPACE && byteAt(row) !== delimiter) {
+  while (row < limit && index < indexLimit && !mayBeBlank(row, delimiter)) {
     let out = index + ENDS_OFFSET;
     let at = row;
     let stops: u64 = 0;
@@ -45,7 +49,7 @@ export function scanPlainRows(
     // A branch lets the processor start on the next row before this byte is loaded, which arithmetic would not.
     let lineFeed = at;
     if (byteAt(at) !== LF && (byteAt(at) !== CR || byteAt(++lineFeed) !== LF)) break;
-    if (lineFeed >= end || out + WORD - index !== rowSize) break;
+    if (lineFeed >= end || out + WORD - index !== rowSize || tailOf(at, tailMask) === headerTail) break;
     store<u32>(out, u32(at));
     setWord(index, ROW_FLAGS, 0);
     setWord(index, ROW_BEFORE, row - 1);

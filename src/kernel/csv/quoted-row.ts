@@ -1,6 +1,7 @@
 // Indexes a row that is quoted as in RFC 4180, 64 bytes at a time. Any other row is left to any-row.ts.
 
 import { BLOCK, maskOf, maskOfAny, setWord, splat, WORD } from "../common/bytes";
+import { results } from "../common/results";
 import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 
@@ -35,6 +36,7 @@ export function scanQuotedRow(row: usize, end: usize, index: usize, delimiter: i
   let hasNeeded: u64 = 0;
   let hasSpare: u64 = 0;
   let lastSpare: u32 = 0;
+  results.spansLines = false;
   for (let at = row; at + BLOCK <= end && out - index <= WIDEST_ROW; at += BLOCK) {
     const quotes = maskOf(at, splat(QUOTE));
     const breaks = maskOfAny(at, splat(LF), splat(CR), splat(CR));
@@ -45,6 +47,7 @@ export function scanQuotedRow(row: usize, end: usize, index: usize, delimiter: i
     const afterEnd = ((separators & ~quoted) << 1) | (ends >> 63);
     const rowEnds = breaks & ~quoted;
     const inRow = rowEnds ^ (rowEnds - 1);
+    if (breaks & quoted & inRow) results.spansLines = true;
     closing = quotes & ~quoted;
     ends = separators & ~quoted & inRow;
     wasQuoted = u64(i64(quoted) >> 63);

@@ -1,6 +1,7 @@
 // Writes output rows by copying pieces of records. join/plan/row-rules.ts decides the rules and their steps.
-import { copyWide, setWord, WORD, wordAt } from "../common/bytes";
+import { byteAt, copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { keyEnd } from "../common/keys";
+import { isBlankByte, mayBeBlank } from "../csv/line-kinds";
 import { KEY_PIECE, LEFT, NO_SIDE, RECORD_SIZE_MASK } from "../join-layout";
 import { KEY_BYTES, QUOTE } from "../layout";
 
@@ -24,6 +25,7 @@ export class Rule {
   steps: usize;
   rowSteps: usize;
   stepsEnd: usize;
+  delimiter: i32;
   lineEndSize: usize;
   /** Another rule to follow for the same records. */
   next: Rule | null;
@@ -44,7 +46,6 @@ export class Step {
 }
 
 const STEP_BYTES = offsetof<Step>();
-const TWO_QUOTES = QUOTE | (QUOTE << 8);
 
 function pieceStart(record: usize, step: Step): usize {
   return step.piece > 0 ? record + wordAt(record, step.piece) : keyEnd(record + step.keyOffset);
@@ -83,6 +84,20 @@ function runSteps(out: usize, at: usize, stepsEnd: usize, left: usize, right: us
   return out;
 }
 
+/** Quotes the first field of a row that readers would skip as a blank line. Returns the row's end. */
+export function quoteBlankRow(rule: Rule, row: usize, end: usize): usize {
+  let firstEnd = end - rule.lineEndSize;
+  for (let at = firstEnd; at > row; ) {
+    if (byteAt(--at) === rule.delimiter) firstEnd = at;
+    else if (!isBlankByte(byteAt(at))) return end;
+  }
+  memory.copy(firstEnd + 2, firstEnd, end - firstEnd);
+  memory.copy(row + 1, row, firstEnd - row);
+  store<u8>(row, QUOTE);
+  store<u8>(firstEnd + 1, QUOTE);
+  return end + 2;
+}
+
 /** Follows a rule, if there is one, and those after it. Returns whether an output is now full. */
 export function emit(rule: Rule | null, left: usize, right: usize): boolean {
   let isFull = false;
@@ -95,11 +110,7 @@ export function emit(rule: Rule | null, left: usize, right: usize): boolean {
       setWord(start, 1, row - start - WORD - KEY_BYTES);
     }
     let end = runSteps(row, rule.rowSteps, rule.stepsEnd, left, right);
-    if (end - row === rule.lineEndSize) {
-      // A lone empty field is quoted, or readers would skip it as an empty line.
-      store<u32>(row, TWO_QUOTES | (load<u32>(row) << 16));
-      end += 2;
-    }
+    if (mayBeBlank(row, rule.delimiter)) end = quoteBlankRow(rule, row, end);
     if (row > start) setWord(start, 0, end - start);
     output.position = end;
     output.rows++;
@@ -117,7 +128,7 @@ function copyFirstPiece(out: usize, record: usize, step: Step): usize {
   return out + step.textSize;
 }
 
-/** Writes the row that `emit` would, in far fewer instructions. See `Join.pairsAreSimple`. */
+/** Writes the row that `emit` would unless it is blank, in far fewer instructions. See `Join.pairsAreSimple`. */
 export function writeSimplePair(out: usize, steps: usize, left: usize, right: usize): usize {
   out = copyFirstPiece(out, left, changetype<Step>(steps));
   return copyFirstPiece(out, right, changetype<Step>(steps + STEP_BYTES));
@@ -125,7 +136,9 @@ export function writeSimplePair(out: usize, steps: usize, left: usize, right: us
 
 export function emitSimplePair(rule: Rule, left: usize, right: usize): boolean {
   const output = rule.output;
-  output.position = writeSimplePair(output.position, rule.steps, left, right);
+  const row = output.position;
+  const end = writeSimplePair(row, rule.steps, left, right);
+  output.position = mayBeBlank(row, rule.delimiter) ? quoteBlankRow(rule, row, end) : end;
   output.rows++;
   return output.isFull();
 }

@@ -1,6 +1,7 @@
 // Makes a key's text that is not ASCII independent of its Unicode form and, if asked, of its case.
 
 import { byteAt, inRange, setWord, VECTOR, wordAt } from "../common/bytes";
+import { codeAt, FOUR_BYTES, TWO_BYTES } from "../common/spaces";
 import { CHAR_MAY_COMPOSE, CHAR_ODD_CASE, KEY_EXACT, KEY_IGNORE_CASE } from "../join-layout";
 import { FOLDED_CHARS_ADDRESS } from "../layout";
 
@@ -10,16 +11,10 @@ declare function foldText(start: usize, end: usize, out: usize, keyRules: i32): 
 /** The UTF-8 of the lower case of a character from U+0080 to U+FFFF, lowest byte first, or a CHAR_ constant. */
 declare function foldChar(code: i32): i32;
 
-// The lowest first byte of a character of each length.
-const TWO_BYTES = 0xc0;
-const THREE_BYTES = 0xe0;
-const FOUR_BYTES = 0xf0;
-
 /** The result of `foldChar` for the character at `at`, which is not ASCII. Results are cached. */
 function foldedAt(at: usize): i32 {
   if (byteAt(at) >= FOUR_BYTES) return CHAR_MAY_COMPOSE;
-  let code = ((byteAt(at) & 0x1f) << 6) | (byteAt(at + 1) & 0x3f);
-  if (byteAt(at) >= THREE_BYTES) code = (code << 6) | (byteAt(at + 2) & 0x3f);
+  const code = codeAt(at);
   if (!wordAt(FOLDED_CHARS_ADDRESS, code)) setWord(FOLDED_CHARS_ADDRESS, code, foldChar(code));
   return i32(wordAt(FOLDED_CHARS_ADDRESS, code));
 }

@@ -1,4 +1,4 @@
-export { OutputCursor, Rule, Step } from "./emit";
+export { OutputCursor, quoteBlankRow, Rule, Step } from "./emit";
 export { addHits, countHits, countPairs, countPairsOfKey, countUnwritten, hitsOf, measureUnwritten } from "./hits";
 export { Join, Side, Sums } from "./join";
 export { Packing } from "./packing";

@@ -5,6 +5,7 @@ import { keySize } from "../common/keys";
 import { results } from "../common/results";
 import { BLOCK_BYTES, FOUND, keepPrefetched, RECORDS } from "../common/slots";
 import { ITEM_BYTES, itemAt } from "../common/sort";
+import { mayBeBlank } from "../csv/line-kinds";
 import { LEFT } from "../join-layout";
 import { emit, emitSimplePair, Rule, writeSimplePair } from "./emit";
 import { addHitsTo, countUnwritten } from "./hits";
@@ -88,7 +89,9 @@ export function probeFast(join: Join, rule: Rule, record: usize, found: usize, f
       markMatched(partner);
       const left = select<usize>(partner, record, buildsLeft);
       const right = select<usize>(record, partner, buildsLeft);
-      out = writeSimplePair(out, steps, left, right);
+      const end = writeSimplePair(out, steps, left, right);
+      if (mayBeBlank(out, rule.delimiter)) break;
+      out = end;
       pairs++;
     } else if (!trySkipUnmatched(side, record)) break;
     record += recordSize(record);

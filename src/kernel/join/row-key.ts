@@ -1,28 +1,17 @@
 // The rules by which keys match, applied to one row.
 
-import { byteAt, CASE_BIT, inRange, setWord, splat, VECTOR, wordAt } from "../common/bytes";
+import { byteAt, CASE_BIT, inRange, isAscii, setWord, splat, VECTOR, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
+import { trimEnd, trimStart } from "../common/spaces";
 import { fieldEnd, isQuoted, needsQuotes, textEnd, textStart } from "../csv/fields";
 import { KEY_EXACT, KEY_IGNORE_CASE, KEY_MATCH_EMPTY, KEY_NUMERIC } from "../join-layout";
-import { KEY_BYTES, QUOTE, SPACE, TAB } from "../layout";
+import { KEY_BYTES, QUOTE, SPACE } from "../layout";
 import { fold } from "./fold";
 import { writeNumber } from "./number-key";
 import { Packing } from "./packing";
 
 const UPPER_A = 65;
 const UPPER_Z = 90;
-
-function isSpace(at: usize): boolean {
-  return byteAt(at) === SPACE || byteAt(at) === TAB;
-}
-
-function isAscii(at: usize, end: usize): boolean {
-  for (; at < end; at += VECTOR) {
-    const high = i8x16.bitmask(v128.load(at));
-    if (high) return at + usize(ctz(high)) >= end;
-  }
-  return true;
-}
 
 function undoubleQuotes(out: usize, at: usize, end: usize): usize {
   for (; at < end; at++) {
@@ -52,8 +41,8 @@ function writePart(out: usize, row: usize, column: i32, packing: Packing, rules:
   let start = textStart(row, column);
   let end = textEnd(row, column, start);
   if (!(rules & KEY_EXACT)) {
-    while (isSpace(start) && start < end) start++;
-    while (isSpace(end - 1) && start < end) end--;
+    start = trimStart(start, end);
+    end = trimEnd(start, end);
   }
   if (isQuoted(row, column) && needsQuotes(start, end, QUOTE)) {
     end = undoubleQuotes(out, start, end);
@@ -86,8 +75,10 @@ function writeSimplePart(out: usize, row: usize, column: i32, rules: i32): usize
   let at = start;
   while (true) {
     const bytes = v128.load(at);
-    v128.store(out + at - start, asKey(bytes, rules));
-    const simple = usize(ctz(i8x16.bitmask(v128.or(bytes, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
+    const key = asKey(bytes, rules);
+    v128.store(out + at - start, key);
+    // A key's bytes are 1 higher, so the top bit also shows the control character DEL.
+    const simple = usize(ctz(i8x16.bitmask(v128.or(key, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
     if (at + simple >= end) return out + end - start;
     if (simple < VECTOR) return 0;
     at += VECTOR;

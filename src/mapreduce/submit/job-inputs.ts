@@ -1,4 +1,5 @@
 import type { InputFile } from "../../format/file-format.ts";
+import { assertSomeHeader } from "../../format/formats.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
 import { openFile } from "../../fs/file-ref.ts";
@@ -19,6 +20,7 @@ export async function inspectInputs(
       const layout = await format.inspect(file, buffers, encoding);
       files.push({ ref, layout, input });
     }
+    assertSomeHeader(files.filter((file) => file.input === input));
   }
   return files;
 }

@@ -4,7 +4,7 @@
 
 import type { Schedule } from "../../engine/program.ts";
 import type { Slice } from "../../engine/stage-loop.ts";
-import type { ByteRange, RowReader } from "../../format/file-format.ts";
+import { type ByteRange, type RowReader, UNKNOWN_ROW_START } from "../../format/file-format.ts";
 import { openReader } from "../../format/formats.ts";
 import { ReadBuffers } from "../../format/read-buffers.ts";
 import { type Split, SplitList } from "../../format/splits.ts";
@@ -58,7 +58,8 @@ export async function alignSlices(
     const start = gap.start === gap.file.layout.start ? gap.start : rowStart;
     const scanned = scans.get(gap);
     using reader = await openReader(gap.file, buffers);
-    rowStart = scanned ? rowStartAfter(scanned, start, gap) : await reader.findRowStart({ start, end: gap.end });
+    const known = scanned ? rowStartAfter(scanned, start, gap) : UNKNOWN_ROW_START;
+    rowStart = known === UNKNOWN_ROW_START ? await reader.findRowStart({ start, end: gap.end }) : known;
     gap.slice.rowStart = rowStart;
   }
 }
