@@ -158,7 +158,7 @@ export class InputOpener implements Disposable {
 
 async function isUtf16(ref: FileRef): Promise<boolean> {
   using file = await openFile(ref);
-  return declaredEncoding(await readSome(file, 0, MARK_BYTES)) === "utf-16";
+  return !!declaredEncoding(await readSome(file, 0, MARK_BYTES))?.startsWith("utf-16");
 }
 
 function inPlace(name: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {

@@ -9,10 +9,11 @@ import { read, splitEvery } from "./read.ts";
 
 const LINE_ENDS = ["\r\n", "\n", "\r"];
 
-/** csv-parse, set to our rules. Only a line with nothing but delimiters and spaces, unquoted, is blank. */
+/** csv-parse, set to our rules. Only a line with nothing but delimiters, spaces and NULs, unquoted, is blank. */
 function oracle(text, delimiter) {
   const options = { delimiter, record_delimiter: LINE_ENDS, relax_quotes: true, relax_column_count: true, raw: true };
-  return parse(text, options).flatMap(({ record, raw }) => (raw.replaceAll(delimiter, "").trim() ? [record] : []));
+  const isBlank = (raw) => !raw.replaceAll(delimiter, "").replaceAll("\0", "").trim();
+  return parse(text.replace(/\0+$/, ""), options).flatMap(({ record, raw }) => (isBlank(raw) ? [] : [record]));
 }
 
 function tables(delimiter) {
@@ -37,7 +38,7 @@ function tables(delimiter) {
 test.for([",", ";", "\t"])(
   "agrees with csv-parse on random tables with %j, wherever splits fall",
   async (delimiter) => {
-    const format = new CsvInputFormat({ delimiter, header: false });
+    const format = new CsvInputFormat({ delimiter, header: false, quotes: true });
     const property = fc.property(tables(delimiter), fc.integer({ min: 1, max: 40 }), async (text, splits) => {
       const { rows } = await read(text, format, splitEvery(Math.ceil((text.length + 1) / splits)));
       expect(rows).toEqual(oracle(text, delimiter));

@@ -47,7 +47,7 @@ test.for([
   ["an unclosed quote", 'a,b\n1,2\n3,"x\n4,5\n', /in.csv:3: a quote opens here and never closes/],
   ["text after a quoted delimiter", 'a,b\n"1,2" x,3\n', /in.csv:2: .*text follows its closing quote/],
   ["invalid UTF-8", Buffer.from("a,b\n1,2\né,3\né,4", "latin1"), /in.csv:3: .*try --encoding windows-1252/],
-  ["undeclared UTF-16", Buffer.from("\ufeffa,b\n", "utf16le"), /in.csv:1: .*try --encoding utf-16/],
+  ["UTF-16 without a byte order mark", Buffer.from("a,b\n", "utf16le"), /in.csv:1: .*try --encoding utf-16/],
   ["two delimiters that fit", "a,b;c\n1,2;3\n", /"," and ";" each fit.*`delimiter`/],
   ["a title above unnamed columns", "Report,\na,b\n1,2\n", /in.csv:1: "Report" looks like a title.*`skip`/],
   ["an empty file", "", /in.csv: is empty/],

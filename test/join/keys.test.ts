@@ -98,7 +98,7 @@ test("every character matches its other Unicode forms, so the kernel takes none 
 });
 
 test("every character is folded as Node folds it", async () => {
-  const keys = Array.from({ length: 0x11000 - 0x80 }, (_, at) => `É${String.fromCodePoint(0x80 + at).toWellFormed()}`);
+  const keys = Array.from({ length: 0x11000 - 0x80 }, (_, at) => `É${String.fromCodePoint(0x80 + at).toWellFormed()}.`);
   const folded = keys.map((key) => key.toLowerCase().normalize());
   const right = ["k,f", ...new Set(folded.map((key) => `${key},${key}`))].join("\n");
   const { text } = await joined(["k", ...keys].join("\n"), right, { on: "k", ignoreCase: true, select: "f" });

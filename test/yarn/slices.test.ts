@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { UNKNOWN_ROW_START } from "../../src/format/file-format.ts";
 import { openReader } from "../../src/format/formats.ts";
 import { ReadBuffers } from "../../src/format/read-buffers.ts";
 import { bytesIn, groupSmallFiles, SplitList } from "../../src/format/splits.ts";
@@ -32,6 +33,15 @@ test("surveys of ranges that know nothing of each other find the true row starts
     }
   });
   await fc.assert(property, { numRuns: 1000 });
+});
+
+test("a survey says so if an escaped line break may have misled it", async () => {
+  const bytes = Buffer.from("a,b\\\nc\nd,e\nf,g\n");
+  const layout = { format: "csv", delimiter: 44, escapes: true, columns: 2, start: 0 };
+  const reader = await openReader({ ref: { name: "", size: bytes.length, bytes }, layout }, buffers);
+  const range = { start: 2, end: 9 };
+  expect(rowStartAfter(await scanRange(reader, range), 7, range)).toBe(UNKNOWN_ROW_START);
+  expect(await reader.findRowStart({ start: 7, end: 9 })).toBe(11);
 });
 
 test.for([

@@ -2,6 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import { UsageError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
+import { LF } from "../../kernel/layout.ts";
 import { MAX_BYTES_PER_UNIT, type NativeEncoding } from "../../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
@@ -21,15 +22,6 @@ export type ByteStream = AsyncIterable<Uint8Array | string>;
 interface Decoder {
   write(bytes: Uint8Array): string;
   end(): string | undefined;
-}
-
-function succeeds(call: () => unknown): boolean {
-  try {
-    call();
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export function nativeEncoding(encoding: string): NativeEncoding | undefined {
@@ -69,6 +61,13 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
   if (half) yield encode(half, scratch);
 }
 
+function* splitAfterLineFeeds(bytes: Uint8Array): Generator<Uint8Array, undefined> {
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(LF, start) + 1 || bytes.length;
+    yield bytes.subarray(start, end);
+  }
+}
+
 /** A decoder that puts INVALID_TEXT where the first bad byte is. */
 async function decoderOf(encoding: string): Promise<Decoder> {
   // Latin-1 has no bad bytes, and iconv-lite is slow to load.
@@ -81,21 +80,38 @@ async function decoderOf(encoding: string): Promise<Decoder> {
   const lenient = iconv.getDecoder(encoding);
   const holdsReplacement = iconv.decode(iconv.encode(REPLACEMENT, encoding), encoding) === REPLACEMENT;
   const strict = holdsReplacement ? iconv.getDecoder(encoding, { fatal: true }) : undefined;
-  const convert = (step: (decoder: Decoder) => string | undefined): string => {
-    const text = step(lenient) ?? "";
-    return strict && succeeds(() => step(strict)) ? text : text.replace(REPLACEMENT, INVALID_TEXT);
+  const marked = (text: string, valid: number): string =>
+    text.slice(0, valid) + text.slice(valid).replace(REPLACEMENT, INVALID_TEXT);
+  const checked = (text: string, steps: Iterable<(decoder: Decoder) => string | undefined>): string => {
+    if (!strict) return marked(text, 0);
+    let valid = 0;
+    try {
+      for (const step of steps) valid += step(strict)?.length ?? 0;
+      return text;
+    } catch {
+      return marked(text, valid);
+    }
   };
   return {
-    write: (bytes) => convert((decoder) => decoder.write(bytes)),
-    end: () => convert((decoder) => decoder.end()),
+    write(bytes) {
+      const text = lenient.write(bytes);
+      // Checking line by line tells a bad byte from a real U+FFFD on an earlier line.
+      const pieces = text.includes(REPLACEMENT) ? splitAfterLineFeeds(bytes) : [bytes].values();
+      return checked(
+        text,
+        pieces.map((piece) => (decoder) => decoder.write(piece)),
+      );
+    },
+    end: () => checked(lenient.end() ?? "", [(decoder) => decoder.end()]),
   };
 }
 
 /** The encoding that a byte order mark declares, given the first MARK_BYTES of a file. UTF-32's starts as UTF-16's. */
-export function declaredEncoding(head: Buffer): "utf8" | "utf-16" | undefined {
+export function declaredEncoding(head: Buffer): "utf8" | "utf-16le" | "utf-16be" | undefined {
   const start = head.toString("hex", 0, MARK_BYTES);
   if (start.startsWith("efbbbf")) return "utf8";
-  return /^(fffe(?!0000)|feff)/.test(start) ? "utf-16" : undefined;
+  if (start.startsWith("feff")) return "utf-16be";
+  return start.startsWith("fffe") && start !== "fffe0000" ? "utf-16le" : undefined;
 }
 
 /** The same stream, but a first chunk of bytes is long enough to show a byte order mark. */

@@ -1,7 +1,9 @@
 // Hints for null markers: words such as NULL that stand for a missing value in a key.
+
 import { KB } from "../../errors/sizes.ts";
 import { quote, shellWord } from "../../errors/wording.ts";
 import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
+import { trimSpaces } from "../../kernel/unicode.ts";
 import { SIDE_NAMES } from "../options.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
@@ -40,7 +42,7 @@ async function writtenColumns({ plan, table }: Trials, side: number): Promise<st
     const batch = reader.copyBatch();
     keys.forEach((column, part) => {
       for (let row = 0; row < batch.rows; row++)
-        columns[part].push(batch.field(row, columnOrder?.[column] ?? column).trim());
+        columns[part].push(trimSpaces(batch.field(row, columnOrder?.[column] ?? column)));
     });
   });
   return columns;

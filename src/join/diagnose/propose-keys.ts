@@ -1,8 +1,10 @@
 // Guesses the key columns of a join that names none, from shared names and overlapping values.
+
 import { KB } from "../../errors/sizes.ts";
 import { looseName } from "../../format/columns.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import { trimSpaces } from "../../kernel/unicode.ts";
 import { type JoinOptions, type Pair, SIDE_NAMES } from "../options.ts";
 import type { Request } from "../plan/request.ts";
 import { sampleSide } from "../plan/sampling.ts";
@@ -36,7 +38,8 @@ async function sampleOf(buffers: ReadBuffers, side: Side): Promise<Table> {
   await sampleSide(buffers, { ...side, files }, SAMPLE_BYTES, ({ columnOrder }, reader) => {
     const batch = reader.copyBatch();
     columns.forEach((values, column) => {
-      for (let row = 0; row < batch.rows; row++) values.push(batch.field(row, columnOrder?.[column] ?? column).trim());
+      for (let row = 0; row < batch.rows; row++)
+        values.push(trimSpaces(batch.field(row, columnOrder?.[column] ?? column)));
     });
   });
   return { columns, loose: columns.map((values) => values.map((value) => value.toLowerCase())) };

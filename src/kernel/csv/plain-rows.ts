@@ -1,8 +1,8 @@
 // Indexes rows without quotes, which most are.
 
-import { byteAt, maskOf, maskOfAny, setWord, splat, unionOf, WORD } from "../common/bytes";
+import { byteAt, maskOf, maskOfAny, splat, unionOf, WORD } from "../common/bytes";
 import { results } from "../common/results";
-import { CR, LF, QUOTE, ROW_BEFORE, ROW_FLAGS } from "../layout";
+import { CR, LF, QUOTE } from "../layout";
 import { ENDS_OFFSET } from "./fields";
 import { mayBeBlank, tailOf } from "./line-kinds";
 
@@ -51,8 +51,8 @@ export function scanPlainRows(
     if (byteAt(at) !== LF && (byteAt(at) !== CR || byteAt(++lineFeed) !== LF)) break;
     if (lineFeed >= end || out + WORD - index !== rowSize || tailOf(at, tailMask) === headerTail) break;
     store<u32>(out, u32(at));
-    setWord(index, ROW_FLAGS, 0);
-    setWord(index, ROW_BEFORE, row - 1);
+    // One store sets both ROW_FLAGS, to 0, and ROW_BEFORE.
+    store<u64>(index, u64(row - 1) << 32);
     index += rowSize;
     row = lineFeed + 1;
   }

@@ -74,11 +74,10 @@ function writeSimplePart(out: usize, row: usize, column: i32, rules: i32): usize
   if (start >= end || min(byteAt(start), byteAt(end - 1)) <= SPACE) return 0;
   let at = start;
   while (true) {
-    const bytes = v128.load(at);
-    const key = asKey(bytes, rules);
+    const key = asKey(v128.load(at), rules);
     v128.store(out + at - start, key);
     // A key's bytes are 1 higher, so the top bit also shows the control character DEL.
-    const simple = usize(ctz(i8x16.bitmask(v128.or(key, i8x16.eq(bytes, splat(QUOTE)))) | (1 << i32(VECTOR))));
+    const simple = usize(ctz(i8x16.bitmask(v128.or(key, i8x16.eq(key, splat(QUOTE + 1)))) | (1 << i32(VECTOR))));
     if (at + simple >= end) return out + end - start;
     if (simple < VECTOR) return 0;
     at += VECTOR;
