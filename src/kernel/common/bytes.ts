@@ -55,13 +55,31 @@ export function maskOf(at: usize, bytes: v128): u64 {
   );
 }
 
-/** Selects those of the 64 bytes at `at` that equal any of the three. */
-export function maskOfAny(at: usize, a: v128, b: v128, c: v128): u64 {
+/** Selects LF and CR by looking each byte up in a table, which takes fewer instructions than comparing it twice. */
+function lineBreaks(bytes: v128): v128 {
+  return i8x16.swizzle(i8x16(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, 0, 0, -1, 0, 0), bytes);
+}
+
+function breaksOr(bytes: v128, other: v128): v128 {
+  return v128.or(lineBreaks(bytes), i8x16.eq(bytes, other));
+}
+
+/** Selects those of the 64 bytes at `at` that are line breaks or equal `bytes`. */
+export function maskOfBreaksOr(at: usize, bytes: v128): u64 {
   return bits64(
-    anyOf(v128.load(at), a, b, c),
-    anyOf(v128.load(at, 16), a, b, c),
-    anyOf(v128.load(at, 32), a, b, c),
-    anyOf(v128.load(at, 48), a, b, c),
+    breaksOr(v128.load(at), bytes),
+    breaksOr(v128.load(at, 16), bytes),
+    breaksOr(v128.load(at, 32), bytes),
+    breaksOr(v128.load(at, 48), bytes),
+  );
+}
+
+export function maskOfBreaks(at: usize): u64 {
+  return bits64(
+    lineBreaks(v128.load(at)),
+    lineBreaks(v128.load(at, 16)),
+    lineBreaks(v128.load(at, 32)),
+    lineBreaks(v128.load(at, 48)),
   );
 }
 

@@ -1,6 +1,6 @@
 // Indexes a row however it is quoted. All rules of quoting are here; the other paths are only faster for common rows.
 
-import { BLOCK, byteAt, dropSpaces, maskOf, maskOfAny, setWord, splat, WORD, wordAt } from "../common/bytes";
+import { BLOCK, byteAt, dropSpaces, maskOf, maskOfBreaksOr, setWord, splat, WORD, wordAt } from "../common/bytes";
 import { results } from "../common/results";
 import * as K from "../layout";
 import { delimiterAt, dialect, escapeAt, isLineBreak } from "./dialect";
@@ -108,7 +108,7 @@ export function scanAnyRow(row: usize, end: usize, index: usize, delimiter: i32,
   while (true) {
     if (out - index > WIDEST_ROW) return stopWith(K.STOP_TOO_WIDE, 0);
     if (byteAt(at) !== K.QUOTE || !isCsv) {
-      let stops = maskOfAny(at, splat(K.LF), splat(K.CR), splat(isCsv ? K.QUOTE : K.LF));
+      let stops = maskOfBreaksOr(at, splat(isCsv ? K.QUOTE : K.LF));
       if (options & K.READ_ESCAPES) stops |= maskOf(at, splat(K.BACKSLASH));
       if (options & K.LONG_DELIMITER) stops |= maskOf(at, splat(delimiter));
       out = indexDelimiters(out, at, stops, splat(delimiter));

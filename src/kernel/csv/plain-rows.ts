@@ -1,6 +1,6 @@
 // Indexes rows without quotes, which most are.
 
-import { byteAt, maskOf, maskOfAny, splat, unionOf, WORD } from "../common/bytes";
+import { byteAt, maskOf, maskOfBreaksOr, splat, unionOf, WORD } from "../common/bytes";
 import { results } from "../common/results";
 import { CR, LF, QUOTE } from "../layout";
 import { ENDS_OFFSET } from "./fields";
@@ -42,7 +42,7 @@ export function scanPlainRows(
     let stops: u64 = 0;
     do {
       allBytes = v128.or(allBytes, unionOf(at));
-      stops = maskOfAny(at, splat(LF), splat(CR), quotes);
+      stops = maskOfBreaksOr(at, quotes);
       out = indexDelimiters(out, at, stops, delimiters);
       at += usize(ctz(stops));
     } while (!stops && at - row < LONGEST_PLAIN_ROW);

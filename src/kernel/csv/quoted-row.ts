@@ -1,6 +1,6 @@
 // Indexes a row that is quoted as in RFC 4180, 64 bytes at a time. Any other row is left to any-row.ts.
 
-import { BLOCK, maskOf, maskOfAny, setWord, splat, WORD } from "../common/bytes";
+import { BLOCK, maskOf, maskOfBreaks, setWord, splat, WORD } from "../common/bytes";
 import { results } from "../common/results";
 import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
@@ -39,7 +39,7 @@ export function scanQuotedRow(row: usize, end: usize, index: usize, delimiter: i
   results.spansLines = false;
   for (let at = row; at + BLOCK <= end && out - index <= WIDEST_ROW; at += BLOCK) {
     const quotes = maskOf(at, splat(QUOTE));
-    const breaks = maskOfAny(at, splat(LF), splat(CR), splat(CR));
+    const breaks = maskOfBreaks(at);
     const separators = breaks | maskOf(at, splat(delimiter));
     const quoted = prefixParity(quotes) ^ wasQuoted;
     const opening = quotes & quoted;
