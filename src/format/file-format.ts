@@ -3,6 +3,7 @@
 
 import type { FileRef, OpenFile } from "../fs/file-ref.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
+import type { ColumnType } from "./column-type.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowBatch } from "./row-batch.ts";
 
@@ -15,10 +16,17 @@ export interface Layout {
   columns: number;
   /** The columns' names, if the file has them. */
   names?: string[];
-  /** The byte between two fields, in a format that has one. */
+  /** The columns' types, if they are not all strings. */
+  types?: ColumnType[];
+  /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
   start: number;
+  /**
+   * The offset after the last row, if that is not the file's size. A format whose rows have no place in the file
+   * gives them offsets of its own, about as far apart as the rows are long in a batch.
+   */
+  end?: number;
   /** The lines before `start` that are neither rows nor the header. */
   skippedLines: number;
   /** Whether a field can contain a line break, in which case `guessRowStart` can be wrong. */
@@ -102,6 +110,8 @@ export interface RowReader extends Disposable {
   /** Whether errors get a line number. That rereads the file, so a caller that ignores errors turns it off. */
   findsLines: boolean;
 
+  /** Says that only these columns are used, so that the others may be read as null. */
+  select?(columns: readonly number[]): void;
   /** Positions the reader on the rows that start in a range. `start` must be the start of a row. */
   seek(start: number, end: number): void;
   /** Reads the next batch, or returns false at the end. A bad row throws unless `keepsBadRows` is set. */
@@ -109,7 +119,7 @@ export interface RowReader extends Disposable {
   /** A copy of the batch that stays valid. */
   copyBatch(): RowBatch;
   describeBadRow(): Promise<{ line: number; reason: string; text: string }>;
-  /** The file offset of an address in the batch. */
+  /** The file offset of an address in the batch. For tagged rows, it takes the distance in a row's flags instead. */
   offsetOf(address: number): number;
   /** The line number that messages give for the row at an offset. */
   lineAt(offset: number): Promise<number>;
@@ -140,5 +150,10 @@ export interface FileFormat {
   /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;
   /** `layout` is what `inspect` returned for this file. */
-  open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader;
+  open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader | Promise<RowReader>;
+}
+
+/** The offset after a file's last row, which is also its size as plans see it. */
+export function endOf({ ref, layout }: Pick<InputFile, "ref" | "layout">): number {
+  return layout.end ?? ref.size;
 }

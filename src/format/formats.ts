@@ -2,10 +2,11 @@
 
 import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
-import { CSV_INPUT, CSV_OUTPUT } from "./csv/csv-format.ts";
-import type { FileFormat, InputFile, RowReader } from "./file-format.ts";
+import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
+import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
-import type { TableOutputFormat } from "./table-output.ts";
+import type { RowEncoding } from "./row-encoding.ts";
+import type { TableOutputFormat, TableSpec } from "./table-output.ts";
 import { TEXT_INPUT } from "./text/text-format.ts";
 
 export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT };
@@ -15,11 +16,10 @@ export function inputFormatFor(name: string): FileFormat {
   return Object.values(INPUT_FORMATS).find(({ fileNames }) => fileNames?.test(name)) ?? CSV_INPUT;
 }
 
-const OUTPUT_FORMATS: TableOutputFormat[] = [CSV_OUTPUT];
+export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = { csv: CSV_OUTPUT, tsv: TSV_OUTPUT };
 
-/** The format of a table that is written to this place. */
-export function outputFormatFor(place: unknown): TableOutputFormat {
-  return OUTPUT_FORMATS.find(({ fileNames }) => typeof place === "string" && fileNames?.test(place)) ?? CSV_OUTPUT;
+export function encodingOf(table: TableSpec): RowEncoding {
+  return OUTPUT_FORMATS[table.format].encoding(table);
 }
 
 /** Opens a reader that is positioned on all rows of the file. */
@@ -27,8 +27,8 @@ export async function openReader(
   { ref, layout }: Pick<InputFile, "ref" | "layout">,
   buffers: ReadBuffers,
 ): Promise<RowReader> {
-  const reader = INPUT_FORMATS[layout.format].open(await openFile(ref), layout, buffers);
-  reader.seek(layout.start, ref.size);
+  const reader = await INPUT_FORMATS[layout.format].open(await openFile(ref), layout, buffers);
+  reader.seek(layout.start, endOf({ ref, layout }));
   return reader;
 }
 

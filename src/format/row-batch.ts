@@ -5,11 +5,11 @@ import { TextSlicer } from "../writable/text-slicer.ts";
 /** Rows copied out of kernel memory with their index. A field becomes a string only when it is asked for. */
 export class RowBatch {
   private readonly slicer: TextSlicer;
-  private readonly stride: number;
+  protected readonly stride: number;
   private readonly address: number;
-  private readonly offset: number;
-  private readonly bytes: Buffer;
-  private readonly index: Int32Array;
+  protected readonly offset: number;
+  protected readonly bytes: Buffer;
+  protected readonly index: Int32Array;
   readonly rows: number;
   readonly columns: number;
 

@@ -1,4 +1,4 @@
-import type { ByteRange, FileSplits, InputFile } from "./file-format.ts";
+import { type ByteRange, endOf, type FileSplits, type InputFile } from "./file-format.ts";
 import { INPUT_FORMATS } from "./formats.ts";
 
 /** The input of one map task: the rows that start in this range of the file. */
@@ -7,7 +7,7 @@ export interface Split extends ByteRange {
 }
 
 export function wholeFile(file: InputFile): Split {
-  return { file, start: file.layout.start, end: file.ref.size };
+  return { file, start: file.layout.start, end: endOf(file) };
 }
 
 /** The ranges that a split's task reads. */
@@ -28,12 +28,12 @@ export function groupSmallFiles(files: readonly InputFile[], splitBytes: number)
   let room = 0;
   for (const file of files) {
     const group = groups.at(-1);
-    if (group?.input === file.input && file.ref.size <= room) group.followers.push(file);
+    if (group?.input === file.input && endOf(file) <= room) group.followers.push(file);
     else {
       groups.push({ ...file, followers: [] });
       room = splitBytes;
     }
-    room -= file.ref.size;
+    room -= endOf(file);
   }
   return groups;
 }

@@ -1,34 +1,55 @@
-// The contract of a format that tables are written in.
-import type { SharedOutput } from "../fs/destination.ts";
+// The contract of a format that tables are written in. Tasks make rows, as delimited text or tagged. Each thread
+// turns its rows into blocks of the file, and the file is a header, the blocks in the tasks' order, and a footer.
+import type { Kernel } from "../kernel/kernel.ts";
+import type { ColumnType } from "./column-type.ts";
+import type { CodecName } from "./compress.ts";
+import type { RowEncoding } from "./row-encoding.ts";
 
-/** The user's options for an output. A format ignores those that do not apply to it. */
-export interface WriteOptions {
+export interface Column {
+  name: string;
+  type: ColumnType;
+}
+
+/** One output of a run. It is JSON. A format ignores the options that do not apply to it. */
+export interface TableSpec {
+  /** The format's key in `OUTPUT_FORMATS`. */
+  format: string;
+  /** Compresses the whole file. */
+  codec?: CodecName;
+  columns: Column[];
+  /** Whether the columns' names came from the inputs. Otherwise they are made up. */
+  hasHeader: boolean;
   delimiter?: number;
   crlf?: boolean;
   bom?: boolean;
 }
 
-/** How tasks make a batch of rows: each row is its fields with `delimiter` between them, and then `lineEnd`. */
-export interface RowEncoding {
-  delimiter: string;
-  lineEnd: string;
-  /** The row of these fields, without its line end. */
-  encode(fields: readonly string[]): string;
-  /** What an output starts with. */
-  header(names: readonly string[] | undefined): string;
+/** Whole rows in kernel memory. */
+export interface RowBlock {
+  start: number;
+  end: number;
+  rows: number;
 }
 
-/** One output of a run, in its format. */
-export interface TableWriter {
-  /** Takes the tasks' batches of rows, in the tasks' order. */
-  batches: SharedOutput;
-  /** Writes whatever follows the last row. It is awaited before the output is committed. */
-  close(): Promise<void>;
+export interface EncodedBlock {
+  /** Valid until the encoder's next call. */
+  bytes: Uint8Array;
+  /** What the footer needs to know of the block, as JSON. */
+  summary?: unknown;
 }
+
+export type BlockEncoder = (block: RowBlock) => EncodedBlock;
 
 export interface TableOutputFormat {
   /** Matches the names of files that are written in this format. */
   fileNames?: RegExp;
-  encoding(options: WriteOptions): RowEncoding;
-  open(output: SharedOutput): TableWriter;
+  /** Its files are not text, so they cannot be compressed as a whole or shown in a terminal. */
+  isBinary?: boolean;
+  encoding(table: TableSpec): RowEncoding;
+  /** What a file starts with. It throws if the format cannot hold the table. */
+  header(table: TableSpec): string;
+  /** Called once in each thread. Without it, the rows are the file's bytes. */
+  createEncoder?(table: TableSpec, kernel: Kernel): BlockEncoder | Promise<BlockEncoder>;
+  /** What a file ends with. The summaries are in the order of their blocks. */
+  footer?(table: TableSpec, summaries: unknown[]): Promise<Uint8Array>;
 }

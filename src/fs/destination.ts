@@ -57,6 +57,12 @@ export async function appendTo(output: SharedOutput, bytes: Uint8Array): Promise
   else await output.write(bytes);
 }
 
+/** Like `appendTo`, after tasks have written. They write to a seekable file by position, which leaves its own at 0. */
+export async function appendAfterTasks(output: SharedOutput, bytes: Uint8Array): Promise<void> {
+  if ("fd" in output && output.seekable) writeFully(output.name, output.fd, bytes, fstatSync(output.fd).size);
+  else await appendTo(output, bytes);
+}
+
 function ignore(): void {}
 
 /** As with `pipeline`, the stream is ended after success and destroyed after failure, unless it is the process's own. */
@@ -112,7 +118,7 @@ function standardDestination(name: string, fd: number, stream: () => Writable): 
 }
 
 /** A folder with one part file. On a cluster, containers add their own, which never pass through this machine. */
-async function folderDestination(target: Path, options: CommitOptions, header: string): Promise<Destination> {
+async function folderDestination(target: Path, options: CommitOptions, header?: string): Promise<Destination> {
   await using opening = new AsyncDisposableStack();
   const name = String(target);
   const folder = opening.use(await OutputFolder.open(target, options));
@@ -124,15 +130,15 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   );
   function adopt(parts: Path): Promise<void> {
     // Keep the local part only if a client stage added rows. The other parts are then map outputs, so names differ.
-    if (statSync(part).size === Buffer.byteLength(header)) rmSync(part);
+    if (statSync(part).size === Buffer.byteLength(header ?? "")) rmSync(part);
     return folder.adopt(parts);
   }
-  const parts = { header, adopt, prepareParts: (place: Path) => folder.prepareParts(place) };
-  const { isLocal } = target.fs;
-  if (!isLocal) writeFully(name, fd, Buffer.from(header), null);
+  const prepareParts = (place: Path): Promise<void> => folder.prepareParts(place);
+  const parts = target.fs.isLocal || header === undefined ? undefined : { header, adopt, prepareParts };
+  if (parts) writeFully(name, fd, Buffer.from(parts.header), null);
   const opened = opening.move();
   return {
-    output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : parts },
+    output: { name, fd, seekable: !parts, parts },
     commit() {
       attempt(`write ${name}`, () => openPart.dispose());
       return folder.commit();
@@ -141,11 +147,11 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   };
 }
 
-/** `header` is what each part file starts with, if the place is a folder. */
+/** `header` is what each part file starts with, if the place is a folder. Without it, a folder has only one. */
 export async function openDestination(
   place: OutputPlace,
   options: CommitOptions & ClusterOptions,
-  header = "",
+  header?: string,
 ): Promise<Destination> {
   if (typeof place !== "string") return streamDestination("the output stream", place, false);
   const target = await resolvePath(place, options);

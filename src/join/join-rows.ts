@@ -1,6 +1,6 @@
 import { csvInMemory } from "../format/csv/csv-in-memory.ts";
 import { CsvHeader, CsvRecord } from "../format/csv/csv-record.ts";
-import { openReader } from "../format/formats.ts";
+import { encodingOf, openReader } from "../format/formats.ts";
 import { ReadBuffers } from "../format/read-buffers.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { Kernel } from "../kernel/kernel.ts";
@@ -29,7 +29,7 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
   const nextChunk = async (): Promise<Chunk | undefined> =>
     hasEnded ? undefined : new Promise((resolve) => (offer = resolve));
   let waiting = nextChunk();
-  const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
+  const running = runJoin({ ...call, options: { ...call.options, outputFormat: "csv", signal } }, (made) => {
     plan = made;
     return {
       name: "the rows",
@@ -51,7 +51,12 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
       const { bytes, taken } = chunk;
       waiting = nextChunk();
       using reader = await openReader(
-        csvInMemory("the rows", bytes.subarray(start), plan.columns.length, plan.delimiter),
+        csvInMemory(
+          "the rows",
+          bytes.subarray(start),
+          plan.columns.length,
+          encodingOf(plan.tables[MAIN_OUTPUT]).delimiter,
+        ),
         buffers,
       );
       while (await reader.next()) {

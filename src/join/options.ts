@@ -57,6 +57,7 @@ const CHECK_OPTIONS = {
 
 const OUTPUT_OPTIONS = {
   output: valued<JoinOutput>("file", "a file, or FOLDER/ for part files (default: standard output)", { short: "o" }),
+  outputFormat: oneOf(["csv", "tsv", "jsonl", "parquet"], "the output's format (default: as its name says)"),
   overwrite: flag("replace an earlier output folder"),
   select: valued<Columns>("columns", "write only these columns, in this order"),
   indicator: valued("name", "add a column that says whether a row came from both, left or right"),

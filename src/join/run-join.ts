@@ -1,15 +1,22 @@
 import { assertNotAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
-import { outputFormatFor } from "../format/formats.ts";
-import type { TableWriter } from "../format/table-output.ts";
-import { appendTo, type Destination, isFolderPath, openDestination, type SharedOutput } from "../fs/destination.ts";
+import { OUTPUT_FORMATS } from "../format/formats.ts";
+import {
+  appendAfterTasks,
+  appendTo,
+  type Destination,
+  isFolderPath,
+  openDestination,
+  type SharedOutput,
+} from "../fs/destination.ts";
 import { assertDistinct, describeOutput, describeStream, standardError } from "../fs/distinct-outputs.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { type JoinAccount, UnmatchedError } from "./account.ts";
+import { footerOf } from "./exec/file-blocks.ts";
 import { executeJoin } from "./execute-join.ts";
 import type { JoinOptions, JoinOutput } from "./options.ts";
+import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/output-formats.ts";
 import { type JoinPlan, makePlan } from "./plan/plan.ts";
-import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/row-rules.ts";
 import { type JoinCall, prepareJoin } from "./prepare-join.ts";
 
 /** The outputs that describe a join, and hold none of its rows. */
@@ -36,20 +43,24 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
 
   await using cleanup = new AsyncDisposableStack();
   const destinations = new Map<string, Destination>();
-  const writers = new Map<string, TableWriter>();
+  const shared: Record<string, SharedOutput> = {};
   for (const [name, place] of places) {
     const holdsRows = name in plan.headers;
     if (holdsRows && options.dryRun) continue;
-    const destination = await openDestination(place, { ...options, tempDir: join.budget.tempDir }, plan.headers[name]);
+    // A footer describes one whole file, so containers cannot each write a part of such a format.
+    const header = holdsRows && !OUTPUT_FORMATS[plan.tables[name].format].footer ? plan.headers[name] : undefined;
+    const destination = await openDestination(place, { ...options, tempDir: join.budget.tempDir }, header);
     destinations.set(name, cleanup.use(destination));
-    if (holdsRows) writers.set(name, outputFormatFor(place).open(destination.output));
+    if (holdsRows) shared[name] = destination.output;
   }
-  const shared = Object.fromEntries(writers.entries().map(([name, { batches }]) => [name, batches]));
   if (main) shared[MAIN_OUTPUT] = main(plan);
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
   const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
   const { account } = result;
-  for (const writer of writers.values()) await writer.close();
+  for (const [name, output] of Object.entries(shared)) {
+    const footer = await footerOf(name, plan.tables[name], result.metrics);
+    if (footer) await appendAfterTasks(output, footer);
+  }
   if (stats) await appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`));
   if (report) await appendTo(report, Buffer.from(await call.renderReport(result)));
 

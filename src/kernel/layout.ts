@@ -33,6 +33,24 @@ export const ROW_ONLY_WRAPPED = 2;
 export const ROW_WELL_QUOTED = 4;
 export const ROW_SPARE_SHIFT = 3;
 
+// Tagged rows keep what delimited text cannot: nulls, and which values are not strings. They need no quotes, and
+// nothing lies between two rows.
+//
+//   | tag | text of field 0 | tag | text of field 1 | ...
+//
+// A text is valid UTF-8, so none of its bytes is as high as a tag. In the row index a tag has a delimiter's place: a
+// row's ROW_BEFORE is its first tag, and a field ends at the next one. The flags are ROW_IRREGULAR, and from bit
+// ROW_DISTANCE_SHIFT on, the row's offset in its file minus that of the batch's first row.
+/** Stands in the place of a delimiter, to say that rows are tagged. */
+export const TAGGED = -1;
+export const ROW_DISTANCE_SHIFT = 3;
+export const FIRST_TAG = 0xfd;
+export const TAG_STRING = 0xfd;
+/** The text is empty. */
+export const TAG_NULL = 0xfe;
+/** The text is JSON as it stands: a number, a boolean, an array or an object. */
+export const TAG_JSON = 0xff;
+
 export const MAX_COLUMNS = 100000;
 /** Passed to `scan` as `columns`, this finds where rows end without indexing them. */
 export const ANY_COLUMNS = -1;

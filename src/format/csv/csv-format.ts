@@ -1,15 +1,16 @@
 import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
+import { COMMA, TAB } from "../../kernel/layout.ts";
 import { isPosition } from "../columns.ts";
 import type { FileFormat, Layout, ReadOptions } from "../file-format.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
-import type { TableOutputFormat } from "../table-output.ts";
+import { encodeRow, type RowEncoding } from "../row-encoding.ts";
+import type { TableOutputFormat, TableSpec } from "../table-output.ts";
 import { TEXT_INPUT } from "../text/text-format.ts";
 import { type TextLayout, textLayout } from "../text/text-layout.ts";
 import { TextReader } from "../text/text-reader.ts";
 import { csvLayout } from "./csv-layout.ts";
-import { csvLine } from "./csv-line.ts";
 
 async function firstLine(reader: TextReader, layout: TextLayout): Promise<string> {
   reader.seek(layout.start, reader.file.size, { ...layout, columns: 0, padRows: false });
@@ -40,15 +41,17 @@ async function inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOption
 
 export const CSV_INPUT: FileFormat = { ...TEXT_INPUT, inspect };
 
-export const CSV_OUTPUT: TableOutputFormat = {
-  encoding({ delimiter: byte, crlf, bom }) {
-    const delimiter = byte === undefined ? "," : String.fromCharCode(byte);
-    const lineEnd = crlf ? "\r\n" : "\n";
-    const encode = (fields: readonly string[]): string => csvLine(fields, delimiter);
-    const header = (names?: readonly string[]): string =>
-      (bom ? "\ufeff" : "") + (names ? encode(names) + lineEnd : "");
-    return { delimiter, lineEnd, encode, header };
-  },
-  // The batches are CSV already, and nothing follows the last row.
-  open: (output) => ({ batches: output, async close() {} }),
-};
+function delimitedOutput(fileNames: RegExp, usualDelimiter: number): TableOutputFormat {
+  const encoding = ({ delimiter = usualDelimiter, crlf }: TableSpec): RowEncoding => ({
+    delimiter,
+    lineEnd: crlf ? "\r\n" : "\n",
+  });
+  function header(table: TableSpec): string {
+    const names = table.columns.map(({ name }) => name);
+    return (table.bom ? "\ufeff" : "") + (table.hasHeader ? encodeRow(encoding(table), names).toString() : "");
+  }
+  return { fileNames, encoding, header };
+}
+
+export const CSV_OUTPUT: TableOutputFormat = delimitedOutput(/\.csv$/i, COMMA);
+export const TSV_OUTPUT: TableOutputFormat = delimitedOutput(/\.tsv$/i, TAB);

@@ -13,13 +13,13 @@ import { KEY_STATS_BYTES, KeyStats } from "../exec/key-stats.ts";
 import { Packer } from "../exec/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";
+import { noOutputRules } from "../plan/row-rules.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
 
 const LARGEST_BUFFER = 2 * MB;
 /** A sample ends at a longer row, which may only be a misread quote. That keeps its memory small. */
 const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
 const KEY_OFFSET = keyOffsetOf([]);
-const COMMA = 44;
 
 export type KeyRules = Pick<JoinPlan, "keyRules" | "nulls">;
 
@@ -123,7 +123,7 @@ export class KeyTable {
 
   private packer(sides: { keys: number[] }[]): Packer {
     const { keyRules, nulls } = this.rules;
-    return new Packer({ keyRules, nulls, sides, delimiter: COMMA, rules: { pieces: [[], []] } }, this.kernel);
+    return new Packer({ keyRules, nulls, sides, rules: noOutputRules([[], []]) }, this.kernel);
   }
 
   private async packSide(side: number, budget: number, into: RecordBuffer, afterBatch: () => void): Promise<Coverage> {

@@ -1,6 +1,7 @@
 import * as K from "#kernel-binary";
 import type { Counters } from "../../engine/metrics/counters.ts";
 import type { RowReader } from "../../format/file-format.ts";
+import { separatorOf } from "../../format/row-encoding.ts";
 import { HIT_BYTES, LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { type Kernel, randomSeed } from "../../kernel/kernel.ts";
 import { KEY_BYTES, ROW_ENDS, SPARE_SLOTS } from "../../kernel/layout.ts";
@@ -31,7 +32,7 @@ export function indexBytes(records: number): number {
 }
 
 /** Whether the kernel's fast path can write the rule's rows. See `Join.pairsAreSimple` in kernel/join/join.ts. */
-function isSimplePair({ keySteps, steps }: Rule, lineEnd: string): boolean {
+function isSimplePair({ keySteps, steps, encoding }: Rule): boolean {
   const [left, right] = steps;
   const isFirstPiece = (step: Step, side: number): boolean => step.side === side && step.piece === 0;
   return (
@@ -39,8 +40,8 @@ function isSimplePair({ keySteps, steps }: Rule, lineEnd: string): boolean {
     steps.length === 2 &&
     isFirstPiece(left, LEFT) &&
     isFirstPiece(right, RIGHT) &&
-    left.text.length === 1 &&
-    right.text === lineEnd
+    left.text === separatorOf(encoding) &&
+    right.text === encoding.lineEnd
   );
 }
 
@@ -70,7 +71,7 @@ export class Joiner {
     this.join = kernel.create(K.Join, {
       table: this.table.address,
       pairRule: this.storeRules(rules.pair),
-      pairsAreSimple: rules.pair.some((rule) => isSimplePair(rule, rules.lineEnd)),
+      pairsAreSimple: rules.pair.some(isSimplePair),
       onlyCounts: outputs.onlyCounts,
       sums: this.keyStats.sums.address,
     });
@@ -218,8 +219,8 @@ export class Joiner {
         steps,
         rowSteps: steps + rule.keySteps.length * K.Step.BYTES,
         stepsEnd: steps + all.length * K.Step.BYTES,
-        delimiter: this.rules.delimiter.charCodeAt(0),
-        lineEndSize: this.rules.lineEnd.length,
+        delimiter: rule.encoding.delimiter,
+        lineEndSize: rule.encoding.lineEnd.length,
         next,
       }).address;
     }, 0);
@@ -232,7 +233,7 @@ export class Joiner {
     step.piece = piece;
     step.endWord = piece + 1 < pieces.length ? piece + 1 : 0;
     step.keyOffset = keyOffsetOf(pieces);
-    step.text = this.kernel.store(Buffer.from(text));
+    step.text = this.kernel.store(Buffer.from(text, "latin1"));
     step.textSize = text.length;
   }
 }

@@ -1,4 +1,5 @@
 import { OutputCursor } from "#kernel-binary";
+import type { RowBlock } from "../../format/table-output.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 
 /** Extra room for the row that crosses the limit, as a fraction of the capacity. It saves growing the buffer. */
@@ -34,13 +35,15 @@ export class OutputBuffer {
     this.setUsed(used);
   }
 
-  append(text: string): void {
-    this.allowRow(Buffer.byteLength(text));
-    this.cursor.position += this.kernel.bytes.write(text, this.cursor.position);
+  appendRow(row: Uint8Array): void {
+    this.allowRow(row.length);
+    this.kernel.bytes.set(row, this.cursor.position);
+    this.cursor.position += row.length;
+    this.cursor.rows++;
   }
 
   /** Empties the buffer. The rows stay in place until more are written. */
-  take(): { start: number; end: number; rows: number } {
+  take(): RowBlock {
     const taken = { start: this.buffer.address, end: this.cursor.position, rows: this.cursor.rows };
     this.cursor.rows = 0;
     this.setUsed(0);

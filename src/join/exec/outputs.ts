@@ -3,6 +3,7 @@ import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { outputSplitters } from "../plan/splitters.ts";
+import { FileBlocks } from "./file-blocks.ts";
 import type { SumName } from "./key-stats.ts";
 import { OutputBuffer } from "./output-buffer.ts";
 import type { PartitionWriter } from "./partition-writer.ts";
@@ -13,9 +14,15 @@ export const ROWS = "rows";
 /** The buffer size of a secondary output, as a fraction of the main output's. */
 const SIDE_BUFFER_FRACTION = 1 / 4;
 
+/** The tasks of a later stage write after all map tasks, of which there are fewer than this. */
+const AFTER_MAP_TASKS = 2 ** 40;
+
 /** A thread's output buffers. Each is flushed to its output, or to the stage that sorts the rows. */
 export class Outputs {
   private readonly buffers = new Map<string, OutputBuffer>();
+  private readonly blocks = new Map<string, FileBlocks>();
+  /** The outputs whose header the current task has yet to write. */
+  private readonly unstarted = new Set<string>();
   private readonly splitters: string[];
   private task!: Task;
   /** The outputs that the current stage writes, the main one last. */
@@ -30,7 +37,8 @@ export class Outputs {
     this.workspace = workspace;
     this.partitioner = partitioner;
     const { output, run } = plan.sizes;
-    for (const name of Object.keys(plan.headers)) {
+    for (const [name, table] of Object.entries(plan.tables)) {
+      this.blocks.set(name, new FileBlocks(name, table, workspace));
       const capacity =
         name !== MAIN_OUTPUT ? Math.ceil(output * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : output;
       this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity));
@@ -56,8 +64,7 @@ export class Outputs {
     this.names = names.filter((name) => this.buffers.has(name));
     this.sendsRows = sendsRows;
     if (!isFirst) return;
-    for (const name of this.names)
-      if (name !== MAIN_OUTPUT || !sendsRows) this.buffer(name).append(this.plan.headers[name]);
+    for (const name of this.names) if (name !== MAIN_OUTPUT || !sendsRows) this.unstarted.add(name);
   }
 
   async flushFull(): Promise<void> {
@@ -66,21 +73,26 @@ export class Outputs {
   }
 
   async end(): Promise<void> {
-    const pending = this.names.filter((name) => this.buffer(name).used > 0);
+    const pending = this.names.filter((name) => this.buffer(name).used > 0 || this.unstarted.has(name));
     for (const name of pending) await this.flush(name, name === pending.at(-1));
   }
 
   private async flush(name: string, isLast: boolean): Promise<void> {
-    const { workspace } = this;
-    const { start, end, rows } = this.buffer(name).take();
+    const { workspace, task } = this;
+    const block = this.buffer(name).take();
+    const { start, end, rows } = block;
     if (name === MAIN_OUTPUT && this.sendsRows) {
       workspace.send(ROWS, this.partitioner.write(workspace.spill, start, end, keyOffsetOf([]), this.splitters));
       return;
     }
+    const header = this.unstarted.delete(name) ? this.plan.headers[name] : "";
     if (name === MAIN_OUTPUT) {
       workspace.metrics.counters.findCounter(ACCOUNT, OUTPUT_ROWS).increment(rows);
-      workspace.metrics.addToSum("outputBytes" satisfies SumName, end - start);
+      workspace.metrics.addToSum("outputBytes" satisfies SumName, Buffer.byteLength(header) + end - start);
     }
-    if (!this.onlyCounts) await this.task.write(name, workspace.kernel.view(start, end - start), isLast);
+    if (this.onlyCounts) return;
+    const taskRank = task.number + (task.input ? 0 : AFTER_MAP_TASKS);
+    const bytes = await (this.blocks.get(name) as FileBlocks).bytesOf(header, block, taskRank);
+    if (bytes.length > 0) await task.write(name, bytes, isLast);
   }
 }

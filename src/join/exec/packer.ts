@@ -42,9 +42,9 @@ function mostUses(columns: number[]): number {
 }
 
 /** What packing needs of a plan. */
-export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "delimiter"> {
+export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls"> {
   sides: { keys: number[] }[];
-  rules: Pick<JoinPlan["rules"], "pieces">;
+  rules: Pick<JoinPlan["rules"], "pieces" | "delimiters">;
 }
 
 /** Turns a reader's rows into records. */
@@ -85,17 +85,17 @@ export class Packer {
       columnOrder ? columns.map((column) => columnOrder[column]) : columns;
     const keys = inFile(plan.sides[side].keys);
     const pieces = plan.rules.pieces[side].map(inFile);
+    const delimiters = plan.rules.delimiters[side];
     const { kernel } = this;
     const { address } = kernel.create(K.Packing, {
       columns: layout.columns,
       delimiter: layout.delimiter,
-      outputDelimiter: plan.delimiter,
       keyRules: plan.keyRules,
       nulls: this.nulls,
       nullCount: plan.nulls.length,
       keyColumns: kernel.store(Int32Array.from(keys)),
       keyParts: keys.length,
-      pieces: kernel.store(Int32Array.from(pieces.flatMap(rangesOf))),
+      pieces: kernel.store(Int32Array.from(pieces.flatMap((piece, at) => [delimiters[at], ...rangesOf(piece)]))),
       pieceCount: pieces.length,
     });
     const fields = pieces.flat();

@@ -1,6 +1,6 @@
 import type { Stage, Task, TaskInput } from "../../engine/program.ts";
 import { SIDE_NAMES } from "../options.ts";
-import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
+import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Partitioning } from "./partition-writer.ts";
 

@@ -1,11 +1,11 @@
 import type { Task, TaskInput, Workspace } from "../../engine/program.ts";
-import { csvLine } from "../../format/csv/csv-line.ts";
 import type { RowReader } from "../../format/file-format.ts";
-import { openReader } from "../../format/formats.ts";
+import { encodingOf, openReader } from "../../format/formats.ts";
 import { LARGE_BATCH } from "../../format/read-buffers.ts";
+import { encodeRow, type RowEncoding } from "../../format/row-encoding.ts";
 import { rowCounter } from "../account.ts";
+import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
-import { BAD_ROWS_OUTPUT } from "../plan/row-rules.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { Outputs } from "./outputs.ts";
 
@@ -20,7 +20,10 @@ type OnRows = (file: SideFile, reader: RowReader) => void | Promise<void>;
 
 /** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
-  private readonly keepsBadRows: boolean;
+  /** How bad rows are written, if they are kept. */
+  private readonly badRows?: RowEncoding;
+  /** For each side, the columns that the join uses. */
+  private readonly used: number[][];
   private readonly workspace: Workspace;
   private readonly outputs: Outputs;
 
@@ -28,7 +31,8 @@ export class SideReader {
     this.workspace = workspace;
     this.outputs = outputs;
     workspace.readBuffers.batchSize = LARGE_BATCH;
-    this.keepsBadRows = BAD_ROWS_OUTPUT in plan.headers;
+    if (BAD_ROWS_OUTPUT in plan.tables) this.badRows = encodingOf(plan.tables[BAD_ROWS_OUTPUT]);
+    this.used = plan.sides.map(({ keys }, side) => [...new Set([keys, ...plan.rules.pieces[side]].flat())]);
   }
 
   /** Reads a map task's split, and the small files that follow it. */
@@ -53,7 +57,8 @@ export class SideReader {
    */
   private async read(file: SideFile, reader: RowReader, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];
-    while (await reader.next(this.keepsBadRows)) {
+    reader.select?.(this.used[file.input].map((column) => file.columnOrder?.[column] ?? column));
+    while (await reader.next(this.badRows !== undefined)) {
       if (reader.isBadRow) {
         bad++;
         if (isCounted) await this.setAside(file, reader);
@@ -77,7 +82,7 @@ export class SideReader {
   private async setAside({ ref }: SideFile, reader: RowReader): Promise<void> {
     const { line, reason, text } = await reader.describeBadRow();
     const fields = [ref.name, String(line), reason, text];
-    this.outputs.buffer(BAD_ROWS_OUTPUT).append(`${csvLine(fields, ",")}\n`);
+    this.outputs.buffer(BAD_ROWS_OUTPUT).appendRow(encodeRow(this.badRows as RowEncoding, fields));
     await this.outputs.flushFull();
   }
 }

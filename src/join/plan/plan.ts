@@ -1,16 +1,17 @@
 import { MB } from "../../errors/sizes.ts";
-import { csvLine } from "../../format/csv/csv-line.ts";
-import { parseOutputDelimiter } from "../../format/csv/csv-options.ts";
-import { outputFormatFor } from "../../format/formats.ts";
+import { encodingOf, OUTPUT_FORMATS } from "../../format/formats.ts";
 import { WINDOW_BYTES } from "../../format/read-buffers.ts";
+import type { TableSpec } from "../../format/table-output.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { trimSpaces } from "../../kernel/unicode.ts";
 import type { Kind, Order, Pair, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";
+import { BAD_ROWS_OUTPUT } from "./output-formats.ts";
+import { outputTables } from "./output-tables.ts";
 import type { Request } from "./request.ts";
-import { BAD_ROWS_OUTPUT, noOutputRules, ORIGIN, type RowRules, RuleBuilder, UNMATCHED_OUTPUTS } from "./row-rules.ts";
+import { noOutputRules, ORIGIN, type RowRules, RuleBuilder } from "./row-rules.ts";
 import type { Side } from "./side.ts";
 
 /** A side below this is broadcast if it fits. */
@@ -20,7 +21,6 @@ const MEDIUM_SIDE = 256 * MB;
 const MUCH_LARGER = 16;
 /** A table is about this many times its file's size. If it overflows, the join falls back to the hash strategy. */
 const TABLE_PER_FILE_BYTE = 1.25;
-const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"];
 
 /** How the join is executed. */
 export interface Route {
@@ -40,9 +40,9 @@ export interface JoinPlan extends Route {
   rules: RowRules;
   /** The names of the main output's columns. */
   columns: string[];
-  /** The text that each output starts with, by the output's name. */
+  /** What each output holds and what it starts with, by the output's name. */
+  tables: Record<string, TableSpec>;
   headers: Record<string, string>;
-  delimiter: number;
   /** The strategy does not give the order, so finished rows are sorted in one more stage. */
   sortsOutput: boolean;
   /** The plan only looks for duplicate keys, on the sides that have files in it, and joins nothing. */
@@ -100,21 +100,10 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   if (route.strategy === "broadcast" && !sortsOutput)
     sizes.split = options.sizes?.split ?? Math.min(WINDOW_BYTES, sizes.split);
 
-  const { outputDelimiter } = options;
-  const delimiter =
-    outputDelimiter === undefined
-      ? sides[J.LEFT].delimiter
-      : parseOutputDelimiter(outputDelimiter, "--output-delimiter");
-  const encoding = outputFormatFor(options.output).encoding({ ...options, delimiter });
   const columns = outputColumns(request, sides);
-  const names = columns.map(({ name }) => name);
-  const hasHeader = columns.some(({ side }) => side !== undefined && sides[side].hasHeader);
-  const headers: Record<string, string> = { [MAIN_OUTPUT]: encoding.header(hasHeader ? names : undefined) };
-  const keepsUnmatched = UNMATCHED_OUTPUTS.map((output, side) => {
-    if (options[output]) headers[output] = encoding.header(sides[side].hasHeader ? sides[side].names : undefined);
-    return output in headers;
-  }) as Pair<boolean>;
-  if (options.badRows) headers[BAD_ROWS_OUTPUT] = `${csvLine(BAD_ROWS_COLUMNS, ",")}\n`;
+  const tables = outputTables(request, sides, columns);
+  const forEachOutput = <Value>(describe: (table: TableSpec) => Value): Record<string, Value> =>
+    Object.fromEntries(Object.entries(tables).map(([output, table]) => [output, describe(table)]));
 
   return {
     ...route,
@@ -122,10 +111,14 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     sides,
     keyRules: keyRulesOf(request),
     nulls: nullsOf(request),
-    rules: new RuleBuilder(sides, encoding).rules(kind, columns, keepsUnmatched, sortsOutput ? route.order : undefined),
-    columns: names,
-    headers,
-    delimiter: encoding.delimiter.charCodeAt(0),
+    rules: new RuleBuilder(sides, forEachOutput(encodingOf)).rules(
+      kind,
+      columns,
+      sortsOutput ? route.order : undefined,
+    ),
+    columns: columns.map(({ name }) => name),
+    tables,
+    headers: forEachOutput((table) => OUTPUT_FORMATS[table.format].header(table)),
     sortsOutput,
     checksKeys: false,
     uniqueSides: [],
@@ -136,14 +129,17 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   };
 }
 
-/** The dry run of a plan. Its rows need no order. */
+/** The dry run of a plan. Its rows need no order, and are measured as CSV. */
 export function countingPlan(
   request: Request,
   sides: Pair<Side>,
   budget: JoinBudget,
   { strategy, build, uniqueSides }: JoinPlan,
 ): JoinPlan {
-  return { ...makePlan(request, sides, budget, { strategy, build }), uniqueSides, onlyCounts: true };
+  const { outputFormats } = request;
+  const format = outputFormats[MAIN_OUTPUT].format === "tsv" ? "tsv" : "csv";
+  const asCsv = { ...request, outputFormats: { ...outputFormats, [MAIN_OUTPUT]: { format } } };
+  return { ...makePlan(asCsv, sides, budget, { strategy, build }), uniqueSides, onlyCounts: true };
 }
 
 /**

@@ -20,6 +20,7 @@ import {
   SIDE_NAMES,
   type SideName,
 } from "../options.ts";
+import { type OutputFormats, outputFormatsOf } from "./output-formats.ts";
 
 export interface SideRequest extends Omit<ReadOptions, "encoding" | "remedies"> {
   name: SideName;
@@ -33,6 +34,7 @@ export interface Request {
   options: JoinOptions;
   kind: Kind;
   sides: Pair<SideRequest>;
+  outputFormats: OutputFormats;
   select?: string[];
   maxRows?: number;
 }
@@ -128,5 +130,6 @@ export async function parseRequest(buffers: ReadBuffers, options: JoinOptions): 
   if (left !== right)
     throw new UsageError(`--left-on and --right-on must name the same number of columns, not ${left} and ${right}`);
   const maxRows = options.maxRows === undefined ? undefined : parseCount(options.maxRows, "--max-rows", 0);
-  return { options, kind, sides, maxRows, select: await listOf(buffers, options.select, "--select") };
+  const select = await listOf(buffers, options.select, "--select");
+  return { options, kind, sides, maxRows, select, outputFormats: outputFormatsOf(options) };
 }

@@ -3,6 +3,7 @@
 import { DataError } from "../../errors/errors.ts";
 import { clamp, KB } from "../../errors/sizes.ts";
 import type { InputFile, RowReader } from "../../format/file-format.ts";
+import { endOf } from "../../format/file-format.ts";
 import { openReader } from "../../format/formats.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import type { Side, SideFile } from "./side.ts";
@@ -39,7 +40,7 @@ export async function sampleSide(
 ): Promise<number> {
   if (bytes <= budget) {
     for (const file of files)
-      await readSample(buffers, file, file.layout.start, file.ref.size, (reader) => onBatch(file, reader));
+      await readSample(buffers, file, file.layout.start, endOf(file), (reader) => onBatch(file, reader));
     return 1;
   }
   const places = clamp(Math.floor(budget / MIN_SAMPLE_BYTES), 1, MAX_SAMPLES);

@@ -2,8 +2,9 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
+import { type ColumnType, commonType } from "../../format/column-type.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
-import type { InputFile, Layout, ReadOptions, Remedies } from "../../format/file-format.ts";
+import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } from "../../format/file-format.ts";
 import { assertSomeHeader, INPUT_FORMATS, inputFormatFor, openReader } from "../../format/formats.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
@@ -26,7 +27,10 @@ export interface Side {
   names: string[];
   /** Indexes into `names`. */
   keys: number[];
-  /** As in its first file's layout. */
+  /** The columns' types, if they are not all strings. */
+  types?: ColumnType[];
+  /** These two are as in its first file's layout. */
+  format: string;
   delimiter?: number;
 }
 
@@ -54,8 +58,8 @@ function remediesFor(side: SideName): Remedies {
   };
 }
 
-function hasRows({ ref, layout }: InputFile): boolean {
-  return layout.start < ref.size;
+function hasRows(file: InputFile): boolean {
+  return file.layout.start < endOf(file);
 }
 
 /** The index of each of `names` in a later file, or undefined if nothing moves. Duplicate names are paired in order. */
@@ -104,7 +108,7 @@ async function assertWidth(
 /** Whether a file has the layout of an earlier one, which began with `head`. */
 async function hasLayout(file: OpenFile, { head, layout }: KnownLayout, buffers: ReadBuffers): Promise<boolean> {
   if (!head.equals(await readSome(file, 0, head.length))) return false;
-  const reader = INPUT_FORMATS[layout.format].open(file, layout, buffers);
+  const reader = await INPUT_FORMATS[layout.format].open(file, layout, buffers);
   reader.seek(layout.start, layout.start + 1);
   try {
     while (await reader.next(true)) if (reader.isBadRow) return false;
@@ -133,9 +137,18 @@ async function inspectFiles(
       if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
     }
     files.push({ ref, layout, input: side, origin });
-    origin += ref.size;
+    origin += endOf({ ref, layout });
   }
   return files;
+}
+
+/** A file without rows has a say only if no file has any. */
+function typesOf(files: SideFile[], names: string[]): ColumnType[] | undefined {
+  if (!files.some(({ layout }) => layout.types)) return undefined;
+  const filled = files.some(hasRows) ? files.filter(hasRows) : files;
+  return names.map((_, column) =>
+    commonType(filled.map(({ layout, columnOrder }) => layout.types?.[columnOrder?.[column] ?? column])),
+  );
 }
 
 export async function readSide(
@@ -154,7 +167,7 @@ export async function readSide(
   };
   const files = await inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
   assertSomeHeader(files);
-  const bytes = files.reduce((total, { ref }) => total + ref.size, 0);
+  const bytes = files.reduce((total, file) => total + endOf(file), 0);
   const { ref, layout } = files.find(hasRows) ?? files.find((file) => file.layout.columns > 0) ?? files[0];
   // A side without a single row is as wide as its keys need.
   const positions = request.keys.map((key) => Number(/\d+/.exec(key)?.[0] ?? 1));
@@ -170,5 +183,6 @@ export async function readSide(
     if (layout.names) file.columnOrder = matchColumns(names, ref.name, file);
     else await assertWidth(file, width, ref.name, buffers, padRows);
   }
-  return { files, bytes, hasHeader: !!layout.names, names, keys, delimiter: layout.delimiter };
+  const { format, delimiter } = layout;
+  return { files, bytes, hasHeader: !!layout.names, names, keys, types: typesOf(files, names), format, delimiter };
 }

@@ -1,7 +1,7 @@
 // Reads the fields of an indexed row, and writes them out with quotes only where they are needed.
 
 import { anyOf, byteAt, copyWide, dropSpaces, skipSpaces, splat, VECTOR, WORD, wordAt } from "../common/bytes";
-import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS, ROW_FLAGS, ROW_SPARE_SHIFT } from "../layout";
+import { ADDRESS_MASK, CR, LF, MAX_COLUMNS, QUOTE, ROW_ENDS, ROW_FLAGS, ROW_SPARE_SHIFT, TAG_STRING } from "../layout";
 import { dialect, isLineBreak } from "./dialect";
 
 export const ENDS_OFFSET: usize = usize(ROW_ENDS) * WORD;
@@ -72,6 +72,26 @@ export function writeFields(out: usize, row: usize, first: i32, last: i32, delim
     store<u8>(out++, delimiter);
   }
   return out - 1;
+}
+
+/** Copies a quoted field's text, with one quote for each pair. */
+export function undoubleQuotes(out: usize, at: usize, end: usize): usize {
+  for (; at < end; at++) {
+    store<u8>(out++, load<u8>(at));
+    if (byteAt(at) === QUOTE) at++;
+  }
+  return out;
+}
+
+/** Writes the fields of a delimited row as the strings of a tagged one. */
+export function tagFields(out: usize, row: usize, first: i32, last: i32): usize {
+  for (let column = first; column <= last; column++) {
+    const start = textStart(row, column);
+    const end = textEnd(row, column, start);
+    store<u8>(out++, TAG_STRING);
+    out = isQuoted(row, column) ? undoubleQuotes(out, start, end) : copyWide(out, start, end - start);
+  }
+  return out;
 }
 
 /** Copies the fields of a row that is ROW_ONLY_WRAPPED, without their quotes. */

@@ -3,10 +3,18 @@
 import { copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { results } from "../common/results";
 import { ITEM_BYTES, itemAt } from "../common/sort";
-import { copyRedelimited, copyUnwrapped, copyWellQuoted, fieldEnd, fieldStart, writeFields } from "../csv/fields";
+import {
+  copyRedelimited,
+  copyUnwrapped,
+  copyWellQuoted,
+  fieldEnd,
+  fieldStart,
+  tagFields,
+  writeFields,
+} from "../csv/fields";
 import { ORIGIN_BYTES, RECORD_SIZE_MASK } from "../join-layout";
-import { ROW_ENDS, ROW_FLAGS, ROW_ONLY_WRAPPED, ROW_WELL_QUOTED } from "../layout";
-import { Packing } from "./packing";
+import { ROW_DISTANCE_SHIFT, ROW_ENDS, ROW_FLAGS, ROW_ONLY_WRAPPED, ROW_WELL_QUOTED, TAGGED } from "../layout";
+import { Packing, PIECE_DELIMITER, PIECE_FIRST, PIECE_LAST, PIECE_RANGES } from "./packing";
 import { hasSimpleRules, writeKey, writeSimpleKey } from "./row-key";
 
 /** This bit is set in the size of a table's record once it has found a partner. */
@@ -34,7 +42,13 @@ function copyColumns(out: usize, row: usize, first: i32, last: i32): usize {
   return copyWide(out, start, fieldEnd(row, last) - start);
 }
 
+function copyTagged(out: usize, row: usize, first: i32, last: i32): usize {
+  const start = fieldEnd(row, first - 1);
+  return copyWide(out, start, fieldEnd(row, last) - start);
+}
+
 function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, to: i32): usize {
+  if (to === TAGGED) return from === TAGGED ? copyTagged(out, row, first, last) : tagFields(out, row, first, last);
   const flags = wordAt(row, ROW_FLAGS);
   if (from === to) {
     if (!flags) return copyColumns(out, row, first, last);
@@ -50,19 +64,20 @@ function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, 
 /** Writes a row's pieces at `out`, and returns their end. */
 export function writePieces(packing: Packing, row: usize, toOrigin: f64, record: usize, out: usize): usize {
   const from = packing.delimiter;
-  const to = packing.outputDelimiter;
   let list = packing.pieces;
   for (let piece = 0; piece < packing.pieceCount; piece++) {
     setWord(record, piece, out - record);
-    let ranges = wordAt(list, 0);
+    const to = i32(wordAt(list, PIECE_DELIMITER));
+    let ranges = wordAt(list, PIECE_RANGES);
     if (ranges === 0) {
-      store<i64>(out, bswap<i64>(i64(toOrigin) + i64(fieldStart(row, 0))));
+      const place = from === TAGGED ? wordAt(row, ROW_FLAGS) >> ROW_DISTANCE_SHIFT : fieldStart(row, 0);
+      store<i64>(out, bswap<i64>(i64(toOrigin) + i64(place)));
       out += ORIGIN_BYTES;
     }
-    for (list += WORD; ranges > 0; ranges--) {
+    for (list += PIECE_FIRST * WORD; ranges > 0; ranges--) {
       out = writeColumns(out, row, i32(wordAt(list, 0)), i32(wordAt(list, 1)), from, to);
       store<u8>(out, to);
-      out += usize(ranges > 1);
+      out += usize(ranges > 1 && to !== TAGGED);
       list += 2 * WORD;
     }
   }
@@ -78,7 +93,7 @@ export function packFast(packing: Packing, list: usize, row: usize, end: usize, 
   for (; row < end && (!hasPiece || isCopyable(row)); row += rowSize) {
     let next = writeSimpleKey(out + WORD, row, packing);
     if (!next) break;
-    if (hasPiece) next = copyColumns(next, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
+    if (hasPiece) next = copyColumns(next, row, i32(wordAt(list, PIECE_FIRST)), i32(wordAt(list, PIECE_LAST)));
     setWord(out, 0, next - out);
     out = next;
   }
@@ -86,13 +101,16 @@ export function packFast(packing: Packing, list: usize, row: usize, end: usize, 
   return out;
 }
 
-/** Writes a record at `out` for each indexed row, and returns their end. A row's origin is its address plus `toOrigin`. */
+/**
+ * Writes a record at `out` for each indexed row, and returns their end. A row's origin is `toOrigin` plus its address,
+ * or if it is tagged, plus the distance in its flags.
+ */
 export function pack(packing: Packing, row: usize, rows: i32, toOrigin: f64, out: usize): usize {
   const pieces = packing.pieceCount;
   const keyOffset = max<usize>(1, pieces) * WORD;
   const list = packing.pieces;
-  const keepsDelimiter = packing.delimiter === packing.outputDelimiter;
-  const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, 0) === 1;
+  const keepsDelimiter = packing.delimiter === i32(wordAt(list, PIECE_DELIMITER));
+  const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, PIECE_RANGES) === 1;
   const rowSize = (usize(ROW_ENDS) + packing.columns) * WORD;
   const end = row + usize(rows) * rowSize;
   const mayBeSimple = hasSimpleRules(packing);
@@ -107,7 +125,7 @@ export function pack(packing: Packing, row: usize, rows: i32, toOrigin: f64, out
       continue;
     }
     out = simpleEnd || writeKey(record + keyOffset, row, packing);
-    if (needsOneCopy) out = copyColumns(out, row, i32(wordAt(list, 1)), i32(wordAt(list, 2)));
+    if (needsOneCopy) out = copyColumns(out, row, i32(wordAt(list, PIECE_FIRST)), i32(wordAt(list, PIECE_LAST)));
     else out = writePieces(packing, row, toOrigin, record, out);
     setWord(record, 0, out - record);
   }

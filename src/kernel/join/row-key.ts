@@ -3,7 +3,7 @@
 import { byteAt, CASE_BIT, inRange, isAscii, setWord, splat, VECTOR, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
 import { trimEnd, trimStart } from "../common/spaces";
-import { fieldEnd, isQuoted, needsQuotes, textEnd, textStart } from "../csv/fields";
+import { fieldEnd, isQuoted, needsQuotes, textEnd, textStart, undoubleQuotes } from "../csv/fields";
 import { KEY_EXACT, KEY_IGNORE_CASE, KEY_MATCH_EMPTY, KEY_NUMERIC } from "../join-layout";
 import { KEY_BYTES, QUOTE, SPACE } from "../layout";
 import { fold } from "./fold";
@@ -12,14 +12,6 @@ import { Packing } from "./packing";
 
 const UPPER_A = 65;
 const UPPER_Z = 90;
-
-function undoubleQuotes(out: usize, at: usize, end: usize): usize {
-  for (; at < end; at++) {
-    store<u8>(out++, load<u8>(at));
-    if (byteAt(at) === QUOTE) at++;
-  }
-  return out;
-}
 
 function isNull(packing: Packing, start: usize, end: usize): boolean {
   let text = packing.nulls;

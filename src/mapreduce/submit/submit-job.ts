@@ -1,6 +1,7 @@
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
+import { endOf } from "../../format/file-format.ts";
 import { InputOpener } from "../../format/input-opener.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
@@ -95,7 +96,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   };
   const files = await inspectInputs(definition, recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
-  const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
+  const splitBytes = budget.splitBytes(files.reduce((bytes, file) => bytes + endOf(file), 0));
 
   await using folder = await OutputFolder.open(target, { ...options, ...replaceOptionsOf(job) });
   const work: Work = {

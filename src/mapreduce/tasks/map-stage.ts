@@ -1,6 +1,7 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
 import type { Stage, Task, TaskInput, Workspace } from "../../engine/program.ts";
 import type { InputFile } from "../../format/file-format.ts";
+import { endOf } from "../../format/file-format.ts";
 import type { RecordReader } from "../../format/record-formats.ts";
 import type { RowBatch } from "../../format/row-batch.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
@@ -50,7 +51,7 @@ export class MapStage implements Stage {
     const watched = tracer?.watch(mapper) ?? mapper;
     await this.mapSplit(task, records, watched, context, Mapper.name);
     position.setOffset(-1);
-    if (end < file.ref.size) tracer?.cut();
+    if (end < endOf(file)) tracer?.cut();
     tracer?.begin("cleanup");
     await step(`${who}.cleanup()`, () => mapper.cleanup(context));
     await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.close());

@@ -2,6 +2,7 @@ import { MAP_STAGE, type Program, type Run, type Schedule, type Stage, type Task
 import { type SentRun, type StageRequest, type StageResult, segmentFinder } from "../../engine/stage-loop.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import type { RowReader } from "../../format/file-format.ts";
+import { endOf } from "../../format/file-format.ts";
 import { openReader } from "../../format/formats.ts";
 import { type Split, SplitList } from "../../format/splits.ts";
 import { Kernel } from "../../kernel/kernel.ts";
@@ -130,7 +131,7 @@ export class TaskThread implements Disposable {
     await reader.prefetch(range);
     const previousEnd = await this.state.startOf(this.task);
     const start = range.start === file.layout.start ? range.start : previousEnd;
-    const end = range.end === file.ref.size ? range.end : await reader.findRowStart({ start, end: range.end });
+    const end = range.end === endOf(file) ? range.end : await reader.findRowStart({ start, end: range.end });
     this.state.publishEnd(this.task, end);
     reader.seek(start, end);
     return { file, start, end };

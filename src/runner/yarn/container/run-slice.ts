@@ -71,6 +71,8 @@ async function prepareMap({ schedule, maps }: WorkPlan, number: number): Promise
   // Tasks read each split twice, which is slow over HTTP, so each range is first copied to the local disk.
   const copies = new TempFile(TEMP_DIR);
   for (const { file, start, end } of ranges) {
+    // Offsets of a format's own making are no places in the file, and its reader reads each byte once.
+    if (file.layout.end !== undefined) continue;
     const ref = file.ref as StoredFile;
     const copy = {
       fd: copies.id,
