@@ -62,7 +62,7 @@ export function addJoinCommand(program: Command, signal: AbortSignal): void {
     .description("join two CSV inputs of any size, and account for every row")
     .argument(
       "<left>",
-      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; .gz files are decompressed",
+      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; it may be compressed",
     )
     .argument("<right>", "the other input, in any of the same forms")
     .addHelpText("before", EXAMPLES);

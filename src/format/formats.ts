@@ -11,9 +11,9 @@ import { TEXT_INPUT } from "./text/text-format.ts";
 
 export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT };
 
-/** The format of a table that is read from a file of this name. */
-export function inputFormatFor(name: string): FileFormat {
-  return Object.values(INPUT_FORMATS).find(({ fileNames }) => fileNames?.test(name)) ?? CSV_INPUT;
+/** The key of the format that a file's name gives. The name has no ending for compression. */
+export function formatKeyFor(name: string): string {
+  return Object.keys(INPUT_FORMATS).find((key) => INPUT_FORMATS[key].fileNames?.test(name)) ?? "csv";
 }
 
 export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = { csv: CSV_OUTPUT, tsv: TSV_OUTPUT };

@@ -10,12 +10,15 @@ import { inParallel } from "../fs/in-parallel.ts";
 import { TempFile } from "../fs/local/temp-file.ts";
 import { CR, LF } from "../kernel/layout.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
-import { decompress, isCompressed } from "./compression.ts";
-import { inputFormatFor } from "./formats.ts";
+import { type DecompressOptions, decompress } from "./compression.ts";
+import { INPUT_FORMATS } from "./formats.ts";
 import type { RecordLimit } from "./read-buffers.ts";
-import { asBytes, type ByteStream, declaredEncoding, MARK_BYTES, nativeEncoding, toUtf8 } from "./text/encoding.ts";
+import { asBytes, type ByteStream, declaredEncoding, nativeEncoding, toUtf8 } from "./text/encoding.ts";
 import { tooLongFault } from "./text/faults.ts";
 import { lineAt } from "./text/line-counter.ts";
+import type { Layer } from "./unpack/layer.ts";
+import { peek } from "./unpack/peek.ts";
+import { decompressedLayer, type FormatOptions, HEAD_BYTES, isWrapper, recognise } from "./unpack/recognise.ts";
 
 /** A copy mostly waits for Node's thread pool, so several files are copied at the same time if memory allows. */
 const MOST_AT_ONCE = 4;
@@ -26,17 +29,32 @@ const SMALLEST_CHUNK = 64 * KB;
 const LARGEST_CHUNK = 512 * KB;
 /** Most text inflates to less than this many times its size. */
 const INFLATION = 4;
+/** The fraction of the memory that the files of one input, while they are unpacked, may take for zstd's windows. */
+const WINDOW_PART = 1 / 8;
+/** Enough for every level of zstd that needs neither `--ultra` nor `--long`. */
+const SMALLEST_WINDOW = 8 * MB;
+/** Wrappers may nest only this deep, since a file can be made that unpacks to itself. */
+const MOST_WRAPPERS = 4;
 
 /** A file that tasks can read at any position, in an encoding that the kernel knows. */
 export interface SeekableFile {
   ref: FileRef;
   encoding: NativeEncoding;
+  /** Its format's key in `INPUT_FORMATS`. */
+  format: string;
 }
 
-export interface OpenOptions {
+export interface OpenOptions extends FormatOptions {
   encoding: string;
   /** The encodings that the caller reads in place. */
   native: NativeEncoding[];
+  /** The names of files to leave out. */
+  except?: ReadonlySet<string>;
+}
+
+interface Unpacking extends OpenOptions {
+  /** How many files of the input are being opened at the same time. */
+  atOnce: number;
 }
 
 export interface OpenerSettings extends ClusterOptions {
@@ -49,8 +67,9 @@ export interface OpenerSettings extends ClusterOptions {
 }
 
 /**
- * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, gzip, most encodings) is
- * copied to a temporary file, so that it too has a known size and is split among threads. Copies last until disposal.
+ * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, a compressed file, most
+ * encodings) is copied to a temporary file, so that it too has a known size and is split among threads. Copies last
+ * until disposal.
  */
 export class InputOpener implements Disposable {
   /** The files and pipes that were named. */
@@ -70,19 +89,19 @@ export class InputOpener implements Disposable {
   /** Opens a file, a folder, a glob, or `-` for standard input. */
   open(pattern: string, options: OpenOptions): Promise<SeekableFile[]> {
     const { memory, signal } = this.settings;
-    const atOnce = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
-    // A pipe may never end, and must not delay the error of a file before it.
-    const openAll = (inputs: FoundInput[]): Promise<SeekableFile[]> =>
-      inParallel(
-        inputs,
-        (input) => this.openOne(input, options),
-        inputs.some((input) => "stream" in input) ? 1 : atOnce,
-      );
+    const most = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
+    const openAll = async (inputs: FoundInput[]): Promise<SeekableFile[]> => {
+      // A pipe may never end, and must not delay the error of a file before it.
+      const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(most, inputs.length);
+      const unpacking = { ...options, atOnce };
+      return (await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce)).flat();
+    };
     return untilAborted(findInputs(pattern, this.settings).then(openAll), signal);
   }
 
-  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile> {
-    return untilAborted(this.copy(name, this.track(stream), options), this.settings.signal);
+  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile[]> {
+    const opening = this.unpack({ name, fileName: "", depth: 0 }, this.track(stream), { ...options, atOnce: 1 });
+    return untilAborted(opening, this.settings.signal);
   }
 
   /** Fails if an input has changed since it was found. */
@@ -107,39 +126,65 @@ export class InputOpener implements Disposable {
     return stream;
   }
 
-  private async openOne(input: FoundInput, options: OpenOptions): Promise<SeekableFile> {
-    const { name } = input;
+  private async openOne(input: FoundInput, options: Unpacking): Promise<SeekableFile[]> {
+    const { name, place } = input;
     this.found.push(input);
-    if ("stream" in input) return this.copy(name, freedAfterUse(this.track(input.stream())), options);
-    const { ref, place } = input;
-    const encoding = inPlace(name, options);
-    if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote) && !(await isUtf16(ref)))
-      return { ref, encoding };
-    return this.copy(name, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
+    if (options.except?.has(name)) return [];
+    const layer = { name, fileName: name, depth: 0 };
+    if ("stream" in input) return this.unpack(layer, freedAfterUse(this.track(input.stream())), options);
+    const { ref } = input;
+    const stored = { ...layer, path: place?.fs.isLocal ? place.path : undefined };
+    if (place?.fs.isLocal || this.settings.tasksAreRemote) {
+      const head = await headOf(ref);
+      const format = await recognise(stored, head, options);
+      const encoding = !isWrapper(format) && encodingInPlace(format, options);
+      if (encoding && !declaredEncoding(head)?.startsWith("utf-16")) return [{ ref, encoding, format }];
+    }
+    return this.unpack(stored, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
   }
 
-  /** `size` is the stream's, if that is known. */
-  private async copy(
-    name: string,
+  /** Removes a stream's wrappers, and copies what they hold. `size` is the stream's, if that is known. */
+  private async unpack(
+    layer: Layer,
     stream: ByteStream,
-    options: OpenOptions,
+    options: Unpacking,
     size = LARGEST_CHUNK,
-  ): Promise<SeekableFile> {
-    if (this.copies.disposed) throw new Error("the inputs are closed");
-    // Node allocates whole chunks, so a small file gets small ones.
-    const bytes = isCompressed(name) ? decompress(name, stream, clamp(INFLATION * size, KB, this.chunkBytes)) : stream;
-    const encoding = inPlace(name, options);
-    const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
-    const text = inputFormatFor(name).isBinary ? bytes : toUtf8(bytes, encoding ? undefined : options.encoding);
-    const ref = await this.append(name, text, file).catch(cannot(`read ${name}`));
-    this.idle.push(file);
-    return { ref, encoding: encoding ?? "utf8" };
+  ): Promise<SeekableFile[]> {
+    const { name } = layer;
+    if (layer.depth > MOST_WRAPPERS) {
+      throw new DataError(name, undefined, `it is packed more than ${MOST_WRAPPERS} times over; unpack it first`);
+    }
+    using peeked = await peek(stream, HEAD_BYTES).catch(cannot(`read ${name}`));
+    const format = await recognise(layer, peeked.head, options);
+    if (isWrapper(format)) {
+      const contents = decompress(format, name, peeked.chunks, this.decompressOptions(size, options));
+      return await this.unpack(decompressedLayer(layer), contents, options, INFLATION * size);
+    }
+    const encoding = encodingInPlace(format, options);
+    const isBinary = !!INPUT_FORMATS[format]?.isBinary;
+    const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
+    return [{ ref: await this.copy(name, chunks, isBinary), encoding: encoding ?? "utf8", format }];
   }
 
-  private async append(name: string, chunks: ByteStream, file: TempFile): Promise<FileRef> {
+  private decompressOptions(size: number, { atOnce }: Unpacking): DecompressOptions {
+    return {
+      // Node allocates whole chunks, so a small file gets small ones.
+      chunkBytes: clamp(INFLATION * size, KB, this.chunkBytes),
+      windowBytes: Math.max(SMALLEST_WINDOW, (this.settings.memory * WINDOW_PART) / atOnce),
+    };
+  }
+
+  private async copy(name: string, chunks: ByteStream, isBinary: boolean): Promise<FileRef> {
+    if (this.copies.disposed) throw new Error("the inputs are closed");
+    const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
+    const ref = await this.append(name, chunks, file, isBinary).catch(cannot(`read ${name}`));
+    this.idle.push(file);
+    return ref;
+  }
+
+  private async append(name: string, chunks: ByteStream, file: TempFile, isBinary: boolean): Promise<FileRef> {
     const { recordLimit } = this.settings;
     const ref = { name, size: 0, fd: file.id, start: file.size };
-    const { isBinary } = inputFormatFor(name);
     let lineStart = 0;
     for await (const bytes of asBytes(chunks)) {
       if (this.copies.disposed) break;
@@ -156,12 +201,13 @@ export class InputOpener implements Disposable {
   }
 }
 
-async function isUtf16(ref: FileRef): Promise<boolean> {
+async function headOf(ref: FileRef): Promise<Buffer> {
   using file = await openFile(ref);
-  return !!declaredEncoding(await readSome(file, 0, MARK_BYTES))?.startsWith("utf-16");
+  return await readSome(file, 0, HEAD_BYTES);
 }
 
-function inPlace(name: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {
-  if (inputFormatFor(name).isBinary) return "utf8";
+/** The encoding in which tasks read a file, unless it must be converted first. */
+function encodingInPlace(format: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {
+  if (INPUT_FORMATS[format]?.isBinary) return "utf8";
   return native.find((known) => known === nativeEncoding(encoding));
 }

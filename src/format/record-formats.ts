@@ -21,6 +21,8 @@ export interface InputOptions {
 export abstract class InputFormat<K, V> {
   declare protected readonly yields: [K, V];
   readonly options: InputOptions;
+  /** @internal The key in `INPUT_FORMATS` of the files that it reads. A file of another binary format is refused. */
+  readonly fileFormat: string = "text";
 
   constructor(options: InputOptions = {}) {
     this.options = options;

@@ -43,10 +43,11 @@ function sizeOnDisk(input: JoinInput): number {
   }
 }
 
-async function open(opener: InputOpener, input: JoinInput, { name, encoding }: SideRequest): Promise<SeekableFile[]> {
-  const options = { encoding, native: ["utf8" as const] };
+async function open(opener: InputOpener, input: JoinInput, side: SideRequest): Promise<SeekableFile[]> {
+  const { name } = side;
+  const options = { ...side, native: ["utf8" as const] };
   if (typeof input === "string") return opener.open(input, options);
-  if (input?.[Symbol.asyncIterator]) return [await opener.openStream(`the ${name} stream`, input, options)];
+  if (input?.[Symbol.asyncIterator]) return opener.openStream(`the ${name} stream`, input, options);
   throw new UsageError(`the ${name} input must be a path or a stream`);
 }
 

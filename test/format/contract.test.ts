@@ -53,7 +53,7 @@ function open(file, layout, { kernel, index, window }) {
 }
 
 INPUT_FORMATS.fixed = {
-  fileNames: /\.fixed(\.gz)?$/,
+  fileNames: /\.fixed$/,
   isBinary: true,
   inspect: async () => ({
     format: "fixed",

@@ -16,7 +16,7 @@ describe.for([1, 7, FIRST.length, FIRST.length + 1, 1000])("in chunks of %i byte
   async function* copied(chunks) {
     for await (const chunk of chunks) yield Buffer.from(chunk);
   }
-  const read = (parts) => text(copied(decompress("a.gz", chunksOf(parts), 100)));
+  const read = (parts) => text(copied(decompress("gzip", "a.gz", chunksOf(parts), { chunkBytes: 100 })));
 
   test.for([
     ["a second member", [SECOND], "b\n"],

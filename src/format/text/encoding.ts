@@ -6,7 +6,7 @@ import { LF } from "../../kernel/layout.ts";
 import { MAX_BYTES_PER_UNIT, type NativeEncoding } from "../../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
-export const MARK_BYTES = 4;
+const MARK_BYTES = 4;
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. It is written where decoding failed, so that the row reader reports that line. */
 const INVALID_BYTE = 0xff;
@@ -114,29 +114,14 @@ export function declaredEncoding(head: Buffer): "utf8" | "utf-16le" | "utf-16be"
   return start.startsWith("fffe") && start !== "fffe0000" ? "utf-16le" : undefined;
 }
 
-/** The same stream, but a first chunk of bytes is long enough to show a byte order mark. */
-async function* withWholeMark(chunks: ByteStream): ByteStream {
-  let head: Buffer | undefined = Buffer.alloc(0);
-  for await (const chunk of chunks) {
-    if (head && typeof chunk !== "string" && head.length + chunk.length < MARK_BYTES) {
-      head = Buffer.concat([head, chunk]);
-      continue;
-    }
-    if (!head?.length) yield chunk;
-    else yield* typeof chunk === "string" ? [head, chunk] : [Buffer.concat([head, chunk])];
-    head = undefined;
-  }
-  if (head) yield head;
-}
-
 /**
  * Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. A byte order mark
- * overrides `encoding`. Without either, the bytes stay as they are.
+ * overrides `encoding`, and must lie within the first chunk. Without either, the bytes stay as they are.
  */
 export async function* toUtf8(chunks: ByteStream, encoding: string | undefined): ByteStream {
   let decoder = encoding === undefined ? undefined : await decoderOf(encoding);
   let isFirst = true;
-  for await (const chunk of withWholeMark(chunks)) {
+  for await (const chunk of chunks) {
     const declared =
       isFirst && typeof chunk !== "string" && declaredEncoding(Buffer.from(chunk.subarray(0, MARK_BYTES)));
     isFirst = false;

@@ -26,6 +26,8 @@ export interface SideRequest extends Omit<ReadOptions, "encoding" | "remedies"> 
   name: SideName;
   /** Names or positions, as given. */
   keys: string[];
+  /** A key of `INPUT_FORMATS`, if the user named one. */
+  format?: string;
   encoding: string;
   mustBeUnique: boolean;
 }
@@ -90,7 +92,8 @@ async function sideRequest(
     throw new UsageError("--cross pairs every row with every row, so it takes no key columns");
   if (kind !== "cross" && !keys && (options.leftOn ?? options.rightOn) !== undefined)
     throw new UsageError(NAME_THE_KEYS);
-  const delimiter = options[`${name}Delimiter`] ?? options.delimiter;
+  const format = options[`${name}Format`] ?? options.format;
+  const delimiter = options[`${name}Delimiter`] ?? options.delimiter ?? (format === "tsv" ? "\t" : undefined);
   if (delimiter !== undefined) parseDelimiter(delimiter, "-d");
   const comment = options[`${name}Comment`] ?? options.comment;
   checkComment(comment, "--comment");
@@ -99,6 +102,7 @@ async function sideRequest(
   return {
     name,
     keys: keys ?? [],
+    format: format === "tsv" ? "csv" : format,
     header: declared(options, name, "Header"),
     quotes: declared(options, name, "Quotes"),
     delimiter,

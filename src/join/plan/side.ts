@@ -5,7 +5,7 @@ import { plural, quote } from "../../errors/wording.ts";
 import { type ColumnType, commonType } from "../../format/column-type.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
 import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } from "../../format/file-format.ts";
-import { assertSomeHeader, INPUT_FORMATS, inputFormatFor, openReader } from "../../format/formats.ts";
+import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/formats.ts";
 import type { SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
@@ -129,11 +129,11 @@ async function inspectFiles(
   let origin = 0;
   // A side may have thousands of files that begin with the same header.
   let known: KnownLayout | undefined;
-  for (const { ref } of opened) {
+  for (const { ref, format } of opened) {
     using file = await openFile(ref);
-    let layout = known && (await hasLayout(file, known, buffers)) ? known.layout : undefined;
+    let layout = known?.layout.format === format && (await hasLayout(file, known, buffers)) ? known.layout : undefined;
     if (!layout) {
-      layout = await inputFormatFor(ref.name).inspect(file, buffers, options);
+      layout = await INPUT_FORMATS[format].inspect(file, buffers, options);
       if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
     }
     files.push({ ref, layout, input: side, origin });

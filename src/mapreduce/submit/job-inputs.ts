@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { DataError } from "../../errors/errors.ts";
 import type { InputFile } from "../../format/file-format.ts";
-import { assertSomeHeader } from "../../format/formats.ts";
-import type { SeekableFile } from "../../format/input-opener.ts";
+import { assertSomeHeader, INPUT_FORMATS } from "../../format/formats.ts";
+import type { OpenOptions, SeekableFile } from "../../format/input-opener.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
 import { openFile } from "../../fs/file-ref.ts";
 import type { ClusterOptions } from "../../fs/file-system.ts";
@@ -41,18 +42,27 @@ export async function findRepeatedFiles(definition: JobDefinition, options: Clus
   return repeats;
 }
 
-/** Finds the layout of every file of a job's inputs. `open` gets a path, and its format's encoding if it has one. */
+/** Refuses a file whose first bytes show a binary format that the job does not expect. */
+function assertExpected({ ref, format }: SeekableFile, expectedFormat: string): void {
+  if (format === expectedFormat || !INPUT_FORMATS[format]?.isBinary) return;
+  const name = format[0].toUpperCase() + format.slice(1);
+  throw new DataError(ref.name, undefined, `this is a ${name} file; read it with ${name}InputFormat`);
+}
+
+/** Finds the layout of every file of a job's inputs. `open` gets a path, and the options that its format sets. */
 export async function inspectInputs(
   { inputs, inputFormat }: JobDefinition,
   limit: RecordLimit,
-  open: (path: string, encoding?: string) => Promise<SeekableFile[]>,
+  open: (path: string, options: Partial<OpenOptions>) => Promise<SeekableFile[]>,
   repeats: Set<string>[] = [],
 ): Promise<InputFile[]> {
   const buffers = new ReadBuffers(new Kernel(), limit);
   const files: InputFile[] = [];
   for (const [input, { path, format = inputFormat }] of inputs.entries()) {
-    for (const { ref, encoding } of await open(path, format.options.encoding)) {
-      if (repeats[input]?.has(ref.name)) continue;
+    const expectedFormat = format.fileFormat;
+    for (const opened of await open(path, { ...format.options, expectedFormat, except: repeats[input] })) {
+      assertExpected(opened, expectedFormat);
+      const { ref, encoding } = opened;
       using file = await openFile(ref);
       const layout = await format.inspect(file, buffers, encoding);
       files.push({ ref, layout, input });

@@ -2,7 +2,7 @@ import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { endOf } from "../../format/file-format.ts";
-import { InputOpener } from "../../format/input-opener.ts";
+import { InputOpener, type OpenOptions } from "../../format/input-opener.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -88,11 +88,11 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   const data: JobSpec | undefined = origin && { ...settings, origin, conf: [...conf] };
 
   using opener = new InputOpener(options);
-  const open = async (path: string, ownEncoding?: string) => {
+  const open = async (path: string, own: Partial<OpenOptions>) => {
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));
-    const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
-    return opener.open(path, { encoding, native: ["utf8", "latin1"] });
+    const encoding = own.encoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
+    return opener.open(path, { ...own, encoding, native: ["utf8", "latin1"] });
   };
   const files = await inspectInputs(definition, recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);

@@ -35,7 +35,9 @@ export class JobDriver {
     const files = await inspectInputs(definition, recordLimit, async (name) => {
       const text = this.texts.get(name);
       if (text === undefined) throw new UsageError(`the job reads ${quote(name)}; give its text with withInput()`);
-      return [{ ref: { name, size: Buffer.byteLength(text), bytes: Buffer.from(text) }, encoding: "utf8" }];
+      return [
+        { ref: { name, size: Buffer.byteLength(text), bytes: Buffer.from(text) }, encoding: "utf8", format: "text" },
+      ];
     });
 
     const schedule = program.scheduleFor(files, Number.POSITIVE_INFINITY, recordLimit);

@@ -1,0 +1,11 @@
+/** A file, or what a wrapper holds. */
+export interface Layer {
+  /** What messages call it. */
+  name: string;
+  /** Its own name: `a.csv` for the contents of `a.csv.gz`. */
+  fileName: string;
+  /** The number of wrappers around it. */
+  depth: number;
+  /** The file on this machine that it is, or that it was decompressed from. */
+  path?: string;
+}

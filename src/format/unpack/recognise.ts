@@ -1,0 +1,72 @@
+// Decides what a file holds. The user's option comes first, then the file's first bytes, and then its name.
+
+import { DataError } from "../../errors/errors.ts";
+import { KB } from "../../errors/sizes.ts";
+import { formatKeyFor } from "../formats.ts";
+import { declaredEncoding } from "../text/encoding.ts";
+import type { Layer } from "./layer.ts";
+
+/** How many of a file's first bytes are examined. */
+export const HEAD_BYTES = KB;
+
+/** The formats that hold other files. The patterns match the first bytes as Latin-1, and the name. */
+const WRAPPERS = {
+  // biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are binary signatures
+  gzip: { signature: /^\x1f\x8b/, extension: /\.(gz|gzip)$/i },
+  // The second form is a skippable frame.
+  zstd: { signature: /^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, extension: /\.(zst|zstd)$/i },
+};
+/** "PARE" starts an encrypted file, which the Parquet reader refuses. */
+const PARQUET_SIGNATURE = /^PAR[1E]/;
+/**
+ * Control characters that text lacks. Hive delimits with 1 to 3, and a NUL at the start or end of a line is padding.
+ * Binary formats have one of these near their start, which tells them from text that starts with "BZh" or "PAR1".
+ * Only PDF starts with lines of text.
+ */
+const BINARY_BYTES = /[\x04-\x08\x0e-\x19]|[^\0\r\n]\0+([^\0\r\n]|$)|^%PDF-\d\.\d\s/;
+// biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are binary signatures
+const BINARY_WITHIN = 128;
+
+export type Wrapper = keyof typeof WRAPPERS;
+const WRAPPER_KEYS = Object.keys(WRAPPERS) as Wrapper[];
+
+export interface FormatOptions {
+  /** The format that the user named. It applies to what the wrappers hold. */
+  format?: string;
+  /** The format to assume, in place of the one that the name gives. */
+  expectedFormat?: string;
+}
+
+export function isWrapper(kind: string): kind is Wrapper {
+  return Object.hasOwn(WRAPPERS, kind);
+}
+
+function wrapperByName(fileName: string): Wrapper | undefined {
+  return WRAPPER_KEYS.find((key) => WRAPPERS[key].extension.test(fileName));
+}
+
+/** The contents of a compressed layer. */
+export function decompressedLayer(layer: Layer): Layer {
+  const named = wrapperByName(layer.fileName);
+  const fileName = named ? layer.fileName.replace(WRAPPERS[named].extension, "") : layer.fileName;
+  return { ...layer, fileName, depth: layer.depth + 1 };
+}
+
+/** Returns a `Wrapper` or a key of `INPUT_FORMATS`. Throws for a known format that cannot be read. */
+export async function recognise(layer: Layer, head: Buffer, options: FormatOptions): Promise<string> {
+  const start = head.toString("latin1", 0, BINARY_WITHIN);
+  const wrapper = WRAPPER_KEYS.find((key) => WRAPPERS[key].signature.test(start));
+  if (wrapper) return wrapper;
+  if (BINARY_BYTES.test(start) && !declaredEncoding(head)) {
+    if (PARQUET_SIGNATURE.test(start)) return options.format ?? "parquet";
+    const { refuseKnownFormat } = await import("./refusals.ts");
+    await refuseKnownFormat(layer, head, options.format !== undefined);
+  }
+  if (options.format) return options.format;
+  const named = wrapperByName(layer.fileName);
+  if (named) {
+    const remedy = `get a fresh copy, or drop ${WRAPPERS[named].extension.exec(layer.fileName)?.[0]} from its name`;
+    throw new DataError(layer.name, undefined, `not a whole ${named} file (it does not start as one); ${remedy}`);
+  }
+  return options.expectedFormat ?? formatKeyFor(layer.fileName);
+}
