@@ -1,4 +1,5 @@
 // A mapper or a reducer (`-D case`) that fills its heap at the key "b2", in the way that `-D growth` names.
+import { readFileSync } from "node:fs";
 import { Reducer } from "mrjoin";
 import { oneOf, PairMapper } from "./text-job.ts";
 
@@ -32,7 +33,26 @@ class HogReducer extends Reducer {
   }
 }
 
+/** Ways to load a table that each take one call into V8. `size` is the length of its text. */
+const LOADING = {
+  json: (size) => JSON.parse(`[${"{},".repeat(size / 3)}{}]`),
+  lines: (size) => "abc\n".repeat(size / 4).split("\n"),
+  pattern: (size) => "abc\n".repeat(size / 4).split(/\r?\n/),
+  file: () => readFileSync("table", "utf8"),
+  // Commas in a string are no values.
+  "json-string": (size) => JSON.parse(`"${",".repeat(size)}"`),
+  "first-line": (size) => "abc\n".repeat(size / 4).split("\n", 1),
+};
+
+class TableMapper extends PairMapper {
+  setup(context) {
+    const conf = context.getConfiguration();
+    this.table = LOADING[conf.get("loading")](conf.getInt("size", 0));
+  }
+}
+
 export default oneOf({
+  table: (job) => job.setMapperClass(TableMapper),
   mapper: (job) => job.setMapperClass(HogMapper),
   reducer: (job) => job.setReducerClass(HogReducer),
 });

@@ -21,6 +21,9 @@ function print(_offset, line) {
 
 export default oneOf({
   prints: mapping(print),
+  floods: mapping(() => {
+    for (let i = 0; i < 20_000; i++) console.log(`${i} `.padEnd(10_000, "x").toUpperCase());
+  }),
   "makes-output": mapping(() => mkdirSync("out")),
   "changes-input": mapping(() => appendFileSync("in", "more")),
   "hogs-early"(job) {

@@ -7,6 +7,7 @@ import { Kernel } from "../../kernel/kernel.ts";
 import { assertAddressSpaceFor, CODE_RANGE_MB } from "./address-space.ts";
 import { HEAP_FULL_EXIT } from "./heap-guard.ts";
 import type { StreamWriter } from "./ordered-writer.ts";
+import { createPrintBacklog, writePrinted } from "./printing.ts";
 import type { WorkerBoot, WorkerSpec, WriteAck } from "./worker-main.ts";
 
 /** Threads started ahead of the run that will use them. */
@@ -30,6 +31,8 @@ export class WorkerHandle {
   readonly ended: Promise<unknown>;
   private readonly worker: Worker;
   private isIdle = true;
+  /** Gets every message but prints. */
+  private onMessage?: (message: StageResult | { output: string; bytes: Uint8Array<ArrayBuffer> }) => void;
   private readonly boot: WorkerBoot;
 
   private constructor(boot: WorkerBoot) {
@@ -44,9 +47,13 @@ export class WorkerHandle {
       maxOldGenerationSizeMb: megabytes - young,
       codeRangeSizeMb: CODE_RANGE_MB,
     };
+    const printBacklog = createPrintBacklog();
     assertAddressSpaceFor(1 + starting.size);
     // The caller's flags, such as a loader for its own TypeScript, would only slow the start.
-    this.worker = new Worker(WORKER_ENTRY, { resourceLimits, execArgv: [], workerData: boot });
+    this.worker = new Worker(WORKER_ENTRY, { resourceLimits, execArgv: [], workerData: { ...boot, printBacklog } });
+    this.worker.on("message", (message) =>
+      "stream" in message ? writePrinted(message, printBacklog) : this.onMessage?.(message),
+    );
     starting.add(this);
     for (const event of ["online", "exit"]) this.worker.once(event, () => starting.delete(this));
     this.ended = new Promise((resolve) => {
@@ -96,13 +103,13 @@ export class WorkerHandle {
     worker.postMessage(request);
     const answer = (spare?: ArrayBuffer): void => worker.postMessage({ spare } satisfies WriteAck, spare && [spare]);
     return new Promise((resolve, reject) => {
-      worker.removeAllListeners("message").on("message", (message) => {
+      this.onMessage = (message) => {
         if ("bytes" in message) relay(message.output, message.bytes).then(answer, reject);
         else {
           this.isIdle = true;
           resolve(message);
         }
-      });
+      };
     });
   }
 

@@ -9,7 +9,9 @@ import { JobError } from "../../errors/errors.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { guardHeap } from "./heap-guard.ts";
+import { guardLargeTexts } from "./large-texts.ts";
 import type { StreamWriter } from "./ordered-writer.ts";
+import { type PrintBacklog, sendPrints } from "./printing.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
 import { TaskThread, type ThreadSetup } from "./task-thread.ts";
@@ -30,11 +32,13 @@ export interface WriteAck {
 
 export function serveWorker(programs: ProgramTable): void {
   const port = parentPort as MessagePort;
-  const { program, userCode } = workerData as WorkerBoot;
+  const { program, userCode, printBacklog } = workerData as WorkerBoot & { printBacklog: PrintBacklog };
   // The code is loaded while the caller's thread still prepares the run.
   const loading = programs[program]();
   if (userCode) {
     guardHeap();
+    guardLargeTexts();
+    sendPrints(port, printBacklog);
     setSourceMapsSupport(true, { nodeModules: true });
   }
   let onWriteAck = (_spare?: ArrayBuffer): void => {};
@@ -69,7 +73,7 @@ export function serveWorker(programs: ProgramTable): void {
       }),
     );
     port.on("message", async (request: StageRequest | WriteAck | "close") => {
-      // Exiting closes the thread's files and flushes what user code printed, whatever timers that code left.
+      // Exiting closes the thread's files, whatever timers user code left.
       if (request === "close") process.exit();
       if ("spare" in request) return onWriteAck(request.spare);
       // With the port unreferenced, "beforeExit" fires if user code awaits a promise that can never settle.
