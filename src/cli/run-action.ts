@@ -43,9 +43,6 @@ export async function run(module: string, args: string[], options: RunOptions, i
   const conf = configurationOf(options);
   const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
   for (const job of jobs as Job[]) {
-    // A job built on a configuration of its own still obeys the command line.
-    const own = job.getConfiguration();
-    for (const [name, value] of conf) own.set(name, own.get(name, value));
     const asked = conf.get(Setting.reducers);
     if (asked !== undefined && Number(asked) !== job.getNumReduceTasks()) {
       printNote(`the job ${quote(job.getJobName())} sets its own number of reducers, ${job.getNumReduceTasks()}`);

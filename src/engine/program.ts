@@ -86,6 +86,8 @@ export interface Stage {
   setup?(): void | Promise<void>;
   run(task: Task): Promise<void>;
   cleanup?(): void | Promise<void>;
+  /** Runs last, even if a task failed. */
+  dispose?(): void;
 }
 
 export interface Program {

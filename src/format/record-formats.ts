@@ -6,6 +6,17 @@ import type { Layout } from "./file-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowBatch } from "./row-batch.ts";
 
+/** The settings that formats obey, unless an option of the format's own says otherwise. */
+export const FormatSetting = {
+  inputSeparator: "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+  outputSeparator: "mapreduce.output.textoutputformat.separator",
+} as const;
+
+/** A job's configuration, as formats see it. */
+export interface FormatSettings {
+  get(name: string, fallback: string): string;
+}
+
 /** Makes a mapper's key and value from a row. */
 export interface RecordReader<K, V> {
   key(batch: RowBatch, row: number): K;
@@ -30,7 +41,7 @@ export abstract class InputFormat<K, V> {
   abstract inspect(file: OpenFile, buffers: ReadBuffers, encoding: NativeEncoding): Promise<Layout>;
 
   /** @internal */
-  abstract createRecordReader(layout: Layout): RecordReader<K, V>;
+  abstract createRecordReader(layout: Layout, settings: FormatSettings): RecordReader<K, V>;
 }
 
 /** Writes one part file. */
@@ -45,5 +56,5 @@ export interface RecordWriter {
 /** How a job's final keys and values become bytes. */
 export abstract class OutputFormat {
   /** @internal `append` adds a batch of bytes to the part file, and does not keep them. */
-  abstract createRecordWriter(append: (bytes: Uint8Array) => void): RecordWriter;
+  abstract createRecordWriter(append: (bytes: Uint8Array) => void, settings: FormatSettings): RecordWriter;
 }

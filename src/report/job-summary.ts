@@ -28,7 +28,7 @@ export function printCounters(jobName: string, counters: Counters): void {
 
 export function describeWarning({ message, count, samples }: Warning): string {
   const examples = samples.length > 0 ? `, such as ${samples.map(quote).join(", ")}` : "";
-  return `${message}: ${withCommas(count)}${examples}`;
+  return `${message}${count === 0 ? "" : `: ${withCommas(count)}`}${examples}`;
 }
 
 export function printWarnings(warnings: Warning[]): void {

@@ -1,6 +1,12 @@
+import { wrongArgument } from "../errors/arguments.ts";
 import type { DataInput } from "./data-input.ts";
 import type { DataOutput } from "./data-output.ts";
 import type { Class, Writable } from "./writable.ts";
+
+function checked<T>(values: T[]): T[] {
+  if (Array.isArray(values)) return values;
+  throw wrongArgument("an ArrayWritable", "an array", values);
+}
 
 /**
  * A list of Writables of one class. To shuffle it, name that class in a subclass, as in Hadoop:
@@ -11,8 +17,10 @@ export class ArrayWritable<T extends Writable> implements Writable {
   private values: T[];
 
   constructor(elementClass: Class<T>, values: T[] = []) {
+    if (typeof elementClass !== "function")
+      throw wrongArgument("an ArrayWritable", "the class of its elements first", elementClass);
     this.elementClass = elementClass;
-    this.values = values;
+    this.values = checked(values);
   }
 
   get(): T[] {
@@ -20,12 +28,16 @@ export class ArrayWritable<T extends Writable> implements Writable {
   }
 
   set(values: T[]): void {
-    this.values = values;
+    this.values = checked(values);
   }
 
   write(output: DataOutput): void {
     output.writeInt(this.values.length);
-    for (const value of this.values) value.write(output);
+    for (const value of this.values) {
+      if (!(value instanceof this.elementClass))
+        throw wrongArgument("this ArrayWritable", `elements of class ${this.elementClass.name}`, value);
+      value.write(output);
+    }
   }
 
   readFields(input: DataInput): void {

@@ -1,12 +1,18 @@
+import { wrongArgument } from "../errors/arguments.ts";
 import type { DataInput } from "./data-input.ts";
 import type { DataOutput } from "./data-output.ts";
 import type { WritableComparable } from "./writable.ts";
+
+function checked(value: boolean): boolean {
+  if (typeof value === "boolean") return value;
+  throw wrongArgument("a BooleanWritable", "true or false", value);
+}
 
 export class BooleanWritable implements WritableComparable<BooleanWritable> {
   private value: boolean;
 
   constructor(value: boolean = false) {
-    this.value = value;
+    this.value = checked(value);
   }
 
   get(): boolean {
@@ -14,7 +20,7 @@ export class BooleanWritable implements WritableComparable<BooleanWritable> {
   }
 
   set(value: boolean): void {
-    this.value = value;
+    this.value = checked(value);
   }
 
   write(output: DataOutput): void {
@@ -26,7 +32,13 @@ export class BooleanWritable implements WritableComparable<BooleanWritable> {
   }
 
   compareTo(other: BooleanWritable): number {
+    if (!(other instanceof BooleanWritable)) throw wrongArgument("compareTo()", "another BooleanWritable", other);
     return Number(this.value) - Number(other.value);
+  }
+
+  /** Makes `==` with true or false act on the value. */
+  valueOf(): boolean {
+    return this.value;
   }
 
   toString(): string {

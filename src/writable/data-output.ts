@@ -1,3 +1,4 @@
+import { wrongArgument } from "../errors/arguments.ts";
 import { encodeText, MAX_BYTES_PER_UNIT } from "./short-text.ts";
 
 // Hadoop's variable-length integer: -112 to 127 take one byte. Any other starts with a byte that gives its sign
@@ -13,7 +14,8 @@ const TWO_TO_32 = 2 ** 32;
 const NO_BYTES = Buffer.alloc(0);
 const NO_VIEW = new DataView(NO_BYTES.buffer);
 
-function outOfRange(value: unknown, type: string, remedy = ""): RangeError {
+function outOfRange(value: unknown, type: string, remedy = ""): Error {
+  if (typeof value !== "number") return wrongArgument("a DataOutput", "a number here", value);
   return new RangeError(`${String(value)} does not fit ${type}${remedy}`);
 }
 
@@ -39,6 +41,7 @@ export class DataOutput {
   }
 
   writeBoolean(value: boolean): void {
+    if (typeof value !== "boolean") throw wrongArgument("writeBoolean()", "true or false", value);
     this.writeByte(value ? 1 : 0);
   }
 
@@ -69,11 +72,13 @@ export class DataOutput {
   }
 
   writeFloat(value: number): void {
+    if (typeof value !== "number") throw wrongArgument("writeFloat()", "a number", value);
     const at = this.claim(4);
     this.view.setFloat32(at, value);
   }
 
   writeDouble(value: number): void {
+    if (typeof value !== "number") throw wrongArgument("writeDouble()", "a number", value);
     const at = this.claim(8);
     this.view.setFloat64(at, value);
   }
@@ -103,6 +108,7 @@ export class DataOutput {
 
   /** Writes the bytes without a length prefix. */
   write(bytes: Uint8Array): void {
+    if (!(bytes instanceof Uint8Array)) throw wrongArgument("write()", "a Uint8Array or a Buffer", bytes);
     const at = this.claim(bytes.length);
     this.bytes.set(bytes, at);
   }

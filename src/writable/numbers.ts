@@ -1,3 +1,4 @@
+import { wrongArgument } from "../errors/arguments.ts";
 import type { DataInput } from "./data-input.ts";
 import type { DataOutput } from "./data-output.ts";
 import type { WritableComparable } from "./writable.ts";
@@ -15,8 +16,12 @@ export abstract class NumberWritable<Kind extends string> implements WritableCom
   declare protected readonly kind: Kind;
   protected value: number;
 
-  constructor(value = 0) {
-    this.value = value;
+  constructor(...given: [value?: number]) {
+    const value = given[0];
+    // An undefined argument is usually a missing field, but a subclass may pass on its own lack of an argument.
+    if (typeof value === "number") this.value = value;
+    else if (value === undefined && (given.length === 0 || !BUILT_IN.includes(new.target))) this.value = 0;
+    else throw wrongArgument(new.target.name, "a number", value);
   }
 
   abstract write(output: DataOutput): void;
@@ -27,14 +32,17 @@ export abstract class NumberWritable<Kind extends string> implements WritableCom
   }
 
   set(value: number): void {
+    if (typeof value !== "number") throw wrongArgument(this.constructor.name, "a number", value);
     this.value = value;
   }
 
   compareTo(other: NumberWritable<Kind>): number {
+    if (typeof other?.value !== "number") throw wrongArgument("compareTo()", `another ${this.constructor.name}`, other);
     return compareNumbers(this.value, other.value);
   }
 
   equals(other: unknown): boolean {
+    if (typeof other === "number") throw wrongArgument("equals()", `another ${this.constructor.name}`, other);
     return other instanceof this.constructor && this.compareTo(other as this) === 0;
   }
 
@@ -42,6 +50,11 @@ export abstract class NumberWritable<Kind extends string> implements WritableCom
   hashCode(): number {
     const fraction = this.value - Math.floor(this.value);
     return this.value ^ (fraction * 0x7fffffff);
+  }
+
+  /** Makes `>`, `+` and the like act on the number. Without it, they would act on its text. */
+  valueOf(): number {
+    return this.value;
   }
 
   toString(): string {
@@ -86,11 +99,13 @@ export { VLongWritable as VIntWritable };
 const MAX_FLOAT_DIGITS = 9;
 
 export class FloatWritable extends NumberWritable<"float"> {
-  constructor(value = 0) {
-    super(Math.fround(value));
+  constructor(...given: [value?: number]) {
+    super(...given);
+    this.value = Math.fround(this.value);
   }
 
   override set(value: number): void {
+    super.set(value);
     this.value = Math.fround(value);
   }
 
@@ -100,6 +115,11 @@ export class FloatWritable extends NumberWritable<"float"> {
 
   readFields(input: DataInput): void {
     this.value = input.readFloat();
+  }
+
+  /** The number as it prints, since `"text" + float` calls this too. */
+  override valueOf(): number {
+    return Number(this.toString());
   }
 
   /** The fewest digits that read back as this float: 0.1, not the 0.10000000149011612 that it is as a double. */
@@ -121,3 +141,5 @@ export class DoubleWritable extends NumberWritable<"double"> {
     this.value = input.readDouble();
   }
 }
+
+const BUILT_IN: unknown[] = [IntWritable, LongWritable, VLongWritable, FloatWritable, DoubleWritable];

@@ -133,7 +133,12 @@ class ForgivingReducer extends Reducer {
   }
 }
 
+class SilentReducer extends Reducer {
+  reduce() {}
+}
+
 export default oneOf({
+  silent: (job) => job.setReducerClass(SilentReducer),
   plain: (job) => job,
   "map-only": (job) => job.setNumReduceTasks(0),
   keeping: (job) =>

@@ -78,6 +78,8 @@ const TRAPS = {
   "mapper-rejects": /in\.txt:4: Faulty.map\(\) failed: RangeError: no b2 here/,
   "combiner-throws": /key "b2": the combiner Faulty failed: RangeError: no b2 here/,
   "reducer-throws": /key "b2": Faulty.reduce\(\) failed: RangeError: no b2 here\n +at .*traps\.ts:\d+/,
+  "late-write": /Faulty wrote a record after its task had ended/,
+  "combiner-changes-key": /key "b1": the combiner Faulty failed: it wrote the key "b1:"/,
   "setup-throws": /FailingSetup.setup\(\) failed: not ready/,
 };
 
@@ -124,6 +126,12 @@ export function describeJobs(run) {
       expect(files).toEqual({ _SUCCESS: "", "part-r-00000": "a\t1\n", "odd-m-00000": '4,"y,z"\n8,x\n' });
       expect(stderr).toMatch(/Lines\n +Odd +2\n/);
       expect(stderr).toContain('warning: lines without a value: 2, such as "x", "y,z"');
+    });
+
+    test("a job that writes nothing says so", async () => {
+      const { code, stderr } = await runCase("features", "silent", { "in.txt": PAIRS });
+      expect(stderr).toContain("warning: the job read 5 records and wrote none, since its reducer wrote nothing");
+      expect(code).toBe(0);
     });
 
     test("word count reads a folder with gzip in it, and combines", async () => {

@@ -109,5 +109,9 @@ export default oneOf({
   "mapper-rejects": (job) => job.setMapperClass(mapper(async (_offset, line) => refuse(await line))),
   "combiner-throws": (job) => job.setCombinerClass(reducer(refuse)),
   "reducer-throws": (job) => job.setReducerClass(reducer(refuse)),
+  "late-write": (job) =>
+    job.setReducerClass(reducer((key, _values, context) => void setTimeout(() => context.write(key, key), 500))),
+  "combiner-changes-key": (job) =>
+    job.setCombinerClass(reducer((key, [value], context) => context.write(new Text(`${key}:`), value))),
   "setup-throws": (job) => job.setReducerClass(FailingSetup),
 });

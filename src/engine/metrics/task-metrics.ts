@@ -6,6 +6,7 @@ const SAMPLES = 5;
 /** Every `context.warn` with one message, from all tasks. */
 export interface Warning {
   message: string;
+  /** 0 for a warning of the engine's about the whole job. */
   count: number;
   /** The first few in text order, so that they do not depend on which task ran when. */
   samples: string[];

@@ -1,3 +1,4 @@
+import { checkOptions } from "../../errors/arguments.ts";
 import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
@@ -49,12 +50,27 @@ function checkWidth(row: string[], columns: readonly string[], { padRows, remedi
   return `${plural(row.length, "field")} where the job expects ${columns.length}: ${quote(columns.join())}; ${remedy}`;
 }
 
+const OPTION_TYPES = {
+  columns: "object",
+  header: "boolean",
+  delimiter: "string",
+  quotes: "boolean",
+  escape: "string",
+  skip: "number",
+  skipFooter: "number",
+  comment: "string",
+  rowNames: "boolean",
+  padRows: "boolean",
+  encoding: "string",
+} as const;
+
 /** Every row of a CSV file, keyed by its byte offset. */
 export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
   override readonly options: CsvInputOptions;
 
   constructor(options: CsvInputOptions = {}) {
     super(options);
+    checkOptions("CsvInputFormat", options, OPTION_TYPES);
     this.options = options;
   }
 

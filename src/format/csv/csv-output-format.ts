@@ -1,3 +1,4 @@
+import { checkOptions } from "../../errors/arguments.ts";
 import { LF } from "../../kernel/layout.ts";
 import { ArrayWritable } from "../../writable/array-writable.ts";
 import { OutputFormat, type RecordWriter } from "../record-formats.ts";
@@ -40,8 +41,10 @@ export class CsvOutputFormat extends OutputFormat {
   private readonly header?: readonly string[];
 
   /** With `header`, every part file starts with those names. */
-  constructor({ delimiter = ",", header }: { delimiter?: string; header?: readonly string[] } = {}) {
+  constructor(options: { delimiter?: string; header?: readonly string[] } = {}) {
     super();
+    checkOptions("CsvOutputFormat", options, { delimiter: "string", header: "object" });
+    const { delimiter = ",", header } = options;
     this.delimiter = String.fromCharCode(parseDelimiter(delimiter, "CsvOutputFormat's `delimiter`"));
     this.header = header;
   }

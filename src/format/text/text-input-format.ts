@@ -1,10 +1,17 @@
+import { checkOptions } from "../../errors/arguments.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
 import { LongWritable } from "../../writable/numbers.ts";
 import type { NativeEncoding } from "../../writable/short-text.ts";
 import { Text } from "../../writable/text.ts";
 import type { Layout } from "../file-format.ts";
 import type { ReadBuffers } from "../read-buffers.ts";
-import { InputFormat, type InputOptions, type RecordReader } from "../record-formats.ts";
+import {
+  FormatSetting,
+  type FormatSettings,
+  InputFormat,
+  type InputOptions,
+  type RecordReader,
+} from "../record-formats.ts";
 import type { RowBatch } from "../row-batch.ts";
 import { TEXT_INPUT } from "./text-format.ts";
 import { JOB_REMEDIES } from "./text-layout.ts";
@@ -22,6 +29,11 @@ abstract class LineInputFormat<K> extends InputFormat<K, Text> {
 
 /** Every line, keyed by its byte offset. */
 export class TextInputFormat extends LineInputFormat<LongWritable> {
+  constructor(options: InputOptions = {}) {
+    super(options);
+    checkOptions("TextInputFormat", options, { encoding: "string" });
+  }
+
   /** @internal */
   createRecordReader(): RecordReader<LongWritable, Text> {
     return { key: offsetKey, value: (batch, row) => new Text(batch.slice(batch.startOf(row), batch.endOf(row, 0))) };
@@ -34,12 +46,13 @@ export class KeyValueTextInputFormat extends LineInputFormat<Text> {
 
   constructor(options: KeyValueTextInputFormat["options"] = {}) {
     super();
+    checkOptions("KeyValueTextInputFormat", options, { encoding: "string", separator: "string" });
     this.options = options;
   }
 
   /** @internal */
-  createRecordReader({ encoding }: Layout): RecordReader<Text, Text> {
-    const { separator = "\t" } = this.options;
+  createRecordReader({ encoding }: Layout, settings: FormatSettings): RecordReader<Text, Text> {
+    const { separator = settings.get(FormatSetting.inputSeparator, "\t") } = this.options;
     const bytes = Buffer.from(separator, encoding);
     // A separator that the encoding cannot express never matches, so search for a line feed, which no line contains.
     const wanted = bytes.toString(encoding) === separator ? bytes : Buffer.from("\n");

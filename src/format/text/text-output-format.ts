@@ -1,11 +1,39 @@
+import { checkOptions, describeArgument } from "../../errors/arguments.ts";
+import { UsageError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
-import { LF } from "../../kernel/layout.ts";
+import { quote } from "../../errors/wording.ts";
+import { CR, LF } from "../../kernel/layout.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import { NullWritable } from "../../writable/null-writable.ts";
 import { Text } from "../../writable/text.ts";
-import { OutputFormat, type RecordWriter } from "../record-formats.ts";
+import { FormatSetting, type FormatSettings, OutputFormat, type RecordWriter } from "../record-formats.ts";
 
 const BATCH_BYTES = 128 * KB;
+const LINE_BREAK = /[\n\r]/;
+/** The lowest bit, and the highest bit, of each of a word's four bytes. */
+const LOW_BITS = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
+
+/** Whether the bytes from `start` on hold LF or CR. Testing four at a time is faster than searching the strings. */
+function hasLineBreak({ view, length }: DataOutput, start: number): boolean {
+  // Clears the spare word, into which the last word may reach.
+  view.setInt32(length, 0);
+  let zeroBytes = 0;
+  for (let at = start; at < length; at += 4) {
+    const word = view.getInt32(at, true);
+    const lf = word ^ (LF * LOW_BITS);
+    const cr = word ^ (CR * LOW_BITS);
+    // Subtracting 1 sets a high bit that was clear only if a byte was 0.
+    zeroBytes |= ((lf - LOW_BITS) & ~lf) | ((cr - LOW_BITS) & ~cr);
+  }
+  return (zeroBytes & HIGH_BITS) !== 0;
+}
+
+function lineBreakIn(key: unknown, value: unknown): Error {
+  const [role, item] = !isAbsent(key) && LINE_BREAK.test(textOf(key)) ? ["key", key] : ["value", value];
+  const remedy = "replace it, call write() once for each line, or use CsvOutputFormat, which quotes it";
+  return new RangeError(`the ${role} ${quote(textOf(item))} has a line break, which would split its record; ${remedy}`);
+}
 
 export function isAbsent(item: unknown): boolean {
   return item === null || item instanceof NullWritable;
@@ -15,6 +43,7 @@ export function textOf(item: unknown): string {
   const text = item instanceof Text ? item.get() : item;
   if (typeof text === "string") return text;
   if (text === undefined) throw new TypeError("undefined was written; for nothing, write NullWritable.get()");
+  if (typeof text === "function") throw new TypeError(`${describeArgument(text)} was written instead of a value`);
   if (item instanceof Object && item.toString === Object.prototype.toString) {
     throw new TypeError(`${item.constructor.name} has no toString(), so it cannot be written as text; add one`);
   }
@@ -65,11 +94,13 @@ class KeyValueWriter extends LineWriter {
 
   protected writeLine(key: unknown, value: unknown): void {
     const { batch } = this;
+    const start = batch.length;
     const hasKey = !isAbsent(key);
     const hasValue = !isAbsent(value);
     if (hasKey) batch.writeChars(textOf(key));
     if (hasKey && hasValue) batch.writeAll(this.separator);
     if (hasValue) this.writeValue(textOf(value));
+    if (hasLineBreak(batch, start)) throw lineBreakIn(key, value);
     if (hasKey || hasValue) batch.writeByte(LF);
   }
 
@@ -88,17 +119,20 @@ class KeyValueWriter extends LineWriter {
 
 /** A line of UTF-8 for each record: the key, a tab and the value, each as its `toString()`. */
 export class TextOutputFormat extends OutputFormat {
-  private readonly separator: string;
+  private readonly separator?: string;
 
-  constructor({ separator = "\t" }: { separator?: string } = {}) {
+  constructor(options: { separator?: string } = {}) {
     super();
-    this.separator = separator;
+    checkOptions("TextOutputFormat", options, { separator: "string" });
+    this.separator = options.separator;
   }
 
   /** @internal */
-  createRecordWriter(append: (bytes: Uint8Array) => void): RecordWriter {
+  createRecordWriter(append: (bytes: Uint8Array) => void, settings: FormatSettings): RecordWriter {
+    const separator = this.separator ?? settings.get(FormatSetting.outputSeparator, "\t");
+    if (LINE_BREAK.test(separator)) throw new UsageError("the separator of TextOutputFormat cannot hold a line break");
     const writer = new KeyValueWriter(append);
-    writer.separator.writeChars(this.separator);
+    writer.separator.writeChars(separator);
     return writer;
   }
 }

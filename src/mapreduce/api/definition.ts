@@ -1,3 +1,5 @@
+import { describeArgument } from "../../errors/arguments.ts";
+import { UsageError } from "../../errors/errors.ts";
 import type { InputFormat, OutputFormat } from "../../format/record-formats.ts";
 import type { Class, Writable, WritableComparable } from "../../writable/writable.ts";
 import type { Mapper } from "./mapper.ts";
@@ -38,6 +40,27 @@ export interface JobDefinition {
 /** A format is given as its class, as in Hadoop, or as an instance with options. */
 export type Format<F> = F | Class<F>;
 
-export function instanceOf<F extends object>(format: Format<F>): F {
-  return typeof format === "function" ? new (format as Class<F>)() : format;
+/** The methods with which a subclass changes a format in Hadoop. */
+const HADOOP_FORMAT_METHODS = [
+  "isSplitable",
+  "getSplits",
+  "listStatus",
+  "getRecordReader",
+  "getRecordWriter",
+  "getDefaultWorkFile",
+  "getOutputCommitter",
+  "checkOutputSpecs",
+  "generateFileNameForKeyValue",
+];
+
+/** The format as an instance. It must be of the class `base`. */
+export function instanceOf<F extends object>(base: abstract new () => object, format: Format<F>): F {
+  const instance =
+    typeof format === "function" && format.prototype instanceof base ? new (format as Class<F>)() : format;
+  if (!(instance instanceof base)) throw new UsageError(`an ${base.name} is needed, not ${describeArgument(format)}`);
+  const method = HADOOP_FORMAT_METHODS.find((name) => name in instance);
+  if (!method) return instance as F;
+  throw new UsageError(
+    `${instance.constructor.name}.${method}() is never called; use a built-in format, with its options and settings`,
+  );
 }

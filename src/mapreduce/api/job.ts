@@ -1,9 +1,10 @@
 import type { Counters } from "../../engine/metrics/counters.ts";
 import { TaskMetrics, type Warning } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl } from "../../engine/runner.ts";
+import { wrongArgument } from "../../errors/arguments.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
-import type { InputFormat, OutputFormat } from "../../format/record-formats.ts";
+import { InputFormat, OutputFormat } from "../../format/record-formats.ts";
 import { TextInputFormat } from "../../format/text/text-input-format.ts";
 import type { LongWritable } from "../../writable/numbers.ts";
 import type { Text } from "../../writable/text.ts";
@@ -13,7 +14,7 @@ import { type Format, instanceOf, type JobDefinition } from "./definition.ts";
 import { Mapper } from "./mapper.ts";
 import { Partitioner } from "./partitioner.ts";
 import { Reducer } from "./reducer.ts";
-import { subclassOf } from "./subclass.ts";
+import { anyClass, subclassOf } from "./subclass.ts";
 import { WritableComparator } from "./writable-comparator.ts";
 
 /** Part files have five digits, and must sort by name. */
@@ -69,12 +70,12 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   origin?: JobOrigin;
   private readonly conf: Configuration;
   private metrics = new TaskMetrics();
-  private name: string;
+  private name!: string;
 
   /** The job keeps a copy of `conf`. */
-  constructor(conf: Configuration = new Configuration(), name = "job") {
-    this.name = name;
+  constructor(conf: Configuration = new Configuration(), name?: string) {
     this.conf = new Configuration(conf);
+    this.setJobName(name ?? this.conf.get(Setting.jobName, "job"));
   }
 
   static getInstance<K = never, V = never, VIn = Text, KIn = LongWritable>(
@@ -89,6 +90,7 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   }
 
   setJobName(name: string): this {
+    if (typeof name !== "string") throw wrongArgument("a job", "a string as its name", name);
     this.name = name;
     return this;
   }
@@ -98,7 +100,7 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   }
 
   setInputFormatClass(format: Format<InputFormat<KIn, VIn>>): this {
-    return this.define({ inputFormat: instanceOf(format) });
+    return this.define({ inputFormat: instanceOf(InputFormat, format) });
   }
 
   setMapperClass(mapper: Class<Mapper<KIn, VIn, K, V>>): this {
@@ -106,11 +108,11 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
   }
 
   setMapOutputKeyClass(key: Class<K & WritableComparable>): this {
-    return this.define({ mapOutputKey: key });
+    return this.define({ mapOutputKey: anyClass(key) });
   }
 
   setMapOutputValueClass(value: Class<V & Writable>): this {
-    return this.define({ mapOutputValue: value });
+    return this.define({ mapOutputValue: anyClass(value) });
   }
 
   /** The combiner may run any number of times on the values of a key, or not at all. */
@@ -150,20 +152,22 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
 
   /** As in Hadoop, also the map output's key class unless that is set. */
   setOutputKeyClass(key: Class<unknown>): this {
-    return this.define({ outputKey: key });
+    return this.define({ outputKey: anyClass(key) });
   }
 
   /** As in Hadoop, also the map output's value class unless that is set. */
   setOutputValueClass(value: Class<unknown>): this {
-    return this.define({ outputValue: value });
+    return this.define({ outputValue: anyClass(value) });
   }
 
   setOutputFormatClass(format: Format<OutputFormat>): this {
-    return this.define({ outputFormat: instanceOf(format) });
+    return this.define({ outputFormat: instanceOf(OutputFormat, format) });
   }
 
   /** A file that every task can open, wherever it runs. See `context.getCacheFiles`. */
-  addCacheFile(path: string): this {
+  addCacheFile(path: string, ...more: never[]): this {
+    if (typeof path !== "string") throw wrongArgument("addCacheFile()", "a path", path);
+    if (more.length > 0) throw new UsageError("addCacheFile() takes one path; call it once for each");
     return this.define({ cacheFiles: [...this.definition.cacheFiles, path] });
   }
 

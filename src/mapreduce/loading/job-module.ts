@@ -6,7 +6,7 @@ import { systemError, UsageError } from "../../errors/errors.ts";
 import { OWNER_ONLY, uniqueSuffix } from "../../fs/local/temp-file.ts";
 import { Configuration, Setting } from "../api/configuration.ts";
 import { Job, type JobOrigin } from "../api/job.ts";
-import { failedAt } from "../tasks/task-context.ts";
+import { failedAt } from "../tasks/failures.ts";
 
 interface JobModule {
   default?: { default?: unknown };

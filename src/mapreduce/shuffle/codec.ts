@@ -42,9 +42,7 @@ class TextCodec implements Codec<Text> {
   readonly ordered = true;
 
   write(item: Text, output: DataOutput): void {
-    const text = item.get();
-    if (typeof text !== "string") throw new TypeError(`a Text holds a string, not ${String(text)}`);
-    output.writeChars(text);
+    output.writeChars(item.get());
   }
 
   read(input: DataInput): Text {
@@ -79,7 +77,7 @@ function flip(view: DataView, at: number, isNegative: boolean): void {
   if (isNegative) view.setInt32(at + 4, ~view.getInt32(at + 4));
 }
 
-function sameBytes(a: DataView, start: number, b: DataView, size: number): boolean {
+export function sameBytes(a: DataView, start: number, b: DataView, size: number): boolean {
   let at = 0;
   while (at + 4 <= size && a.getInt32(start + at) === b.getInt32(at)) at += 4;
   while (at < size && a.getInt8(start + at) === b.getInt8(at)) at++;

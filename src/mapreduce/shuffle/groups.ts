@@ -25,6 +25,12 @@ export function groupingOf(sort: KeyOrder, grouping: KeyOrder): Grouping {
   };
 }
 
+export function iteratedTwice(): JobError {
+  return new JobError(
+    "a reducer's values are streamed and can be iterated only once; to iterate twice, copy them to an array",
+  );
+}
+
 /** The values of one group. They are read as they are asked for. */
 class Values implements IterableIterator<Writable> {
   private ended = false;
@@ -38,9 +44,7 @@ class Values implements IterableIterator<Writable> {
 
   [Symbol.iterator](): this {
     if (!this.ended) return this;
-    throw new JobError(
-      "a reducer's values are streamed and can be iterated only once; to iterate twice, copy them to an array",
-    );
+    throw iteratedTwice();
   }
 
   next(): IteratorResult<Writable> {

@@ -1,5 +1,6 @@
 import { JobError } from "../../errors/errors.ts";
 import type { Class, Writable, WritableComparable } from "../../writable/writable.ts";
+import { COMPARATOR, checkMethods } from "../api/check-methods.ts";
 import { WritableComparator } from "../api/writable-comparator.ts";
 import { type Codec, describe } from "./codec.ts";
 
@@ -16,7 +17,7 @@ export class KeyOrder {
     this.codec = codec;
     this.byBytes = codec.ordered && !comparator;
     this.name = comparator ? `${comparator.name}.compare()` : `${codec.type.name}.compareTo()`;
-    this.comparator = new (comparator ?? WritableComparator)();
+    this.comparator = checkMethods(new (comparator ?? WritableComparator)(), COMPARATOR);
   }
 
   compare(a: Writable, b: Writable): number {

@@ -2,6 +2,7 @@ import type { Workspace } from "../../engine/program.ts";
 import { finishRun } from "../../engine/runs.ts";
 import { JobError, UsageError } from "../../errors/errors.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
+import { checkMethods, WRITABLE } from "../api/check-methods.ts";
 import type { JobDefinition } from "../api/definition.ts";
 import { type Codec, keyCodec, valueCodec } from "./codec.ts";
 import { KeyOrder } from "./key-order.ts";
@@ -13,15 +14,17 @@ export const RECORDS = "records";
 function writableClass(type: Class<unknown> | undefined, role: "Key" | "Value"): Class<Writable> {
   if (!type)
     throw new UsageError(`a job with reducers must call setMapOutput${role}Class() or setOutput${role}Class()`);
-  const missing = ["write", "readFields"].find((method) => typeof type.prototype?.[method] !== "function");
-  if (missing)
-    throw new UsageError(`${type.name} cannot be shuffled: it is not a Writable, since it has no ${missing}()`);
+  let item: object;
   try {
-    new type();
+    item = new type() as object;
   } catch (cause) {
     const remedy = "give its constructor's parameters defaults, since readFields() fills an empty object";
     throw new JobError(`new ${type.name}() failed: ${cause}; ${remedy}`, { cause });
   }
+  const missing = ["write", "readFields"].find((method) => typeof Reflect.get(item, method) !== "function");
+  if (missing)
+    throw new UsageError(`${type.name} cannot be shuffled: it is not a Writable, since it has no ${missing}()`);
+  checkMethods(item, WRITABLE);
   return type as Class<Writable>;
 }
 

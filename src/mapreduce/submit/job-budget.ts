@@ -54,8 +54,11 @@ export class JobBudget extends MemoryBudget {
 
   splitBytes(inputBytes: number): number {
     const given = this.conf.get(Setting.splitBytes);
-    return given
+    const least = this.conf.get(Setting.leastSplitBytes, "0");
+    const most = given
       ? parseSize(given, Setting.splitBytes)
       : clamp(Math.ceil(inputBytes / SPLITS_WANTED), SMALLEST_SPLIT, LARGEST_SPLIT);
+    // As in Hadoop, the minimum wins over the maximum.
+    return Number(least) === 0 ? most : Math.max(most, parseSize(least, Setting.leastSplitBytes));
   }
 }

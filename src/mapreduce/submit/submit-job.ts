@@ -9,7 +9,9 @@ import { Setting } from "../api/configuration.ts";
 import type { Job, JobOrigin } from "../api/job.ts";
 import type { JobSpec } from "../loading/load-program.ts";
 import { JobProgram } from "../tasks/job-program.ts";
+import { warnOfNoOutput } from "../tasks/no-output.ts";
 import { provideCacheFiles } from "./cache-files.ts";
+import { checkSettings } from "./check-settings.ts";
 import { JobBudget } from "./job-budget.ts";
 import { inspectInputs } from "./job-inputs.ts";
 import { runnerOptionsOf } from "./runner-options.ts";
@@ -28,6 +30,7 @@ export function placesReadBy(job: Job): Promise<Path[]> {
 export async function checkJob(job: Job): Promise<Path> {
   const { inputs, outputPath } = job.definition;
   const conf = job.getConfiguration();
+  checkSettings(conf);
   if (inputs.length === 0) throw new UsageError("the job has no input; call FileInputFormat.addInputPath()");
   if (!outputPath) throw new UsageError("the job has no output; call FileOutputFormat.setOutputPath()");
   const folder = await resolvePath(outputPath, runnerOptionsOf(conf));
@@ -104,5 +107,6 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   await opener.assertUnchanged();
   await folder.commit();
   written.push(target.at(target.fs.realPath(target.path)));
+  warnOfNoOutput(metrics, reducers);
   return metrics;
 }

@@ -1,33 +1,28 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
 import type { Workspace } from "../../engine/program.ts";
+import { describeArgument } from "../../errors/arguments.ts";
 import { JobError } from "../../errors/errors.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
-import type { AnyReducer } from "../api/definition.ts";
+import { checkMethods, PARTITIONER } from "../api/check-methods.ts";
 import { HashPartitioner, type Partitioner } from "../api/partitioner.ts";
 import { describe } from "../shuffle/codec.ts";
 import { EntryCursor } from "../shuffle/entry-cursor.ts";
-import { Groups } from "../shuffle/groups.ts";
 import { RECORDS, type Shuffle, spillTo } from "../shuffle/shuffle.ts";
 import { SortBuffer } from "../shuffle/sort-buffer.ts";
-import { failedAt, type NamedOutputs, type OutputCollector, TaskContext, type TaskJob } from "./task-context.ts";
+import { CombinerRun } from "./combiner.ts";
+import type { OutputCollector, TaskJob, TaskScope } from "./task-context.ts";
 
 function wrongClass(role: "Key" | "Value", item: unknown, expected: Class<unknown>): JobError {
-  const found =
-    item instanceof Object ? `an object of class ${item.constructor.name}` : `the ${typeof item} ${describe(item)}`;
+  const isPrimitive = !(item instanceof Object) && item != null;
+  const found = isPrimitive ? `the ${typeof item} ${describe(item)}` : describeArgument(item);
   const remedy = `write one of class ${expected.name}, or name the right class with setMapOutput${role}Class()`;
   return new JobError(`it wrote ${found} as a ${role.toLowerCase()}; ${remedy}`);
 }
 
-function synchronous(result: void | Promise<void>): void {
-  if (!(result instanceof Promise)) return;
-  result.catch(() => {});
-  throw new JobError("a combiner runs inside context.write(), so it cannot be async");
-}
-
 /** Passes mappers' records through the partitioner and the combiner into sorted runs. Each thread has one. */
 export class MapOutput implements OutputCollector {
-  /** The current task's named outputs, which its combiner may write to. */
-  named!: NamedOutputs;
+  /** The current task's scope, which its combiner shares. */
+  scope!: TaskScope;
   /** Records that mappers wrote. */
   records = 0;
   /** The partition of the last record written. */
@@ -45,6 +40,7 @@ export class MapOutput implements OutputCollector {
     this.workspace = workspace;
     const { definition, sortBytes, reducers, isTraced } = job;
     this.partitioner = new (definition.partitioner ?? (HashPartitioner as Class<Partitioner<unknown, unknown>>))();
+    checkMethods(this.partitioner, PARTITIONER);
     // The default partitioner gives equal built-in keys the same partition, so it is called once per distinct key.
     const byKeyAlone = reducers > 1 && !definition.partitioner && shuffle.keys.ordered && !isTraced;
     this.partitionsRecords = reducers > 1 && !byKeyAlone;
@@ -90,38 +86,19 @@ export class MapOutput implements OutputCollector {
     throw new JobError(`${problem}, which is not a whole number from 0 to ${reducers - 1}${hint}`);
   }
 
-  /** Replaces the buffer's records with what the combiner makes of them, so that it may even change their keys. */
+  /** Replaces the buffer's records with what the combiner makes of them. */
   private combine(): void {
     const { combiner: Combiner } = this.job.definition;
     if (!Combiner) return;
-    const { keys, values } = this.shuffle;
     const { kernel } = this.workspace;
     const { address, size } = this.buffer.drain(false);
     const readSpill = (_file: number, into: Uint8Array, at: number): void => into.set(kernel.view(at, into.length));
-    const cursor = new EntryCursor({ file: 0, start: address, end: address + size }, { readSpill });
-    const entries = {
-      top: cursor.nextEntry() ? cursor : undefined,
-      next(): void {
-        if (!cursor.nextEntry()) this.top = undefined;
-      },
-    };
-    const groups = new Groups(entries, keys, values, () => false);
-    const collector = { write: (key: unknown, value: unknown) => this.add(key as Writable, value as Writable) };
-    const context = new TaskContext(this.job, this.workspace.metrics, collector, this.named);
-    try {
-      const combiner: AnyReducer = new Combiner();
-      synchronous(combiner.setup(context));
-      context.keys = groups;
-      while (groups.next()) synchronous(combiner.reduce(groups.currentKey(), groups.values(), context));
-      context.keys = undefined;
-      synchronous(combiner.cleanup(context));
-    } catch (cause) {
-      throw failedAt(
-        `${context.keys ? `key ${describe(groups.currentKey())}: ` : ""}the combiner ${Combiner.name}`,
-        cause,
-      );
-    }
-    this.count(TaskCounter.COMBINE_INPUT_RECORDS, groups.records);
+    const openEntries = (): EntryCursor =>
+      new EntryCursor({ file: 0, start: address, end: address + size }, { readSpill });
+    const given = new CombinerRun(this.shuffle, openEntries).run(Combiner, this.scope, (key, value) =>
+      this.add(key, value),
+    );
+    this.count(TaskCounter.COMBINE_INPUT_RECORDS, given);
     this.count(TaskCounter.COMBINE_OUTPUT_RECORDS, this.buffer.records);
   }
 

@@ -1,27 +1,28 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
-import type { Stage, Task, TaskInput, Workspace } from "../../engine/program.ts";
+import type { Task, TaskInput, Workspace } from "../../engine/program.ts";
 import type { InputFile } from "../../format/file-format.ts";
 import type { RecordReader } from "../../format/record-formats.ts";
 import type { RowBatch } from "../../format/row-batch.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
+import { checkMethods, MAPPER } from "../api/check-methods.ts";
 import type { AnyMapper } from "../api/definition.ts";
 import type { Shuffle } from "../shuffle/shuffle.ts";
+import { failedAt, step } from "./failures.ts";
 import { MapOutput } from "./map-output.ts";
-import { failedAt, NamedOutputs, openPartFile, step, TaskContext, type TaskJob } from "./task-context.ts";
+import { TaskContext, type TaskJob } from "./task-context.ts";
+import { openPartFile } from "./task-outputs.ts";
 import { Tracer } from "./tracer.ts";
+import { UserStage } from "./user-stage.ts";
 
 /** Runs a user's mapper over splits. Without a shuffle, it writes the job's output. */
-export class MapStage implements Stage {
+export class MapStage extends UserStage {
   private readonly shuffled?: MapOutput;
   /** The row of the current batch that is mapped next. */
   private row = 0;
   private current?: { file: InputFile; records: RecordReader<unknown, unknown> };
-  private readonly job: TaskJob;
-  private readonly workspace: Workspace;
 
   constructor(job: TaskJob, shuffle: Shuffle | undefined, workspace: Workspace) {
-    this.job = job;
-    this.workspace = workspace;
+    super(job, workspace);
     this.shuffled = shuffle && new MapOutput(job, shuffle, workspace);
   }
 
@@ -32,29 +33,31 @@ export class MapStage implements Stage {
     const { file, start, end } = split;
     const { format = definition.inputFormat, mapper: Mapper = definition.mapper } = definition.inputs[file.input];
     // Reusing one reader for all splits of a file keeps V8's optimised code for it valid.
-    if (this.current?.file !== file) this.current = { file, records: format.createRecordReader(file.layout) };
+    if (this.current?.file !== file) this.current = { file, records: format.createRecordReader(file.layout, conf) };
     const { records } = this.current;
-    const named = new NamedOutputs(this.job, task);
-    if (this.shuffled) Object.assign(this.shuffled, { named, records: 0 });
+    const scope = this.scopeOf(task);
+    if (this.shuffled) Object.assign(this.shuffled, { scope, records: 0 });
     const output = this.shuffled ?? openPartFile(task, MAIN_OUTPUT, definition.outputFormat, conf);
     const isTraced = this.job.isTraced && start === file.layout.start;
     const tracer = isTraced
       ? new Tracer(metrics, task.number, { who: Mapper.name, file: file.ref.name }, output)
       : undefined;
-    const context = new TaskContext(this.job, metrics, tracer ?? output, named);
+    using context = new TaskContext(Mapper.name, scope, tracer ?? output);
     context.split = { path: file.ref.name, start, length: end - start };
     const who = `${file.ref.name}: ${Mapper.name}`;
 
-    const mapper = await step(`new ${Mapper.name}()`, () => new Mapper());
-    await step(`${who}.setup()`, () => mapper.setup(context));
+    const mapper = await step(`new ${Mapper.name}()`, () => context.run(() => new Mapper()));
+    checkMethods(mapper, MAPPER);
+    await step(`${who}.setup()`, () => context.run(() => mapper.setup(context)));
     const watched = tracer?.watch(mapper) ?? mapper;
     await this.mapSplit(task, records, watched, context, Mapper.name);
     position.setOffset(-1);
     if (end < file.ref.size) tracer?.cut();
     tracer?.begin("cleanup");
-    await step(`${who}.cleanup()`, () => mapper.cleanup(context));
+    context.noteReturned(await step(`${who}.cleanup()`, () => context.run(() => mapper.cleanup(context))));
+    context.end();
     await step(`${file.ref.name}: sorting the output of ${Mapper.name}`, () => output.close());
-    await named.close();
+    await scope.named.close(metrics);
 
     const skipped = reader.skippedLines;
     if (skipped > 0) metrics.counters.findCounter(TaskCounter.SKIPPED_LINES).increment(skipped);
@@ -75,13 +78,16 @@ export class MapStage implements Stage {
     while (await reader.next()) {
       const batch = reader.copyBatch();
       try {
-        for (this.row = 0; this.row < batch.rows; this.row++) await this.mapRows(batch, records, mapper, context);
+        await context.run(async () => {
+          for (this.row = 0; this.row < batch.rows; this.row++)
+            context.noteReturned(await this.mapRows(batch, records, mapper, context));
+        });
       } catch (cause) {
         const line = await reader.lineAt(batch.offsetOf(this.row));
         throw failedAt(`${split.file.ref.name}:${line}: ${name}.map()`, cause);
       }
       inputRecords.increment(batch.rows);
-      await task.pause();
+      await this.pause(task);
     }
   }
 

@@ -1,30 +1,31 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
-import type { Stage, Task, Workspace } from "../../engine/program.ts";
+import type { Task, Workspace } from "../../engine/program.ts";
 import { sizeOf } from "../../engine/runs.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
+import { checkMethods, REDUCER } from "../api/check-methods.ts";
 import type { AnyReducer } from "../api/definition.ts";
 import { describe } from "../shuffle/codec.ts";
 import { Groups, groupingOf } from "../shuffle/groups.ts";
 import { mergeSegments } from "../shuffle/merge.ts";
 import { RECORDS, type Shuffle } from "../shuffle/shuffle.ts";
+import { failedAt, step } from "./failures.ts";
 import { GroupRecorder } from "./group-check.ts";
 import { ProfiledGroups } from "./profiled-groups.ts";
-import { failedAt, NamedOutputs, openPartFile, step, TaskContext, type TaskJob } from "./task-context.ts";
+import { TaskContext, type TaskJob } from "./task-context.ts";
+import { openPartFile } from "./task-outputs.ts";
 import { Tracer } from "./tracer.ts";
+import { UserStage } from "./user-stage.ts";
 
 const GROUPS_BETWEEN_PAUSES = 4096;
 
 /** Merges a partition's runs, and runs a user's reducer over its groups. */
-export class ReduceStage implements Stage {
+export class ReduceStage extends UserStage {
   private readonly recorder?: GroupRecorder;
-  private readonly job: TaskJob;
   private readonly shuffle: Shuffle;
-  private readonly workspace: Workspace;
 
   constructor(job: TaskJob, shuffle: Shuffle, workspace: Workspace) {
-    this.job = job;
+    super(job, workspace);
     this.shuffle = shuffle;
-    this.workspace = workspace;
     if (shuffle.checksGroups) this.recorder = new GroupRecorder(job, shuffle, workspace);
   }
 
@@ -40,23 +41,27 @@ export class ReduceStage implements Stage {
     const parts = [merge, shuffle.keys, shuffle.values, groupingOf(shuffle.sort, shuffle.grouping)] as const;
     const groups =
       tracer || job.isProfiled ? new ProfiledGroups(workspace.metrics, tracer, ...parts) : new Groups(...parts);
-    const named = new NamedOutputs(job, task);
-    const context = new TaskContext(job, workspace.metrics, tracer ?? output, named);
+    const scope = this.scopeOf(task);
+    using context = new TaskContext(Reducer.name, scope, tracer ?? output);
 
-    const reducer = await step(`new ${Reducer.name}()`, () => new Reducer());
-    await step(`${Reducer.name}.setup()`, () => reducer.setup(context));
+    const reducer = await step(`new ${Reducer.name}()`, () => context.run(() => new Reducer()));
+    checkMethods(reducer, REDUCER);
+    await step(`${Reducer.name}.setup()`, () => context.run(() => reducer.setup(context)));
     context.keys = groups;
-    while (context.keys) {
-      try {
-        await this.reduceGroups(groups, reducer, context, task.number);
-      } catch (cause) {
-        throw failedAt(`key ${describe(groups.current.read(shuffle.keys))}: ${Reducer.name}.reduce()`, cause);
+    await context.run(async () => {
+      while (context.keys) {
+        try {
+          context.noteReturned(await this.reduceGroups(groups, reducer, context, task.number));
+        } catch (cause) {
+          throw failedAt(`key ${describe(groups.current.read(shuffle.keys))}: ${Reducer.name}.reduce()`, cause);
+        }
+        await this.pause(task);
       }
-      await task.pause();
-    }
-    await step(`${Reducer.name}.cleanup()`, () => reducer.cleanup(context));
+    });
+    context.noteReturned(await step(`${Reducer.name}.cleanup()`, () => context.run(() => reducer.cleanup(context))));
+    context.end();
     await output.close();
-    await named.close();
+    await scope.named.close(workspace.metrics);
     this.recorder?.flush();
 
     const { counters } = workspace.metrics;

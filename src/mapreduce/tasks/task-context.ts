@@ -1,13 +1,12 @@
 import type { Counter } from "../../engine/metrics/counters.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import type { Task } from "../../engine/program.ts";
-import { JobError, MrjoinError } from "../../errors/errors.ts";
-import { quote } from "../../errors/wording.ts";
-import type { OutputFormat, RecordWriter } from "../../format/record-formats.ts";
-import { TextOutputFormat } from "../../format/text/text-output-format.ts";
-import { type Configuration, Setting } from "../api/configuration.ts";
+import { describeArgument } from "../../errors/arguments.ts";
+import { JobError } from "../../errors/errors.ts";
+import type { Configuration } from "../api/configuration.ts";
 import type { FileSplit, MapContext, ReduceContext } from "../api/context.ts";
 import type { JobDefinition } from "../api/definition.ts";
+import type { BackgroundWork } from "./background-work.ts";
+import { looksLikeRecords } from "./no-output.ts";
 
 /** A job as its tasks see it. */
 export interface TaskJob {
@@ -30,90 +29,67 @@ export interface OutputCollector {
   write(key: unknown, value: unknown): void;
 }
 
-/** Opens one of a task's part files. */
-export function openPartFile(
-  task: Task,
-  name: string,
-  format: OutputFormat | undefined,
-  conf: Configuration,
-): RecordWriter {
-  format ??= new TextOutputFormat({ separator: conf.get(Setting.separator) });
-  return format.createRecordWriter((bytes) => task.write(name, bytes));
+/** What belongs to one task. A mapper shares it with its combiner. */
+export interface TaskScope {
+  /** The task's own copy, so that what it sets reaches no other task. */
+  conf: Configuration;
+  cacheFiles: string[];
+  metrics: TaskMetrics;
+  named: { write(name: string, key: unknown, value: unknown): void };
+  background: BackgroundWork;
 }
 
-/** A task's named outputs. Each file is created when it is first written to. */
-export class NamedOutputs {
-  private readonly writers = new Map<string, RecordWriter>();
-  private readonly job: TaskJob;
-  private readonly task: Task;
-
-  constructor(job: TaskJob, task: Task) {
-    this.job = job;
-    this.task = task;
-  }
-
-  write(name: string, key: unknown, value: unknown): void {
-    (this.writers.get(name) ?? this.open(name)).write(key, value);
-  }
-
-  async close(): Promise<void> {
-    for (const writer of this.writers.values()) await writer.close();
-  }
-
-  private open(name: string): RecordWriter {
-    const { namedOutputs } = this.job.definition;
-    if (!namedOutputs.has(name)) {
-      throw new JobError(`there is no output named ${quote(name)}; declare it with MultipleOutputs.addNamedOutput()`);
-    }
-    const writer = openPartFile(this.task, name, namedOutputs.get(name), this.job.conf);
-    this.writers.set(name, writer);
-    return writer;
-  }
-}
-
-/** The context of a mapper, a combiner or a reducer. */
-export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<unknown, unknown, unknown> {
+/** The context of a mapper, a combiner or a reducer. Once it has ended or is disposed of, a write fails the job. */
+export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<unknown, unknown, unknown>, Disposable {
   split?: FileSplit;
   keys?: { currentKey(): unknown };
-  private readonly job: Pick<TaskJob, "conf" | "cacheFiles">;
-  private readonly metrics: TaskMetrics;
-  private readonly collector: OutputCollector;
-  private readonly named: Pick<NamedOutputs, "write">;
+  /** The last value that one of the class's methods returned. */
+  private returned?: unknown;
+  private hasWritten = false;
+  /** Undefined once the task has ended. */
+  private collector: OutputCollector | undefined = undefined;
+  private readonly who: string;
+  private readonly scope: TaskScope;
 
-  constructor(
-    job: Pick<TaskJob, "conf" | "cacheFiles">,
-    metrics: TaskMetrics,
-    collector: OutputCollector,
-    named: Pick<NamedOutputs, "write">,
-  ) {
-    this.job = job;
-    this.metrics = metrics;
+  /** `who` is the name of the user's class. */
+  constructor(who: string, scope: TaskScope, collector: OutputCollector) {
+    this.who = who;
+    this.scope = scope;
     this.collector = collector;
-    this.named = named;
   }
 
   write(key: unknown, value: unknown): void {
-    this.collector.write(key, value);
+    // biome-ignore lint/complexity/noArguments: a rest parameter would make an array for every record
+    const count = arguments.length;
+    if (count !== 2) throw new JobError(wrongCount(count));
+    this.hasWritten = true;
+    if (this.collector) this.collector.write(key, value);
+    else this.refuseLateWrite();
   }
 
   writeNamed(name: string, key: unknown, value: unknown): void {
-    this.named.write(name, key, value);
+    this.hasWritten = true;
+    if (this.collector) this.scope.named.write(name, key, value);
+    else this.refuseLateWrite();
   }
 
   getConfiguration(): Configuration {
-    return this.job.conf;
+    return this.scope.conf;
   }
 
   getCounter(group: string, name: string): Counter {
-    return this.metrics.counters.findCounter(group, name);
+    if (group === undefined || name === undefined) throw new JobError("getCounter() takes a group and a name");
+    // Two equal Texts would otherwise name two counters.
+    return this.scope.metrics.counters.findCounter(`${group}`, `${name}`);
   }
 
   getCacheFiles(): string[] {
-    return [...this.job.cacheFiles];
+    return [...this.scope.cacheFiles];
   }
 
   warn(message: string, sample?: unknown, count = 1): void {
-    this.metrics.warn({ message, count, samples: sample === undefined ? [] : [String(sample)] });
+    if (!Number.isSafeInteger(count)) throw new JobError("warn() takes a message and one sample");
+    this.scope.metrics.warn({ message: String(message), count, samples: sample === undefined ? [] : [String(sample)] });
   }
 
   getInputSplit(): FileSplit {
@@ -125,22 +101,41 @@ export class TaskContext implements MapContext<unknown, unknown>, ReduceContext<
     if (this.keys) return this.keys.currentKey();
     throw new JobError("there is a current key only while reduce() runs");
   }
-}
 
-/** Says where user code was when it threw. `place` is like "cities.txt:7: CityMapper.map()". */
-export function failedAt(place: string, cause: unknown): Error {
-  // A full disk or a broken comparator is not the fault of the record at hand.
-  if (cause instanceof MrjoinError && (cause.cause !== undefined || cause.name === "DataError")) return cause;
-  const message =
-    cause instanceof Error && (cause.name === "Error" || cause instanceof MrjoinError) ? cause.message : String(cause);
-  return new JobError(`${place} failed: ${message}`, { cause });
-}
-
-/** Runs a user's constructor, `setup` or `cleanup`. */
-export async function step<T>(place: string, call: () => T | Promise<T>): Promise<T> {
-  try {
-    return await call();
-  } catch (cause) {
-    throw failedAt(place, cause);
+  /** Calls the user's code, and watches what that starts. */
+  run<T>(call: () => T): T {
+    return this.scope.background.run(this.who, call);
   }
+
+  noteReturned(value: unknown): void {
+    if (value) this.returned = value;
+  }
+
+  /** Call after `cleanup`. */
+  end(): void {
+    this[Symbol.dispose]();
+    this.scope.background.check();
+    // An arrow function returns its last value by accident, so this is a mistake only if nothing was written.
+    if (this.hasWritten || !looksLikeRecords(this.returned)) return;
+    throw new JobError(
+      `${this.who} returned ${describeArgument(this.returned)} and wrote nothing; what a method returns is ignored, so call context.write(key, value)`,
+    );
+  }
+
+  [Symbol.dispose](): void {
+    this.collector = undefined;
+  }
+
+  private refuseLateWrite(): void {
+    const remedy = "make the method async, and await each promise, timer or callback that writes";
+    const cause = new Error("the write that came too late");
+    this.scope.background.fail(
+      new JobError(`${this.who} wrote a record after its task had ended; ${remedy}`, { cause }),
+    );
+  }
+}
+
+function wrongCount(count: number): string {
+  const remedy = count < 2 ? "to leave one out, pass NullWritable.get()" : "put the others into the value";
+  return `context.write() takes two arguments, a key and a value, not ${count}; ${remedy}`;
 }

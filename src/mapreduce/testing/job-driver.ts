@@ -3,9 +3,11 @@ import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { AnyJob, Job } from "../api/job.ts";
+import { checkSettings } from "../submit/check-settings.ts";
 import { JobBudget } from "../submit/job-budget.ts";
 import { inspectInputs } from "../submit/job-inputs.ts";
 import { JobProgram } from "../tasks/job-program.ts";
+import { warnOfNoOutput } from "../tasks/no-output.ts";
 import { MemoryExecutor } from "./memory-executor.ts";
 import type { DriverResult } from "./task-drivers.ts";
 
@@ -28,6 +30,7 @@ export class JobDriver {
   async run(): Promise<DriverResult<string>> {
     const { definition } = this.job as Job;
     const conf = this.job.getConfiguration();
+    checkSettings(conf);
     const { sortBytes, mergeWidth, recordLimit } = new JobBudget(conf, false);
     const reducers = this.job.getNumReduceTasks();
     const { cacheFiles } = definition;
@@ -40,7 +43,9 @@ export class JobDriver {
 
     const schedule = program.scheduleFor(files, Number.POSITIVE_INFINITY, recordLimit);
     const executor = new MemoryExecutor(program, schedule);
-    const { counters, warnings } = await runStages(executor, allStages(schedule));
+    const metrics = await runStages(executor, allStages(schedule));
+    warnOfNoOutput(metrics, reducers);
+    const { counters, warnings } = metrics;
     const lines = [...executor.outputs].map(([name, text]): [string, string[]] => [
       name,
       text.split("\n").slice(0, -1),

@@ -46,6 +46,8 @@ export class MemoryExecutor implements Workspace, StageExecutor {
   async runStage(request: StageRequest): Promise<StageResult[]> {
     const { outputs } = this;
     const stage = this.program.stage(request.name, this);
+    using _disposal = { [Symbol.dispose]: () => stage.dispose?.() };
+    await stage.setup?.();
     const segmentsOf = segmentFinder(this, request);
     this.sent = [];
     for (this.finishedTasks = 0; this.finishedTasks < request.tasks; this.finishedTasks++) {
@@ -59,6 +61,7 @@ export class MemoryExecutor implements Workspace, StageExecutor {
         pause() {},
       });
     }
+    await stage.cleanup?.();
     return [{ sent: this.sent, metrics: this.metrics.toJSON() }];
   }
 

@@ -5,11 +5,16 @@ import { TaskMetrics, type Warning } from "../../engine/metrics/task-metrics.ts"
 import { DataInput } from "../../writable/data-input.ts";
 import { DataOutput } from "../../writable/data-output.ts";
 import type { Class, Writable } from "../../writable/writable.ts";
+import { checkMethods, MAPPER, REDUCER } from "../api/check-methods.ts";
 import { Configuration } from "../api/configuration.ts";
 import type { AnyMapper, AnyReducer } from "../api/definition.ts";
-import type { Mapper } from "../api/mapper.ts";
-import type { Reducer } from "../api/reducer.ts";
+import { Mapper } from "../api/mapper.ts";
+import { Reducer } from "../api/reducer.ts";
+import { subclassOf } from "../api/subclass.ts";
 import { valueCodec } from "../shuffle/codec.ts";
+import { iteratedTwice } from "../shuffle/groups.ts";
+import { checkSettings } from "../submit/check-settings.ts";
+import { BackgroundWork } from "../tasks/background-work.ts";
 import { TaskContext } from "../tasks/task-context.ts";
 
 export interface DriverResult<Output> {
@@ -33,6 +38,12 @@ function snapshot<T>(item: T): T {
 abstract class TaskDriver<KOut, VOut> {
   private conf = new Configuration();
   private readonly cacheFiles: string[] = [];
+  private readonly name: string;
+
+  /** @internal `name` is that of the class under test. */
+  constructor(name: string) {
+    this.name = name;
+  }
 
   withConfiguration(conf: ConstructorParameters<typeof Configuration>[0]): this {
     this.conf = new Configuration(conf);
@@ -54,9 +65,14 @@ abstract class TaskDriver<KOut, VOut> {
       if (!named.has(name)) named.set(name, []);
       named.get(name)?.push(snapshot([key, value]));
     };
-    await this.drive(
-      new TaskContext({ conf: this.conf, cacheFiles: this.cacheFiles }, metrics, { write }, { write: writeNamed }),
-    );
+    checkSettings(this.conf);
+    using background = new BackgroundWork();
+    const conf = new Configuration(this.conf);
+    const scope = { conf, cacheFiles: this.cacheFiles, metrics, named: { write: writeNamed }, background };
+    using context = new TaskContext(this.name, scope, { write });
+    await context.run(() => this.drive(context));
+    context.end();
+    await background.finish();
     return {
       output: output as [KOut, VOut][],
       namedOutputs: Object.fromEntries(named),
@@ -74,7 +90,7 @@ export class MapDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
   private readonly mapperClass: Class<Mapper<KIn, VIn, KOut, VOut>>;
 
   constructor(mapperClass: Class<Mapper<KIn, VIn, KOut, VOut>>) {
-    super();
+    super(subclassOf(Mapper, mapperClass).name);
     this.mapperClass = mapperClass;
   }
 
@@ -85,11 +101,11 @@ export class MapDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
 
   /** @internal */
   protected async drive(context: TaskContext): Promise<void> {
-    const mapper = new this.mapperClass() as AnyMapper;
+    const mapper = checkMethods(new this.mapperClass() as AnyMapper, MAPPER);
     context.split = { path: "input", start: 0, length: 0 };
     await mapper.setup(context);
-    for (const [key, value] of this.records) await mapper.map(key, value, context);
-    await mapper.cleanup(context);
+    for (const [key, value] of this.records) context.noteReturned(await mapper.map(key, value, context));
+    context.noteReturned(await mapper.cleanup(context));
   }
 }
 
@@ -98,7 +114,7 @@ export class ReduceDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
   private readonly reducerClass: Class<Reducer<KIn, VIn, KOut, VOut>>;
 
   constructor(reducerClass: Class<Reducer<KIn, VIn, KOut, VOut>>) {
-    super();
+    super(subclassOf(Reducer, reducerClass).name);
     this.reducerClass = reducerClass;
   }
 
@@ -116,16 +132,25 @@ export class ReduceDriver<KIn, VIn, KOut, VOut> extends TaskDriver<KOut, VOut> {
 
   /** @internal */
   protected async drive(context: TaskContext): Promise<void> {
-    const reducer = new this.reducerClass() as AnyReducer;
+    const reducer = checkMethods(new this.reducerClass() as AnyReducer, REDUCER);
     await reducer.setup(context);
     for (const records of this.groups) {
       let taken = 0;
-      const next = (): IteratorResult<VIn> =>
-        taken < records.length ? { value: records[taken++][1] } : { done: true, value: undefined };
+      let hasEnded = false;
+      const values: IterableIterator<VIn> = {
+        next() {
+          hasEnded = taken === records.length;
+          return hasEnded ? { done: true, value: undefined } : { value: records[taken++][1] };
+        },
+        [Symbol.iterator]() {
+          if (hasEnded) throw iteratedTwice();
+          return this;
+        },
+      };
       context.keys = { currentKey: () => records[Math.max(0, taken - 1)][0] };
-      await reducer.reduce(records[0][0], { [Symbol.iterator]: () => ({ next }) }, context);
+      context.noteReturned(await reducer.reduce(records[0][0], values, context));
     }
     context.keys = undefined;
-    await reducer.cleanup(context);
+    context.noteReturned(await reducer.cleanup(context));
   }
 }

@@ -73,6 +73,7 @@ export class TaskThread implements Disposable {
     this.task = EVERY_TASK;
     try {
       const stage = this.program.stage(name, workspace);
+      using _disposal = { [Symbol.dispose]: () => stage.dispose?.() };
       await stage.setup?.();
       const claim = (): number | undefined => state.claim(this.setup.number, slice?.end ?? tasks);
       for (let task = claim(); task !== undefined; task = claim()) {
