@@ -10,7 +10,9 @@ import { Setting } from "../api/configuration.ts";
 import type { Job, JobOrigin } from "../api/job.ts";
 import type { JobSpec } from "../loading/load-program.ts";
 import { JobProgram } from "../tasks/job-program.ts";
+import { warnOfNoOutput } from "../tasks/no-output.ts";
 import { provideCacheFiles } from "./cache-files.ts";
+import { checkSettings } from "./check-settings.ts";
 import { JobBudget } from "./job-budget.ts";
 import { findRepeatedFiles, inspectInputs } from "./job-inputs.ts";
 import { runnerOptionsOf } from "./runner-options.ts";
@@ -42,6 +44,7 @@ function replaceOptionsOf(job: Job): ReplaceOptions {
 /** Refuses a job that could not run, before anything is read. Returns its output folder. */
 export async function checkJob(job: Job): Promise<Path> {
   const { inputs } = job.definition;
+  checkSettings(job.getConfiguration());
   if (inputs.length === 0) throw new UsageError("the job has no input; call FileInputFormat.addInputPath()");
   const folder = await outputFolderOf(job);
   assertOutside(folder, await placesReadBy(job));
@@ -112,5 +115,6 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   await opener.assertUnchanged();
   await folder.commit();
   written.push(target.real);
+  warnOfNoOutput(metrics, reducers);
   return metrics;
 }
