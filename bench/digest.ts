@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { closeSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
 import { MB } from "../src/errors/sizes.ts";
 import { LF, QUOTE } from "../src/kernel/layout.ts";
 
@@ -30,4 +32,10 @@ export function digest(files: string[], format: "csv" | "text"): string {
     closeSync(fd);
   }
   return `${records} records with the sum ${sum}`;
+}
+
+/** The same for a file in any format that DuckDB reads. */
+export function digestByDuckdb(file: string, peers: string): string {
+  const query = `SELECT count(*), sum(hash(concat_ws('|', *COLUMNS(*)))) FROM '${file}'`;
+  return execFileSync(join(peers, "duckdb"), ["-csv", "-noheader", "-c", query], { encoding: "utf8" }).trim();
 }

@@ -1,13 +1,22 @@
 // Times the same join in mrjoin, DuckDB and Polars.
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { digest } from "./digest.ts";
-import { type Measurement, MRJOIN, nodeScript, OUTPUT } from "./measure.ts";
+import { digest, digestByDuckdb } from "./digest.ts";
+import { type Measurement, MRJOIN, nodeScript, OUTPUT, outputAs } from "./measure.ts";
 import type { Options } from "./options.ts";
 import { peerFolder } from "./peers.ts";
 import { race } from "./race.ts";
 import { DUCKDB_ROWS, MRJOIN_ROWS, polarsRows } from "./row-scripts.ts";
 import { figures, printHeader, printRow, ratio } from "./table.ts";
+
+/** How each peer is asked for a format, by the format's extension. */
+const SINKS = {
+  csv: { duckdb: "csv", polars: "sink_csv(" },
+  "csv.gz": { duckdb: "csv", polars: "sink_csv(compression='gzip', compression_level=1, path=" },
+  "csv.zst": { duckdb: "csv", polars: "sink_csv(compression='zstd', compression_level=1, path=" },
+  jsonl: { duckdb: "json", polars: "sink_ndjson(" },
+  parquet: { duckdb: "parquet", polars: "sink_parquet(compression='snappy', path=" },
+};
 
 export interface Queries {
   left: string;
@@ -21,6 +30,8 @@ export interface Queries {
   piped?: string;
   /** Scripts take the rows one by one: DuckDB's from its Node API, and Polars's in Python. */
   iterated?: boolean;
+  /** The output's format, if it is not CSV. */
+  format?: keyof typeof SINKS;
 }
 
 // The peers read every column as text, as mrjoin does.
@@ -41,15 +52,15 @@ function flagsOf(options: Queries["options"]): string[] {
 }
 
 function contestantsOf(queries: Queries, peers: string): Record<string, string[] | undefined> {
-  const { left, right, piped, iterated } = queries;
-  const output = piped ? "/dev/stdout" : OUTPUT;
+  const { left, right, piped, iterated, format = "csv" } = queries;
+  const output = piped ? "/dev/stdout" : outputAs(format);
   const options = { ...queries.options, output };
   const { memory, order } = queries.options;
   const limit = memory
     ? `SET memory_limit='${memory}B'; SET temp_directory='${join(tmpdir(), "mrjoin-bench-spill")}';`
     : "";
-  const copy = `SET preserve_insertion_order=${!!order}; ${limit} COPY (${queries.duckdb}) TO '${output}' (FORMAT csv)`;
-  const sink = `import polars as pl; ${queries.polars}.sink_csv('${output}', maintain_order=${order ? "True" : "False"}, engine='streaming')`;
+  const copy = `SET preserve_insertion_order=${!!order}; ${limit} COPY (${queries.duckdb}) TO '${output}' (FORMAT ${SINKS[format].duckdb})`;
+  const sink = `import polars as pl; ${queries.polars}.${SINKS[format].polars}'${output}', maintain_order=${order ? "True" : "False"}, engine='streaming')`;
   const call = JSON.stringify([left, right, options]);
   const python = (script: string): string[] => [join(peers, "python"), "-c", script];
   if (iterated) {
@@ -71,8 +82,10 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
 
 /** DuckDB's parallel reader gives up on some files with quoted line breaks. The note says if it had to do without. */
 function raceOnce(queries: Queries, peers: string, runs: number): [note: string, Record<string, Measurement>] {
+  const { format = "csv" } = queries;
+  const rows = (): string => (format === "csv" ? digest([OUTPUT], "csv") : digestByDuckdb(outputAs(format), peers));
   const run = (duckdb: string): Record<string, Measurement> =>
-    race(contestantsOf({ ...queries, duckdb }, peers), runs, () => digest([OUTPUT], "csv"));
+    race(contestantsOf({ ...queries, duckdb }, peers), runs, rows);
   try {
     return ["", run(queries.duckdb)];
   } catch (error) {

@@ -4,6 +4,7 @@ import { Argument, Command } from "commander";
 import { parseCount } from "../src/errors/sizes.ts";
 import type { Options } from "./options.ts";
 import { benchCluster } from "./parts/cluster.ts";
+import { benchFormats } from "./parts/formats.ts";
 import { benchGrowth } from "./parts/growth.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
@@ -16,6 +17,7 @@ const LOCAL_PARTS = {
   "join-memory": benchJoinMemory,
   join: benchJoin,
   shapes: benchShapes,
+  formats: benchFormats,
 };
 const PARTS = { ...LOCAL_PARTS, growth: benchGrowth, cluster: benchCluster };
 type Part = keyof typeof PARTS;

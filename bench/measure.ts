@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KB, MB } from "../src/errors/sizes.ts";
@@ -19,8 +19,12 @@ function createScratch(): string {
 
 const scratch = createScratch();
 
-/** The file or folder that every contestant writes. */
-export const OUTPUT = join(scratch, "out.csv");
+export function outputAs(extension: string): string {
+  return join(scratch, `out.${extension}`);
+}
+
+/** The file or folder that most contestants write. */
+export const OUTPUT = outputAs("csv");
 export const MRJOIN = [process.execPath, "dist/cli.cjs"];
 
 export function nodeScript(code: string, ...args: string[]): string[] {
@@ -42,7 +46,7 @@ export function measure(argv: string[]): Measurement {
   // Loading extra certificates adds 50 ms to Node's start.
   const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
   const report = join(scratch, "time");
-  rmSync(OUTPUT, { recursive: true, force: true });
+  for (const name of readdirSync(scratch)) rmSync(join(scratch, name), { recursive: true });
   const start = performance.now();
   const { error, status, stderr } = spawnSync("time", ["-q", "-f", "%M %U", "-o", report, ...argv], {
     env,

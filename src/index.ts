@@ -22,6 +22,7 @@ export { Configuration } from "./mapreduce/api/configuration.ts";
 export type { Context, FileSplit, MapContext, ReduceContext } from "./mapreduce/api/context.ts";
 export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./mapreduce/api/job.ts";
 export { Mapper } from "./mapreduce/api/mapper.ts";
+export { type CompressionCodec, GzipCodec, ZStandardCodec } from "./mapreduce/api/output-codecs.ts";
 export { HashPartitioner, Partitioner } from "./mapreduce/api/partitioner.ts";
 export { FileInputFormat, FileOutputFormat, MultipleInputs, MultipleOutputs } from "./mapreduce/api/paths.ts";
 export { Reducer } from "./mapreduce/api/reducer.ts";

@@ -1,5 +1,6 @@
 // The contract between runners and tasks. A user's job and the join are both programs.
 
+import type { CodecName } from "../format/compress.ts";
 import type { InputFile, RowReader } from "../format/file-format.ts";
 import type { ReadBuffers, RecordLimit } from "../format/read-buffers.ts";
 import type { Split } from "../format/splits.ts";
@@ -127,6 +128,8 @@ export interface Schedule {
   kernelBytes: number;
   /** The stages after the map stage. */
   stages: StagePlan[];
+  /** The outputs whose part files are compressed, by name. */
+  codecs?: Record<string, CodecName>;
   /** Whether threads record task times, spilled bytes and peak memory. See metrics/profile.ts. */
   isProfiled?: boolean;
 }

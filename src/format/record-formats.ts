@@ -55,6 +55,9 @@ export interface RecordWriter {
 
 /** How a job's final keys and values become bytes. */
 export abstract class OutputFormat {
+  /** @internal Its files are not text, so they are not compressed as a whole. */
+  readonly isBinary: boolean = false;
+
   /** @internal `append` adds a batch of bytes to the part file, and does not keep them. */
   abstract createRecordWriter(append: (bytes: Uint8Array) => void, settings: FormatSettings): RecordWriter;
 }

@@ -7,8 +7,8 @@ import { assertNotReadOnly, isWriteProtected, readOnlyError } from "./permission
 /** The prefix of the main output's part files. */
 export const MAIN_OUTPUT = "part";
 export const SUCCESS = "_SUCCESS";
-/** Captures the name of the output. A longer number than a task's is more likely a date. */
-const PART_FILE = /^([A-Za-z0-9]+)-[mr]-(?:\d{5}|[1-9]\d{5})$/;
+/** Captures the output's name, and the extension of a compressed file. A longer number than a task's is more likely a date. */
+const PART_FILE = /^([A-Za-z0-9]+)-[mr]-(?:\d{5}|[1-9]\d{5})(\.gz|\.zst)?$/;
 /** Hadoop keeps the checksums of a local file `NAME` in `.NAME.crc`. */
 const CHECKSUM_FILE = /^\.(.+)\.crc$/;
 
@@ -36,10 +36,10 @@ function isNewer(file: FileStatus, other: FileStatus): boolean {
 function wasWrittenByRun(name: string, file: FileStatus, outputs: string[], success?: FileStatus): boolean {
   if (file.type !== "file" || file.isLink) return false;
   const dataName = name.replace(CHECKSUM_FILE, "$1");
-  const output = PART_FILE.exec(dataName)?.[1];
+  const [, output, extension] = PART_FILE.exec(dataName) ?? [];
   if (output === undefined) return dataName === SUCCESS;
-  // The name may be another job's named output, or a user's copy of a part. A run writes _SUCCESS after all its files.
-  return outputs.includes(output) || !success || !isNewer(file, success);
+  // Any other name may be a job's, or that of a user's copy of a part. A run writes _SUCCESS after all its files.
+  return (outputs.includes(output) && !extension) || !success || !isNewer(file, success);
 }
 
 /** What a new output folder would replace. Throws unless that is nothing, or an earlier run's output under `overwrite`. */

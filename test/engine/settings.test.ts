@@ -13,7 +13,7 @@ test.for([
   ["mapreduce.job.reducers", 2, "did you mean mapreduce.job.reduces?"],
   ["mapred.reduce.task", 2, "did you mean mapreduce.job.reduces?"],
   ["mapreduce.textoutputformat.separator", ",", "did you mean mapreduce.output.textoutputformat.separator?"],
-  ["mapred.output.compress", true, "(formerly mapred.output.compress) is not supported"],
+  ["mapred.output.dir", "other", "(formerly mapred.output.dir) is not supported"],
   ["textinputformat.record.delimiter", "|", "a record is a line"],
   ["mapred.text.key.comparator.options", "-k2,2nr", "setSortComparatorClass"],
   ["mapreduce.partition.keypartitioner.options", "-k1,1", "setPartitionerClass"],

@@ -9,6 +9,8 @@ import type { Context } from "./context.ts";
 import { type Format, instanceOf } from "./definition.ts";
 import { type AnyJob, Job } from "./job.ts";
 import { Mapper } from "./mapper.ts";
+import type { CompressionCodec } from "./output-codecs.ts";
+import { Setting } from "./settings.ts";
 import { subclassOf } from "./subclass.ts";
 
 /** Paths come from a job's arguments, so a missing one is the likeliest mistake on the command line. */
@@ -56,6 +58,17 @@ export class FileOutputFormat {
   /** Names the folder that the job creates. */
   static setOutputPath(job: AnyJob, path: string): void {
     checkedJob(job).define({ outputPath: checked(path, "output") });
+  }
+
+  /** Compresses the part files, with gzip unless another codec is set. */
+  static setCompressOutput(job: AnyJob, compress: boolean): void {
+    checkedJob(job).getConfiguration().set(Setting.compress, compress);
+  }
+
+  /** Compresses the part files with `GzipCodec` or `ZStandardCodec`. */
+  static setOutputCompressorClass(job: AnyJob, codec: CompressionCodec): void {
+    FileOutputFormat.setCompressOutput(job, true);
+    job.getConfiguration().set(Setting.codec, codec);
   }
 }
 

@@ -14,6 +14,7 @@ import { openReader } from "../../format/formats.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { DataInput } from "../../writable/data-input.ts";
+import { outputCodecs } from "../api/output-codecs.ts";
 import { describe } from "../shuffle/codec.ts";
 import { RECORDS, Shuffle } from "../shuffle/shuffle.ts";
 import { GROUPS, GroupCheckStage } from "./group-check.ts";
@@ -43,7 +44,8 @@ export class JobProgram implements Program {
       stages.push({ name: REDUCE_STAGE, tasks: job.reducers, channels: [RECORDS], placement: "container-each" });
     if (shuffle?.checksGroups) stages.push({ name: GROUP_CHECK_STAGE, tasks: 1, channels: [GROUPS] });
     const kernelBytes = shuffle ? KERNEL_BYTES_PER_SORT_BYTE * job.sortBytes : 0;
-    return { files, splitBytes, recordLimit, kernelBytes, stages, isProfiled: job.isProfiled };
+    const codecs = outputCodecs(job.definition, job.conf);
+    return { files, splitBytes, recordLimit, kernelBytes, stages, codecs, isProfiled: job.isProfiled };
   }
 
   stage(name: string, workspace: Workspace): Stage {

@@ -1,6 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../errors/errors.ts";
+import { CODECS, type CodecName, compressBlock } from "../../format/compress.ts";
 import { writeFully } from "../../fs/local/descriptor.ts";
 import { partName } from "../../fs/output-committer.ts";
 
@@ -16,19 +17,22 @@ export class PartFiles {
   private readonly target: PartsTarget;
   private readonly isMap: boolean;
   private readonly task: number;
+  private readonly codecs: Map<string, CodecName>;
 
-  constructor(target: PartsTarget, isMap: boolean, task: number) {
+  constructor(target: PartsTarget, isMap: boolean, task: number, codecs: Record<string, CodecName> = {}) {
     this.target = target;
     this.isMap = isMap;
     this.task = task;
+    this.codecs = new Map(Object.entries(codecs));
   }
 
   write(output: string, bytes: Uint8Array): void {
     const { staging, name } = this.target;
-    const path = join(staging, partName(output, this.isMap, this.task));
+    const codec = this.codecs.get(output);
+    const path = join(staging, partName(output, this.isMap, this.task) + (codec ? CODECS[codec].extension : ""));
     const fd = this.open.get(output) ?? attempt(`write ${name}`, () => openSync(path, "wx"));
     this.open.set(output, fd);
-    writeFully(name, fd, bytes, null);
+    writeFully(name, fd, codec ? compressBlock(codec, bytes) : bytes, null);
   }
 
   close(): void {

@@ -106,7 +106,7 @@ export class TaskThread implements Disposable {
     const { target } = this.setup;
     const output = Array.isArray(target)
       ? { write: this.writer.write.bind(this.writer, number), close: () => this.writer.endTask() }
-      : new PartFiles(target, isMap, number);
+      : new PartFiles(target, isMap, number, this.setup.schedule.codecs);
     const range = isMap ? this.splits.at(number) : undefined;
     using reader = range && (await openReader(range.file, this.workspace.readBuffers));
     const task: Task = {
