@@ -8,7 +8,7 @@ import { uniqueSuffix } from "../../fs/local/temp-file.ts";
 import { PRIVATE_FILE } from "../../fs/permissions.ts";
 import { Configuration, Setting } from "../api/configuration.ts";
 import { Job, type JobOrigin } from "../api/job.ts";
-import { failedAt } from "../tasks/task-context.ts";
+import { failedAt } from "../tasks/failures.ts";
 
 interface JobModule {
   default?: { default?: unknown };
