@@ -19,7 +19,7 @@ export interface SideAccount {
   matched: number;
   unmatched: number;
   emptyKey: number;
-  /** Blank lines, and lines above the header. */
+  /** Blank lines, lines above the header, comments, copies of the header and footers. */
   skipped: number;
   /** Rows that went to `badRows`. */
   setAside: number;

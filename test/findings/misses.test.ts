@@ -144,10 +144,10 @@ test.for([1, 6])("a side too large to search whole still gives a fair figure, wi
 });
 
 test("the summary shows keys as text, and --stats holds the findings even with -q", async () => {
-  const files = { "l.csv": "k\n\x1b[2J\n\x1b[2J\nA\n", "r.csv": "k\na\n" };
+  const files = { "l.csv": "k\nx\x1b[2J\nx\x1b[2J\nA\n", "r.csv": "k\na\n" };
   const { stderr } = await command(files, "l.csv r.csv --on k");
   expect(stderr.split("\n").slice(3)).toEqual([
-    'unmatched left keys, most frequent: "\\u001b[2J" (2 rows)',
+    'unmatched left keys, most frequent: "x\\u001b[2J" (2 rows)',
     'unmatched right keys: "a"',
     "hint: 1 more row would match with --ignore-case",
     "",

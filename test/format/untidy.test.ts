@@ -1,9 +1,11 @@
 // Headers, footers, comments, quotes and invisible characters, as a job and a join each meet them.
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { CsvInputFormat, join, TextInputFormat } from "mrjoin";
+import { CsvInputFormat, FileInputFormat, FileOutputFormat, Job, join, TaskCounter, TextInputFormat } from "mrjoin";
 import { expect, test } from "vitest";
 import { collector, command, joined, rowsOf, TINY } from "../join/support.ts";
+import { scratch } from "../support/files.ts";
+import { quietly } from "../support/quietly.ts";
 import { read, splitEvery } from "./read.ts";
 
 const ROWS = [
@@ -37,6 +39,7 @@ test.for([
     4,
   ],
   ["hundreds of # lines", `${"##x=1\n".repeat(500)}id,item\n1,pen\n2,ink\n`, {}, 500],
+  ["# lines that a spreadsheet saved", `,\n${'"# a, b",\n'.repeat(70)}id,item\n1,pen\n2,ink\n`, {}, 71],
   ["comments anywhere", Buffer.from('; x\nid,item\n;,"a\n1,pen\n;é\n2,ink\n;"', "latin1"), { comment: ";" }, 4],
   ["a footer", 'id,item\n1,pen\n2,ink\n\nTotal,2\n"Note\n', { skipFooter: 3 }, 3],
   ["a footer above a last blank line", "id,item\n1,pen\n2,ink\nTotal,2\n\n", { skipFooter: 1 }, 2],
@@ -106,6 +109,7 @@ test.for([
   ["row names", "id,item\na,1,pen\nb,2,ink\n", /:1: .*row.?names/i],
   ["row names beside one column", '"id"\n"a"\t1\n"b"\t2\n', /:1: .*row.?names/i],
   ["bad UTF-16 below a real U+FFFD", utf16("id,a\n1,\ufffd\n2,x\ud800y\n"), /:3: these bytes/],
+  ["inch marks that start in the header", 'id\t"a\n1\t5"\n2\tx\n', /:1: .*full row/],
   ["ditto marks", 'id,a,b\n0,x,y\n1,",y\n2,x,y\n\n3,",y\n', /:3: .*full row.*quotes.*quotes/],
   ["inch marks between tabs", 'id\ta\n1\t"x\r\n2\t5"\r\n', /:2: .*full row/],
   ["an escaped quote", 'id,a\n1,"x\\"y"\n', /:2: .*escape.*backslash/],
@@ -180,6 +184,16 @@ test("rows come back from any dialect, wherever splits fall", async () => {
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test("a job reads an empty file among others, and counts the lines that it skips", async () => {
+  const folder = scratch({ "in/0": "", "in/1": "# x\nid\n1\nid\nEnd\n" });
+  const job = new Job().setInputFormatClass(new CsvInputFormat({ skipFooter: 1 })).setNumReduceTasks(0);
+  FileInputFormat.addInputPath(job, `${folder}/in`);
+  FileOutputFormat.setOutputPath(job, `${folder}/out`);
+  await quietly(() => job.waitForCompletion());
+  const count = (counter) => job.getCounters().findCounter(counter).getValue();
+  expect([TaskCounter.MAP_INPUT_RECORDS, TaskCounter.SKIPPED_LINES].map(count)).toEqual([1, 3]);
 });
 
 test("each file of a side is read by its own rules", async () => {

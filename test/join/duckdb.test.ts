@@ -115,7 +115,14 @@ async function check(kind, strategy, order, drawn) {
   const run = async (threads, output) => {
     const aside = keepsUnmatched ? { unmatchedLeft: path("left-alone"), unmatchedRight: collector() } : {};
     const options = { [kind]: true, on: keys.length ? keys : undefined, strategy, order, matchEmpty, indicator };
-    const account = await join(path("left"), path("right"), { ...options, ...aside, sizes, threads, output });
+    const account = await join(path("left"), path("right"), {
+      ...options,
+      ...aside,
+      quotes: true,
+      sizes,
+      threads,
+      output,
+    });
     const texts = [output, ...Object.values(aside)].map((place) => place.text ?? readFileSync(place, "utf8"));
     return { account, texts };
   };

@@ -14,7 +14,7 @@ function decimal(text) {
 }
 
 function modelPart(text, rules) {
-  const plain = (text) => (rules.exact ? text : text.replace(/^[ \t]+|[ \t]+$/g, "").normalize());
+  const plain = (text) => (rules.exact ? text : text.replace(/^[\s\0]+|[\s\0]+$/g, "").normalize());
   if (rules.null.map(plain).includes(plain(text))) return "";
   const number = rules.numeric && decimal(plain(text));
   if (number) return [String(number.digits), number.power];

@@ -18,7 +18,7 @@ export interface CsvInputOptions extends InputOptions {
   columns?: readonly string[];
   /** Whether the first row is a header. Without `columns`, the default is true. */
   header?: boolean;
-  /** By default comma, semicolon, tab or bar, found per file. */
+  /** Any text, such as `::`. By default comma, semicolon, tab or bar, found per file. */
   delimiter?: string;
   /** False makes quotes plain text. True accepts a quoted field whose lines each look like a row. */
   quotes?: boolean;

@@ -90,16 +90,25 @@ async function twoHeadersError(reader: TextReader, [first, second]: SampleRow[])
   return new DataError(reader.file.name, below, `${problem}; ${remedy}`);
 }
 
-async function titleError(
-  reader: TextReader,
-  { fields: [text], start }: SampleRow,
-  hasHeader: boolean,
-): Promise<DataError> {
-  const { skip, comment } = reader.layout.remedies;
+async function titleError(reader: TextReader, [first, second]: SampleRow[], hasHeader: boolean): Promise<DataError> {
+  const { skip, comment, rowNames } = reader.layout.remedies;
+  const [text] = first.fields;
   const [role, place] = hasHeader ? ["a header", "the header"] : ["a row", "the first row"];
-  const problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place} with ${skip}`;
-  const orComments = text.startsWith("#") ? `, or skip comments with ${comment}` : "";
-  return new DataError(reader.file.name, await reader.lineAt(start), `${problem} (0 if there are none)${orComments}`);
+  let problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place} with ${skip} (0 if there are none)`;
+  if (text.startsWith("#")) problem += `; if it is a comment, use ${comment}`;
+  if (hasHeader && second.width === first.width + 1) problem += `; if the rows start with row names, use ${rowNames}`;
+  return new DataError(reader.file.name, await reader.lineAt(first.start), problem);
+}
+
+/** Reads a header of several lines as a row, which throws if stray quotes may have merged rows into it. */
+async function assertNotMerged(
+  reader: TextReader,
+  layout: TextLayout,
+  { start, text, width }: SampleRow,
+): Promise<void> {
+  if (!/[\r\n]/.test(text)) return;
+  reader.seek(start, start + 1, { ...layout, columns: width });
+  while (await reader.next());
 }
 
 /** The header of a file in which no line holds the known names, or undefined if the file has none. */
@@ -113,10 +122,10 @@ async function unnamedHeader(
   const lines = hasHeader ? rules.linesBelowComments(rows) : [rows[0]];
   // With known names, the error for the one that is missing says more.
   if (lines.length > 1 && options.named.length === 0) throw await twoHeadersError(reader, lines);
-  const [first] = lines;
-  if (rules.startsWithTitle(rows.slice(rows.indexOf(first)), hasHeader, !!options.padRows))
-    throw await titleError(reader, first, hasHeader);
-  return hasHeader ? first : undefined;
+  const table = rows.slice(rows.indexOf(lines[0]));
+  if (!options.rowNames && rules.startsWithTitle(table, hasHeader, !!options.padRows))
+    throw await titleError(reader, table, hasHeader);
+  return hasHeader ? table[0] : undefined;
 }
 
 /** The layout of a CSV file, given its layout as plain text. */
@@ -155,6 +164,7 @@ export async function csvLayout(reader: TextReader, text: TextLayout, options: C
   const header = lines[0] ?? (await unnamedHeader(reader, rows, options));
   if (!header) return { ...layout, columns: rows[0].width };
 
+  await assertNotMerged(reader, layout, header);
   const columns = rules.columnsUnder(header, sample, options);
   if (!columns) {
     const problem = `the header has ${plural(header.width, "field")} and the rows have one more`;

@@ -7,6 +7,8 @@ import type { TextReader } from "../text/text-reader.ts";
 
 export const SAMPLE_BYTES = 256 * KB;
 const SAMPLE_ROWS = 60;
+/** Up to this many `#` lines below a title do not count as rows of the sample. */
+const MOST_HASH_ROWS = 500;
 /** Beside those that start with `#`, a header has at most this many lines above it. */
 export const MAX_TITLE_LINES = 20;
 /** Excel's way to name the delimiter. Saved again, the line gains quotes or trailing delimiters. */
@@ -83,25 +85,21 @@ export async function findHashLines(reader: TextReader, layout: TextLayout): Pro
 }
 
 async function readRows(reader: TextReader, layout: TextLayout, count: number): Promise<Sample> {
+  // The footer's lines must not count among those above a row.
+  const footer = layout.footer && { ...layout.footer, lines: 0 };
   // With no columns expected, every row is ragged and so arrives alone, whatever its width.
-  reader.seek(layout.start, reader.file.size, {
-    ...layout,
-    columns: 0,
-    footer: layout.footer && { ...layout.footer, lines: 0 },
-  });
+  reader.seek(layout.start, reader.file.size, { ...layout, columns: 0, footer });
   const rows: SampleRow[] = [];
   let parseError: unknown;
   try {
-    while (
-      rows.length < count &&
-      (rows.at(-1)?.end ?? 0) - (rows[0]?.end ?? 0) < SAMPLE_BYTES &&
-      (await reader.next(true))
-    ) {
+    for (let counted = 0; counted < count && (await reader.next(true)); ) {
       const { raggedFields: width, batchStart: start, position: end, skippedLines } = reader;
       if (!width) continue;
       const text = reader.badRowText();
-      const fields = rows.length <= MAX_TITLE_LINES ? reader.copyBatch().fields(0) : [];
+      const fields = counted <= MAX_TITLE_LINES ? reader.copyBatch().fields(0) : [];
       rows.push({ width, start, end, linesAbove: rows.length + skippedLines, text, fields });
+      if (count === 1 || !fields[0]?.startsWith("#") || rows.length > MOST_HASH_ROWS) counted++;
+      if (end - rows[0].end >= SAMPLE_BYTES) break;
     }
   } catch (error) {
     if (!(error instanceof DataError)) throw error;

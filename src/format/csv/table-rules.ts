@@ -1,4 +1,4 @@
-// The rules of docs/reading.md for a file's delimiter, its header and the lines above that, in the order of that page.
+// The rules of docs/reading.md for a file's delimiter, its header and the lines above that.
 // Where the top of a file can be read in two ways, a rule returns both or says so, and csv-layout.ts refuses the file.
 
 import { trimSpaces } from "../../kernel/unicode.ts";

@@ -11,31 +11,6 @@ export function describeRagged(fields: number, { columns, names, hasTrailingDeli
   return `${plural(fields, "field")} ${expected}${hasTrailingDelimiter ? " and the first rows end with a delimiter" : ""}`;
 }
 
-/** A row of the wrong width, and where it lies. */
-export interface RaggedRow {
-  fields: number;
-  text: string;
-  /** The line that set the number of columns is close, and may be a line above the real header. */
-  isNearTop: boolean;
-  /** If no good row follows, the number of lines from this one to the end of the file. Otherwise 0. */
-  footerLines: number;
-}
-
-export function raggedFault({ fields, text, isNearTop, footerLines }: RaggedRow, layout: TextLayout): string {
-  const { columns, names, remedies } = layout;
-  const advice = [fields > columns ? remedies.longRow : remedies.shortRow];
-  if (footerLines > 0) {
-    const footer = remedies.footer.replace("COUNT", String(footerLines));
-    advice[0] = `this is a footer, unless the file was cut short; skip a footer with ${footer}; otherwise ${advice[0]}`;
-  }
-  if (text.startsWith("#")) advice.push(`if the line is a comment, use ${remedies.comment}`);
-  if (names && fields === columns + 1 && (isNearTop || layout.hasTrailingDelimiter))
-    advice.push(`if the header has no name for the first column, use ${remedies.rowNames}`);
-  if (isNearTop) advice.push(`if there are lines above the header, use ${remedies.skip}`);
-  if (columns === 1) advice.push(`if the file has one column, name an unused delimiter with ${remedies.delimiter}`);
-  return `${describeRagged(fields, layout)}; ${advice.join("; ")}`;
-}
-
 export function secondTableFault(headerLine: number, { remedies }: TextLayout): string {
   const problem = `this line follows a blank one and holds names of the header at line ${headerLine}, so it starts a second table`;
   const keepOne = `keep one table with ${remedies.skip}, or with ${remedies.footer.replace("COUNT", "N")}`;

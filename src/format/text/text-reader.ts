@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { DataError } from "../../errors/errors.ts";
-import { KB } from "../../errors/sizes.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
 import type { Kernel, Region } from "../../kernel/kernel.ts";
 import * as K from "../../kernel/layout.ts";
@@ -9,15 +8,11 @@ import { OVERREAD_BYTES, type ReadBuffers } from "../read-buffers.ts";
 import { RowBatch } from "../row-batch.ts";
 import { loadDialect } from "./dialect.ts";
 import { encodingFault, invalidUtf8Offset } from "./encoding.ts";
-import { describeRagged, raggedFault, scanFault, secondTableFault } from "./faults.ts";
+import { describeRagged, scanFault, secondTableFault } from "./faults.ts";
 import { lineAt } from "./line-counter.ts";
-import { countLinesFrom, followsBlankLine } from "./lines-before.ts";
+import { followsBlankLine } from "./lines-before.ts";
+import { raggedFault } from "./ragged-row.ts";
 import { linesOf, type TextLayout } from "./text-layout.ts";
-
-/** A row of the wrong width this close to the top suggests that the first line is not the header. */
-const NEAR_TOP_BYTES = 2 * KB;
-/** Lines of the wrong width are called a footer only this close to the end. */
-const LONGEST_FOOTER = 64 * KB;
 
 /** The most quotes that `lastOpeningQuote` examines. */
 const QUOTES_TRIED = 64;
@@ -281,23 +276,8 @@ export class TextReader implements RowReader {
   }
 
   private async raggedError(): Promise<DataError> {
-    const { file, layout, batchStart: start, raggedFields: fields } = this;
-    const row = { fields, text: this.badRowText(), isNearTop: start - layout.start < NEAR_TOP_BYTES };
-    // If the very first row is too wide, the header is the likelier fault.
-    const mayBeFooter = this.dataEnd - start < LONGEST_FOOTER && (start > layout.start || fields < layout.columns);
-    const footerLines = mayBeFooter && !(await this.findsGoodRow()) ? await countLinesFrom(file, start) : 0;
-    return this.error(start, raggedFault({ ...row, footerLines }, layout));
-  }
-
-  /** Reads on to the end of the file, and says whether a good row comes before that or before an error. */
-  private async findsGoodRow(): Promise<boolean> {
-    this.seek(this.position, this.file.size);
-    try {
-      while (await this.next(true)) if (this.rows > 0) return true;
-    } catch (error) {
-      if (!(error instanceof DataError)) throw error;
-    }
-    return false;
+    const row = { start: this.batchStart, end: this.position, fields: this.raggedFields, text: this.badRowText() };
+    return this.error(row.start, await raggedFault(this, row));
   }
 
   private scanError(stop: number): Promise<DataError> {

@@ -2,7 +2,7 @@
 
 import { BLOCK, maskOf, maskOfBreaks, setWord, splat, WORD } from "../common/bytes";
 import { results } from "../common/results";
-import { CR, LF, QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
+import { QUOTE, ROW_FLAGS, ROW_IRREGULAR, ROW_ONLY_WRAPPED, ROW_SPARE_SHIFT, ROW_WELL_QUOTED } from "../layout";
 import { ENDS_OFFSET, WIDEST_ROW } from "./fields";
 
 /** Each bit becomes the parity of those up to it. For a mask of quotes, that selects the bytes inside quotes. */
