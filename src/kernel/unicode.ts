@@ -41,8 +41,17 @@ function sortMarks(text: string): string {
     else classes[classes.length - 1] += mark;
   });
   const others = classes.map((members) => new RegExp(`[^${members}]`, "gu"));
-  const longRun = new RegExp(`[${sorted.join("")}]{${LONG_RUN},}`, "gu");
-  return text.replace(longRun, (run) => others.map((other) => run.replace(other, "")).join(""));
+  // A pattern that matched a whole run would overflow the stack, so its start and its end are found apart.
+  const runStart = new RegExp(`[${sorted.join("")}]{${LONG_RUN}}`, "u");
+  const runEnd = new RegExp(`[^${sorted.join("")}]|$`, "u");
+  let done = "";
+  for (let start = text.search(runStart); start >= 0; start = text.search(runStart)) {
+    const end = start + text.slice(start).search(runEnd);
+    const run = text.slice(start, end);
+    done += text.slice(0, start) + others.map((other) => run.replace(other, "")).join("");
+    text = text.slice(end);
+  }
+  return done + text;
 }
 
 /** The text in NFC, in time that is linear in its length. */

@@ -80,6 +80,7 @@ test.for([
   ["a key's name in a row, under its name in capitals", "ID,country\nid,Indonesia\n", {}, "ID,country|id,Indonesia"],
   ["a key's name in capitals above the header", "ID,,\nn,id,m\n1,2,3\n", {}, "n,id,m|1,2,3"],
   ["a full line that is set apart", "Made by,Ann\n\nid,item\n1,pen\n", {}, "id,item|1,pen"],
+  ["a full line with a date", "Saved,2024-05-01\nid,item\n1,pen\n", {}, "id,item|1,pen"],
   ["a wider title", "Made,by,Ann\nid,item\n1,pen\n", {}, "id,item|1,pen"],
   ["a # line between a title and the header", "Title\n# a,b,id\nid,item\n1,pen\n", {}, "id,item|1,pen"],
   ["lines that end with CR CR LF", "id,a\r\r\nid,b\r\r\nid,c\r\r\n", {}, "id,a|id,b|id,c"],
@@ -132,6 +133,10 @@ test.for([",id\n0,id\n", ",ID\n0,id\n", "id,7,\nn,id,m\n1,2,3\n"])(
       expect((await readByJoin(text, { skip })).names).toEqual(text.split("\n")[skip].split(","));
   },
 );
+
+test("a row that holds a key's name does not replace a header that lacks it", async () => {
+  await expect(readByJoin("code,country\nde,Germany\nid,Indonesia\n")).rejects.toThrow('has no column "id"');
+});
 
 test("without known names, a # line is the header only if it clearly is", async () => {
   expect((await read("##x\n#CHROM\tPOS\n1\t100\n")).names).toEqual(["#CHROM", "POS"]);

@@ -31,7 +31,7 @@ test("long runs of marks are composed as Node composes them", async () => {
 });
 
 test("a key with a million marks matches in any order of them", async () => {
-  const [above, below] = ["\u0301".repeat(500_000), "\u0316".repeat(500_000)];
+  const [above, below] = ["\u0301".repeat(500_000), "\u{1d165}".repeat(500_000)];
   expect((await joined(`k\na${above}${below}\n`, `k\na${below}${above}\n`, { on: "k" })).outputRows).toBe(1);
 });
 

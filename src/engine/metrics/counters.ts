@@ -4,7 +4,7 @@ export const FRAMEWORK = "Map-Reduce Framework";
 /** The engine's counters, under Hadoop's names. */
 export const TaskCounter = {
   MAP_INPUT_RECORDS: "Map input records",
-  SKIPPED_LINES: "Blank and title lines skipped",
+  SKIPPED_LINES: "Lines skipped (blank or not data)",
   MAP_OUTPUT_RECORDS: "Map output records",
   COMBINE_INPUT_RECORDS: "Combine input records",
   COMBINE_OUTPUT_RECORDS: "Combine output records",

@@ -94,25 +94,32 @@ function hasOnlyTitlesAbove(rows: SampleRow[], at: number): boolean {
     .every((title) => filled(title) < filled(row) || (title.width !== row.width && row.width === next.width));
 }
 
+/** Whether a row starts a table although lines above it are as full: a blank line or their numbers set them apart. */
+function startsTable(rows: SampleRow[], at: number): boolean {
+  const row = rows[at];
+  if (hasBlankBetween(rows[at - 1], row) && !hasBlankBetween(row, rows[at + 1])) return true;
+  return !hasNumber(row) && rows.slice(0, at).every((title) => hasNumber(title) || filled(title) < filled(row));
+}
+
 /** The header is the line near the top that holds the known names. Returns two lines if either could be it. */
 export function linesWithNames(sample: SampleRow[], names: readonly string[]): SampleRow[] {
   const [first] = belowHashLines(sample);
   const holds = (row: SampleRow): boolean => holdsNames(row, names);
   const rows = sample.filter((row) => !startsWithHash(row) || (holds(row) && roleOfHashLine(row, first) === "header"));
-  const holders = rows.slice(0, MAX_TITLE_LINES + 1).filter(holds);
-  let lines = holders.filter((row) => {
-    const at = rows.indexOf(row);
-    if (row !== holders[0])
-      return hasOnlyTitlesAbove(rows, at) && (filled(row) > filled(holders[0]) || at + 1 < rows.length);
-    // Whatever a blank line sets apart from the table is a title too.
-    const isSetApart = hasBlankBetween(rows[at - 1], row) && !hasBlankBetween(row, rows[at + 1]);
-    return isSetApart || hasOnlyTitlesAbove(rows, at);
+  const top = rows.slice(0, MAX_TITLE_LINES + 1);
+  const highest = top.findIndex(holds);
+  let lines = top.filter((row, at) => {
+    if (at === highest) return hasOnlyTitlesAbove(rows, at) || startsTable(rows, at);
+    if (highest < 0 || at < highest || !hasOnlyTitlesAbove(rows, at)) return false;
+    // A last line that is no fuller is a footer or a bad row.
+    return (filled(row) > filled(top[highest]) || at + 1 < rows.length) && holds(row);
   });
   // A `#` line is the header only if no other line is.
   if (lines.length === 0)
     return sample.filter((row) => startsWithHash(row) && row.width === first.width && holds(row)).slice(-1);
-  // A title of one word may be a key's name.
-  if (lines.length > 1 && lines[0].width === 1) lines = lines.slice(1);
+  // A title of one word may be a key's name. With numbers below it, it may also be the header of a list.
+  if (lines.length > 1 && lines[0].width === 1 && !top.slice(0, top.indexOf(lines[1]) + 1).some(hasNumber))
+    lines = lines.slice(1);
   // An exact name beats one in another letter case, unless it is in what looks like a row below that one.
   const exact = lines.filter((row) => holdsExactNames(row, names));
   return exact.length === 0 || (exact[0] !== lines[0] && hasNumber(exact[0])) ? lines : exact;
