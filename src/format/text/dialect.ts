@@ -29,34 +29,40 @@ function scanOptions(layout: TextLayout): number {
   );
 }
 
+function writeDialect(kernel: Kernel, texts: Region, layout: TextLayout): void {
+  const { longDelimiter = "", comment = "\0", header, encoding } = layout;
+  const { text = "", keyNames = [], namesNeeded = 0 } = header ?? {};
+  texts.ensure(Buffer.byteLength(longDelimiter + text + keyNames.join("")) + keyNames.length * K.KEY_BYTES);
+  const dialect = new Dialect(kernel, K.DIALECT_ADDRESS);
+  let address = texts.address;
+  const write = (one: string): number => {
+    const size = kernel.bytes.write(one, address, encoding);
+    address += size;
+    return size;
+  };
+  dialect.comment = comment.charCodeAt(0);
+  dialect.longDelimiter = address;
+  dialect.longDelimiterSize = write(longDelimiter);
+  dialect.header = address;
+  dialect.headerSize = write(text);
+  dialect.names = address;
+  dialect.nameCount = keyNames.length;
+  dialect.namesNeeded = namesNeeded;
+  for (const name of keyNames) {
+    const key = address;
+    address += K.KEY_BYTES;
+    kernel.data.setUint32(key, write(name), true);
+  }
+}
+
 /** Sets the kernel's dialect, unless it has this one already. It may move the kernel's memory. */
 export function loadDialect(kernel: Kernel, layout: TextLayout): ScanSettings {
   const last = loaded.get(kernel);
   if (last?.layout === layout) return last.settings;
-  const { longDelimiter = "", header, encoding } = layout;
-  const { text = "", keyNames = [], namesNeeded = 0 } = header ?? {};
+  const { longDelimiter, comment, header } = layout;
   const texts = last?.texts ?? new Region(kernel, KB);
-  texts.ensure(
-    [longDelimiter, text, ...keyNames].reduce((size, one) => size + K.KEY_BYTES + Buffer.byteLength(one), 0),
-  );
-  const write = (one: string, address: number): number => kernel.bytes.write(one, address, encoding);
-
-  const dialect = new Dialect(kernel, K.DIALECT_ADDRESS);
-  dialect.comment = layout.comment?.charCodeAt(0) ?? 0;
-  dialect.longDelimiter = texts.address;
-  dialect.longDelimiterSize = write(longDelimiter, dialect.longDelimiter);
-  dialect.header = dialect.longDelimiter + dialect.longDelimiterSize;
-  dialect.headerSize = write(text, dialect.header);
-  dialect.names = dialect.header + dialect.headerSize;
-  dialect.nameCount = keyNames.length;
-  dialect.namesNeeded = namesNeeded;
-  let address = dialect.names;
-  for (const name of keyNames) {
-    const size = write(name, address + K.KEY_BYTES);
-    kernel.data.setUint32(address, size, true);
-    address += K.KEY_BYTES + size;
-  }
-
+  if (longDelimiter || comment || header) writeDialect(kernel, texts, layout);
+  else kernel.bytes.fill(0, K.DIALECT_ADDRESS, K.DIALECT_ADDRESS + Dialect.BYTES);
   const delimiter = longDelimiter ? kernel.bytes[texts.address] : (layout.delimiter ?? K.LF);
   const settings = { delimiter, options: scanOptions(layout) };
   loaded.set(kernel, { layout, texts, settings });

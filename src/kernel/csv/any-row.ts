@@ -61,7 +61,7 @@ function holdsEscapedQuote(from: usize, last: usize): boolean {
 }
 
 /** The STOP_ code for a quoted field that does not end at `closing`, or STOP_DONE if its quotes are plain text. */
-function quoteFault(opening: usize, closing: usize, end: usize, delimiter: i32, options: i32): i32 {
+export function quoteFault(opening: usize, closing: usize, end: usize, delimiter: i32, options: i32): i32 {
   const hasMore = !(options & K.AT_END_OF_FILE);
   // The text may end inside the field, or inside a long delimiter after it.
   if (hasMore && (closing >= end || afterQuote(closing, delimiter) + dialect.longDelimiterSize > end))

@@ -1,4 +1,4 @@
-export { scanAnyRow } from "./any-row";
+export { quoteFault, scanAnyRow } from "./any-row";
 export { Dialect } from "./dialect";
 export { quoteClosedAfterBackslash, quoteThatMergesRows } from "./doubtful-quotes";
 export { holdsNames, isHeaderCopy } from "./line-kinds";
