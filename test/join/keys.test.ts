@@ -14,7 +14,7 @@ function decimal(text) {
 }
 
 function modelPart(text, rules) {
-  const plain = (text) => (rules.exact ? text : text.replace(/^[ \t]+|[ \t]+$/g, "").normalize());
+  const plain = (text) => (rules.exact ? text : text.replace(/^[\s\0]+|[\s\0]+$/g, "").normalize());
   if (rules.null.map(plain).includes(plain(text))) return "";
   const number = rules.numeric && decimal(plain(text));
   if (number) return [String(number.digits), number.power];
@@ -98,7 +98,7 @@ test("every character matches its other Unicode forms, so the kernel takes none 
 });
 
 test("every character is folded as Node folds it", async () => {
-  const keys = Array.from({ length: 0x11000 - 0x80 }, (_, at) => `É${String.fromCodePoint(0x80 + at).toWellFormed()}`);
+  const keys = Array.from({ length: 0x11000 - 0x80 }, (_, at) => `É${String.fromCodePoint(0x80 + at).toWellFormed()}.`);
   const folded = keys.map((key) => key.toLowerCase().normalize());
   const right = ["k,f", ...new Set(folded.map((key) => `${key},${key}`))].join("\n");
   const { text } = await joined(["k", ...keys].join("\n"), right, { on: "k", ignoreCase: true, select: "f" });
