@@ -1,5 +1,6 @@
 /// <reference types="node" preserve="true" />
 
+import { launchJob } from "./library/jobs.ts";
 import { Job } from "./mapreduce/api/job.ts";
 
 export { type Counter, type Counters, TaskCounter } from "./engine/metrics/counters.ts";
@@ -16,8 +17,8 @@ export type { JoinAccount, SideAccount } from "./join/account.ts";
 export { UnmatchedError } from "./join/account.ts";
 export type { Hint, KeyCount, Multiplied, UnmatchedKeys } from "./join/diagnose/findings.ts";
 export type { JoinInput, JoinOptions, JoinOutput } from "./join/options.ts";
+export { loadJob, loadJobs } from "./library/jobs.ts";
 export { type JoinRows, join, joinRows } from "./library/join.ts";
-export { loadJob, loadJobs } from "./library/load-jobs.ts";
 export { Configuration } from "./mapreduce/api/configuration.ts";
 export type { Context, FileSplit, MapContext, ReduceContext } from "./mapreduce/api/context.ts";
 export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./mapreduce/api/job.ts";
@@ -45,7 +46,4 @@ export {
 export { Text } from "./writable/text.ts";
 export type { Writable, WritableComparable } from "./writable/writable.ts";
 
-Job.launch = async (job, options) => {
-  const { runJobs } = await import("./library/run-jobs.ts");
-  return (await runJobs([job], options))[0];
-};
+Job.launch = launchJob;

@@ -75,7 +75,7 @@ export async function runStages(
     const report = (done: number): void => onProgress?.({ stage: stage.name, done, total: stage.tasks });
     report(0);
     signal?.throwIfAborted();
-    const timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS);
+    const timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS).unref();
     const runs = sent.filter((run) => stage.channels.includes(run.channel));
     results = await executor.runStage({ ...stage, runs }, signal).finally(() => clearInterval(timer));
     report(stage.tasks);

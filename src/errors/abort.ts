@@ -14,3 +14,17 @@ export async function assertNotAborted(signal?: AbortSignal): Promise<void> {
   if (signal) await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
   signal?.throwIfAborted();
 }
+
+/** How long a loop may keep timers and signals from being handled. */
+const BUSY_SECONDS = 0.02;
+
+/** Passes `items` on. A source that is always ready would otherwise starve the event loop, and so any abort. */
+export async function* interruptible<T>(items: AsyncIterable<T>): AsyncIterable<T> {
+  let busySince = process.uptime();
+  for await (const item of items) {
+    yield item;
+    if (process.uptime() - busySince < BUSY_SECONDS) continue;
+    await new Promise((resolve) => setImmediate(resolve));
+    busySince = process.uptime();
+  }
+}

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { untilAborted } from "../errors/abort.ts";
+import { interruptible, untilAborted } from "../errors/abort.ts";
 import { cannot, DataError } from "../errors/errors.ts";
 import { clamp, KB, MB } from "../errors/sizes.ts";
 import { assertUnchanged, chunksOf, type FileRef, openFile } from "../fs/file-ref.ts";
@@ -82,7 +82,7 @@ export class InputOpener implements Disposable {
   }
 
   openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile> {
-    return untilAborted(this.copy(name, this.track(stream), options), this.settings.signal);
+    return untilAborted(this.copy(name, interruptible(this.track(stream)), options), this.settings.signal);
   }
 
   /** Fails if an input has changed since it was found. */

@@ -21,6 +21,8 @@ export interface StreamOutput {
   write(bytes: Uint8Array): Promise<void>;
   /** Whether the bytes may be changed once the promise has resolved. Otherwise the stream may keep them. */
   isDoneAfterWrite?: boolean;
+  /** Whether its reader may leave without a word. The run then lets the process end while it waits for a write. */
+  mayBeAbandoned?: boolean;
 }
 
 /** An output folder on a cluster, into which containers' part files can be moved without copying. */

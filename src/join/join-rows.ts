@@ -18,10 +18,11 @@ interface Chunk {
   taken(): void;
 }
 
-/** Runs a join, and yields its rows in batches. The join waits while they are not asked for. */
-export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], JoinAccount> {
-  const stop = new AbortController();
-  const signal = call.options.signal ? AbortSignal.any([call.options.signal, stop.signal]) : stop.signal;
+/**
+ * Runs a join, and yields its rows in batches. The join waits while they are not asked for. Aborting `stop` must
+ * abort the call's signal.
+ */
+export async function* joinBatches(call: JoinCall, stop: AbortController): AsyncGenerator<CsvRecord[], JoinAccount> {
   let plan!: JoinPlan;
   let hasEnded = false;
   let offer!: (chunk?: Chunk) => void;
@@ -29,11 +30,12 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
   const nextChunk = async (): Promise<Chunk | undefined> =>
     hasEnded ? undefined : new Promise((resolve) => (offer = resolve));
   let waiting = nextChunk();
-  const running = runJoin({ ...call, options: { ...call.options, signal } }, (made) => {
+  const running = runJoin(call, (made) => {
     plan = made;
     return {
       name: "the rows",
       isDoneAfterWrite: true,
+      mayBeAbandoned: true,
       write: (bytes) => new Promise((taken) => offer({ bytes, taken })),
     };
   });
@@ -55,10 +57,10 @@ export async function* joinBatches(call: JoinCall): AsyncGenerator<CsvRecord[], 
         buffers,
       );
       while (await reader.next()) {
-        signal.throwIfAborted();
+        call.options.signal?.throwIfAborted();
         const batch = reader.copyBatch();
         const records: CsvRecord[] = [];
-        for (let row = 0; row < batch.rows; row++) records.push(new CsvRecord(batch, row, header));
+        for (let row = 0; row < batch.rows; row++) records.push(new CsvRecord(batch, row, header, true));
         yield records;
       }
       taken();

@@ -109,6 +109,9 @@ export const ONE_SIDED_OPTIONS: OptionTable = Object.fromEntries(
   ),
 );
 
+/** Every option that has a flag. */
+export const JOIN_OPTIONS: OptionTable = Object.assign({}, ONE_SIDED_OPTIONS, ...Object.values(JOIN_OPTION_GROUPS));
+
 type SideOptions = ValuesOf<typeof SIDE_OPTIONS>;
 type OneSidedOptions = { [Name in keyof SideOptions as `${SideName}${Capitalize<Name>}`]: SideOptions[Name] };
 

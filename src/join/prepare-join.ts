@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Runner } from "../engine/runner.ts";
 import { UsageError } from "../errors/errors.ts";
+import type { LibrarySpelling } from "../errors/spelling.ts";
 import { InputOpener, type SeekableFile } from "../format/input-opener.ts";
 import { ReadBuffers } from "../format/read-buffers.ts";
 import { Kernel } from "../kernel/kernel.ts";
@@ -21,6 +22,8 @@ export interface JoinCall {
   renderReport(result: JoinResult): Promise<string>;
   /** The command line, unless the library was called. */
   command?: string[];
+  /** Set if the library was called. */
+  spelling?: LibrarySpelling;
   /** No summary will be shown, so hints need not be computed for it. */
   isQuiet?: boolean;
 }
@@ -62,6 +65,7 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
   const request = await parseRequest(readBuffers, options);
   using cleanup = new DisposableStack();
   const opener = cleanup.use(new InputOpener({ ...options, ...budget, tasksAreRemote: runner.isRemote }));
+  call.spelling?.protect(() => opener.found.map(({ name }) => name));
   // Start a worker now, since that takes longer than planning the join.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   cleanup.use(runner.warmUp?.("join", { threads }));

@@ -1,4 +1,4 @@
-import { assertNotAborted } from "../errors/abort.ts";
+import { assertNotAborted, untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
 import { outputFormatFor } from "../format/formats.ts";
 import type { TableWriter } from "../format/table-output.ts";
@@ -29,6 +29,11 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
   return places.filter(([, place]) => place !== undefined) as [string, JoinOutput][];
 }
 
+/** A stream may never close, so an abort ends the wait for it. A file's commit is never left half done. */
+function commitUnlessStuck(destination: Destination, signal?: AbortSignal): Promise<void> {
+  return untilAborted(destination.commit(), "fd" in destination.output ? undefined : signal);
+}
+
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
@@ -56,14 +61,16 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
   const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
   const { account } = result;
-  for (const writer of writers.values()) await writer.close();
-  if (stats) await appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`));
-  if (report) await appendTo(report, Buffer.from(await call.renderReport(result)));
+  const { signal } = options;
+  for (const writer of writers.values()) await untilAborted(writer.close(), signal);
+  if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);
+  if (report) await untilAborted(appendTo(report, Buffer.from(await call.renderReport(result))), signal);
 
   const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
   await assertNotAborted(options.signal);
   // The main output is committed last, so that once it exists, the other outputs are complete too.
-  for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();
+  for (const [name, destination] of destinations)
+    if (!fails || name !== MAIN_OUTPUT) await commitUnlessStuck(destination, signal);
   if (fails) throw new UnmatchedError(typeof call.inputs[0] === "string" ? call.inputs[0] : "the left stream", account);
   return account;
 }

@@ -1,5 +1,6 @@
 import { tmpdir } from "node:os";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
+import { untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
 import { appendTo, isFolderPath, openDestination } from "../fs/destination.ts";
 import { resolvePath } from "../fs/file-systems.ts";
@@ -13,6 +14,7 @@ export async function runReported(
   jobs: Job[],
   path: string,
   run: (job: Job) => Promise<TaskMetrics>,
+  signal?: AbortSignal,
 ): Promise<TaskMetrics[]> {
   if (!path || isFolderPath(path)) throw new UsageError("--report takes the name of a file");
   const options = { ...runnerOptionsOf(jobs[0].getConfiguration()), tempDir: tmpdir() };
@@ -30,7 +32,7 @@ export async function runReported(
   const finished: FinishedJob[] = [];
   for (const job of jobs)
     finished.push({ name: job.getJobName(), reducers: job.getNumReduceTasks(), metrics: await run(job) });
-  await appendTo(destination.output, Buffer.from(jobPage(finished)));
+  await untilAborted(appendTo(destination.output, Buffer.from(jobPage(finished))), signal);
   await destination.commit();
   return finished.map(({ metrics }) => metrics);
 }

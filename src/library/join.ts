@@ -1,26 +1,13 @@
 // The library's two ways to join.
 
-import type { Writable } from "node:stream";
 import { UsageError } from "../errors/errors.ts";
 import type { CsvRecord } from "../format/csv/csv-record.ts";
 import type { JoinAccount } from "../join/account.ts";
-import type { JoinInput, JoinOptions } from "../join/options.ts";
+import type { JoinInput, JoinOptions, Pair } from "../join/options.ts";
+import { stopIfAbandoned } from "./abandoned-joins.ts";
+import { adoptStreams } from "./adopt-streams.ts";
 import { joinCall } from "./join-call.ts";
-
-/**
- * Takes ownership of a call's streams, as `pipeline` does. Call it before any await, since a stream error without a
- * listener ends the process. Returns what to call if the join fails.
- */
-function adoptStreams(inputs: JoinInput[], options: JoinOptions): (error: Error) => never {
-  const streams = [...inputs, ...Object.values(options)].filter(
-    (value): value is Writable => value?.pipe && value.destroy && value !== process.stdout && value !== process.stderr,
-  );
-  for (const stream of streams) stream.on("error", () => {});
-  return (error) => {
-    for (const stream of streams) if (!stream.writableEnded) stream.destroy(error);
-    throw error;
-  };
-}
+import { joinSpelling } from "./spellings.ts";
 
 /** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns its summary. */
 export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {
@@ -29,29 +16,61 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
       'join() needs `output`: a file, a stream, or "-" for standard output; joinRows() gives rows instead',
     );
   }
-  const fail = adoptStreams([left, right], options);
-  return Promise.all([import("../join/run-join.ts"), joinCall([left, right], options)])
-    .then(([{ runJoin }, call]) => runJoin(call))
-    .catch(fail);
+  const destroyStreams = adoptStreams([left, right], options);
+  const spelling = joinSpelling([left, right], options);
+  try {
+    options.signal?.throwIfAborted();
+    const { runJoin } = await import("../join/run-join.ts");
+    return await runJoin(await joinCall([left, right], options, spelling));
+  } catch (error) {
+    destroyStreams(error as Error);
+    return spelling.rethrow(error);
+  }
 }
 
-/** A join's rows. The join starts at the first `next`, pauses while no rows are read, and stops when the loop exits. */
-export class JoinRows implements AsyncIterableIterator<CsvRecord> {
+type Batches = AsyncGenerator<CsvRecord[], JoinAccount | undefined>;
+
+/** It must not refer to the JoinRows that reads it, or that could not be collected while the join runs. */
+async function* batchesOf(
+  inputs: Pair<JoinInput>,
+  options: JoinOptions,
+  stop: AbortController,
+  destroyStreams: () => void,
+): Batches {
+  const spelling = joinSpelling(inputs, options);
+  const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
+  try {
+    signal.throwIfAborted();
+    const { joinBatches } = await import("../join/join-rows.ts");
+    return yield* joinBatches(await joinCall(inputs, { ...options, signal }, spelling), stop);
+  } catch (error) {
+    destroyStreams();
+    return spelling.rethrow(error);
+  } finally {
+    stop.abort();
+  }
+}
+
+/**
+ * A join's rows. The join starts at the first `next`, and pauses while no rows are read. It stops when the loop exits,
+ * or when this is disposed of or abandoned.
+ */
+export class JoinRows implements AsyncIterableIterator<CsvRecord>, AsyncDisposable {
   /** Set once the last row has been read. */
   account: JoinAccount | undefined;
-  private batches?: AsyncGenerator<CsvRecord[], void>;
-  private batch: CsvRecord[] = [];
-  private row = 0;
-  private refilling?: Promise<boolean>;
-  private readonly fail: (error: Error) => never;
-  private readonly inputs: [JoinInput, JoinInput];
-  private readonly options: JoinOptions;
+  #batch: CsvRecord[] = [];
+  #row = 0;
+  #refilling?: Promise<boolean>;
+  #hasStarted = false;
+  #isClosed = false;
+  readonly #stop = new AbortController();
+  readonly #batches: Batches;
+  readonly #destroyStreams: () => void;
 
   /** @internal */
-  constructor(inputs: [JoinInput, JoinInput], options: JoinOptions) {
-    this.inputs = inputs;
-    this.options = options;
-    this.fail = adoptStreams(inputs, options);
+  constructor(inputs: Pair<JoinInput>, options: JoinOptions) {
+    this.#destroyStreams = adoptStreams(inputs, options);
+    this.#batches = batchesOf(inputs, options, this.#stop, this.#destroyStreams);
   }
 
   [Symbol.asyncIterator](): this {
@@ -60,27 +79,43 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord> {
 
   // Not a generator, which would take several promises for every row.
   next(): Promise<IteratorResult<CsvRecord, undefined>> {
-    if (this.row < this.batch.length) return Promise.resolve({ done: false, value: this.batch[this.row++] });
-    this.refilling ??= this.refill();
-    return this.refilling.then((hasMore) => (hasMore ? this.next() : { done: true, value: undefined }));
+    if (this.#row < this.#batch.length) return Promise.resolve({ done: false, value: this.#batch[this.#row++] });
+    this.#refilling ??= this.#refill();
+    return this.#refilling.then((hasMore) => (hasMore ? this.next() : { done: true, value: undefined }));
   }
 
+  /** Stops the join, and resolves once its threads and files are gone. A pending `next` then gives no row. */
   async return(): Promise<IteratorResult<CsvRecord, undefined>> {
-    this.batch = [];
-    await this.batches?.return();
+    this.#isClosed = true;
+    this.#batch = [];
+    this.#stop.abort();
+    await this.#batches.return(undefined);
+    if (!this.account) this.#destroyStreams();
     return { done: true, value: undefined };
   }
 
-  private async *start(): AsyncGenerator<CsvRecord[], void> {
-    const { joinBatches } = await import("../join/join-rows.ts");
-    this.account = yield* joinBatches(await joinCall(this.inputs, this.options));
+  async throw(error: unknown): Promise<never> {
+    await this.return();
+    throw error;
   }
 
-  private async refill(): Promise<boolean> {
-    this.batches ??= this.start();
-    const { done, value } = await this.batches.next().catch(this.fail);
-    [this.batch, this.row, this.refilling] = [value ?? [], 0, undefined];
-    return !done;
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.return();
+  }
+
+  async #refill(): Promise<boolean> {
+    if (!this.#hasStarted) stopIfAbandoned(this, this.#stop);
+    this.#hasStarted = true;
+    try {
+      const { done, value } = await this.#batches.next();
+      if (done) this.account ??= value;
+      if (done || this.#isClosed) return false;
+      [this.#batch, this.#row, this.#refilling] = [value, 0, undefined];
+      return true;
+    } catch (error) {
+      if (this.#isClosed) return false;
+      throw error;
+    }
   }
 }
 

@@ -1,4 +1,3 @@
-import { UsageError } from "../errors/errors.ts";
 import { Configuration } from "../mapreduce/api/configuration.ts";
 import type { AnyJob } from "../mapreduce/api/job.ts";
 import { JobBudget } from "../mapreduce/submit/job-budget.ts";
@@ -15,11 +14,4 @@ export async function loadJobs(
   runner.warmUp?.("job", new JobBudget(conf, runner.isRemote).resources);
   const { loadJobModule } = await import("../mapreduce/loading/load-job.ts");
   return loadJobModule(module, args, conf);
-}
-
-/** Loads a TypeScript or JavaScript job module. Unlike a job built inline, the job can run on many threads. */
-export async function loadJob(module: string | URL, args: string[] = [], conf?: Configuration): Promise<AnyJob> {
-  const jobs = await loadJobs(module, args, conf);
-  if (jobs.length > 1) throw new UsageError(`${module} returns ${jobs.length} jobs; load it with loadJobs()`);
-  return jobs[0];
 }

@@ -40,7 +40,8 @@ async function runJob(
 export async function runJobs(jobs: Job[], options: CompletionOptions): Promise<TaskMetrics[]> {
   const run = (job: Job): Promise<TaskMetrics> => runJob(job, options);
   const allMetrics: TaskMetrics[] = [];
-  if (options.report !== undefined) return (await import("./job-report.ts")).runReported(jobs, options.report, run);
+  if (options.report !== undefined)
+    return (await import("./job-report.ts")).runReported(jobs, options.report, run, options.signal);
   for (const job of jobs) allMetrics.push(await run(job));
   return allMetrics;
 }

@@ -1,3 +1,4 @@
+import type { inspect } from "node:util";
 import { withCommas } from "../../errors/wording.ts";
 import { ColumnFinder } from "../columns.ts";
 import type { RowBatch } from "../row-batch.ts";
@@ -22,17 +23,36 @@ export class CsvHeader {
   }
 }
 
+type Rows = Pick<RowBatch, "columns" | "field" | "fields">;
+
+function fieldsOf(this: CsvRecord): string[] {
+  return this.toArray();
+}
+
+const OWN_FIELDS = { enumerable: true, get: fieldsOf };
+let lastSerial = 0;
+
 /** One row of a CSV file. Every field is text, without its quotes. */
 export class CsvRecord {
-  private readonly batch: Pick<RowBatch, "columns" | "field" | "fields">;
-  private readonly row: number;
-  private readonly header: CsvHeader;
+  /** The column names, or none if the file has none. */
+  readonly names: readonly string[];
+  declare private readonly serial?: number;
+  // The batch also holds other rows, so it is out of reach of whatever prints, copies or compares objects.
+  readonly #batch: Rows;
+  readonly #row: number;
+  readonly #header: CsvHeader;
 
-  /** @internal */
-  constructor(batch: Pick<RowBatch, "columns" | "field" | "fields">, row: number, header: CsvHeader) {
-    this.batch = batch;
-    this.row = row;
-    this.header = header;
+  /**
+   * @internal Spreading, cloning and deep equality see only own properties, so `hasOwnFields` adds `fields` as one.
+   * That would slow a mapper by a tenth. Its rows get a serial number instead, so that no two are deeply equal.
+   */
+  constructor(batch: Rows, row: number, header: CsvHeader, hasOwnFields = false) {
+    this.names = header.names;
+    if (hasOwnFields) Object.defineProperty(this, "fields", OWN_FIELDS);
+    else this.serial = ++lastSerial;
+    this.#batch = batch;
+    this.#row = row;
+    this.#header = header;
   }
 
   /** A record for a unit test, from its fields or from an object of them by name. */
@@ -43,30 +63,36 @@ export class CsvRecord {
       field: (_row: number, column: number) => values[column],
       fields: () => [...values],
     };
-    return new CsvRecord(batch, 0, new CsvHeader(Array.isArray(fields) ? [] : Object.keys(fields)));
+    return new CsvRecord(batch, 0, new CsvHeader(Array.isArray(fields) ? [] : Object.keys(fields)), true);
   }
 
   get length(): number {
-    return this.batch.columns;
-  }
-
-  /** The column names, or none if the file has none. */
-  get names(): readonly string[] {
-    return this.header.names;
+    return this.#batch.columns;
   }
 
   /** A field by name, or by index from 0. */
   get(column: string | number): string {
-    if (typeof column === "string") return this.batch.field(this.row, this.header.columnOf(column));
-    if (column >>> 0 === column && column < this.length) return this.batch.field(this.row, column);
+    if (typeof column === "string") return this.#batch.field(this.#row, this.#header.columnOf(column));
+    if (column >>> 0 === column && column < this.length) return this.#batch.field(this.#row, column);
     throw new RangeError(`there is no field ${column}: the row has ${withCommas(this.length)}, counted from 0`);
   }
 
   toArray(): string[] {
-    return this.batch.fields(this.row);
+    return this.#batch.fields(this.#row);
   }
 
   toString(): string {
     return this.toArray().join(",");
+  }
+
+  /** The fields by name, or as an array unless every column has a name of its own. */
+  toJSON(): Record<string, string> | string[] {
+    const fields = this.toArray();
+    if (new Set(this.names).size !== fields.length) return fields;
+    return Object.fromEntries(fields.map((field, column) => [this.names[column], field]));
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](_depth: number, options: object, show: typeof inspect): string {
+    return `CsvRecord ${show(this.toJSON(), options)}`;
   }
 }

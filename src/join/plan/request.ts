@@ -1,6 +1,6 @@
 // Checks a join's options, before any file is read.
 
-import { flagOf, type OptionTable } from "../../engine/options.ts";
+import { flagOf } from "../../engine/options.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
@@ -9,12 +9,11 @@ import { parseDelimiter } from "../../format/csv/csv-layout.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import {
   type Columns,
-  JOIN_OPTION_GROUPS,
+  JOIN_OPTIONS,
   type JoinOptions,
   KINDS,
   type Kind,
   LIBRARY_ONLY_OPTIONS,
-  ONE_SIDED_OPTIONS,
   type Pair,
   SIDE_NAMES,
   type SideName,
@@ -54,11 +53,10 @@ async function listOf(
 
 /** Rejects unknown options and values, since ignoring a misspelt one would silently run a different join. */
 function assertKnown(options: JoinOptions): void {
-  const table: OptionTable = Object.assign({}, ONE_SIDED_OPTIONS, ...Object.values(JOIN_OPTION_GROUPS));
   for (const [name, value] of Object.entries(options)) {
-    if (!Object.hasOwn(table, name) && !LIBRARY_ONLY_OPTIONS.includes(name))
+    if (!Object.hasOwn(JOIN_OPTIONS, name) && !LIBRARY_ONLY_OPTIONS.includes(name))
       throw new UsageError(`join() has no option ${quote(name)}`);
-    const choices = table[name]?.choices;
+    const choices = JOIN_OPTIONS[name]?.choices;
     if (choices && value !== undefined && !choices.includes(value)) {
       throw new UsageError(`${flagOf(name)} takes one of ${choices.join(", ")}, not ${quote(String(value))}`);
     }

@@ -13,6 +13,10 @@ import { Cancelled, EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
 import { TaskThread, type ThreadSetup } from "./task-thread.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
+/** How long an aborted run waits for a user's code that cannot be interrupted, such as a promise that never settles. */
+const ABORT_GRACE_MILLISECONDS = 1000;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
 /** Threads never commit the output folder, so a container can pass a plain local folder. */
 interface PoolWork extends Omit<Work, "name" | "output"> {
   output: WorkOutput | { folder: Pick<OutputFolder, "staging" | "target"> };
@@ -41,6 +45,9 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
   private readonly closing = new AbortController();
   /** The latest write to a stream. */
   private lastStreamWrite?: ReturnType<StreamWriter>;
+  /** Keeps the process alive, which waiting for another thread or for `AbortSignal.timeout` does not. */
+  private readonly keepAlive = setInterval(() => {}, LONGEST_TIMER);
+  private signal?: AbortSignal;
 
   constructor(work: PoolWork) {
     this.work = work;
@@ -79,6 +86,7 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
   /** Runs a stage on all threads. Of several failures it throws the earliest task's, as one thread would. */
   async runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]> {
     this.stage = request.name;
+    this.signal = signal;
     this.state.beginStage(request.slice?.first, request.slice?.rowStart);
     const running = this.workers.map((worker) => worker.runStage(request, this.writeStream));
     this.ownStage = this.own?.runStage(request);
@@ -95,6 +103,18 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
 
   /** Stops whatever still runs, and frees the spill files. */
   async [Symbol.asyncDispose](): Promise<void> {
+    this.keepProcessAlive(true);
+    const stopping = this.stop().finally(() => clearInterval(this.keepAlive));
+    if (!(this.signal?.aborted && this.work.resources.userCode)) return stopping;
+    await untilAborted(stopping, AbortSignal.timeout(ABORT_GRACE_MILLISECONDS)).catch(() => {});
+    this.keepProcessAlive(false);
+  }
+
+  private keepProcessAlive(isNeeded: boolean): void {
+    for (const handle of [this.keepAlive, ...this.workers]) handle[isNeeded ? "ref" : "unref"]();
+  }
+
+  private async stop(): Promise<void> {
     this.closing.abort(new Cancelled());
     this.state.fail(EVERY_TASK);
     const closing = this.workers.map((worker) => worker.close());
@@ -108,6 +128,10 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
     // Wait only for the previous write, so that the task produces its next rows while this one is in progress.
     const spare = await this.lastStreamWrite;
     const written = stream.write(bytes).then(() => (stream.isDoneAfterWrite ? bytes.buffer : undefined));
+    if (stream.mayBeAbandoned) {
+      this.keepProcessAlive(false);
+      void written.then(() => this.keepProcessAlive(true));
+    }
     // A stream that nobody reads must not keep the pool from closing.
     this.lastStreamWrite = untilAborted(written, this.closing.signal);
     this.lastStreamWrite.catch(() => {});

@@ -106,6 +106,14 @@ export class WorkerHandle {
     });
   }
 
+  ref(): void {
+    this.worker.ref();
+  }
+
+  unref(): void {
+    this.worker.unref();
+  }
+
   async close(): Promise<void> {
     if (this.isIdle) this.worker.postMessage("close");
     else this.worker.terminate();
