@@ -4,7 +4,7 @@ import type { Counter, Counters } from "../engine/metrics/counters.ts";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { DataError } from "../errors/errors.ts";
 import { plural } from "../errors/wording.ts";
-import type { Findings } from "./diagnose/findings.ts";
+import type { Findings, KeyCount } from "./diagnose/findings.ts";
 import { sumOf } from "./exec/key-stats.ts";
 import type { Kind, Strategy } from "./options.ts";
 import type { JoinPlan } from "./plan/plan.ts";
@@ -43,6 +43,8 @@ export interface JoinResult {
   plan: JoinPlan;
   metrics: TaskMetrics;
   account: JoinAccount;
+  /** For a report: each side's keys with the most rows, matched or not. */
+  heaviestKeys?: KeyCount[][];
 }
 
 /** `failOnUnmatched` found left rows without a partner. */

@@ -4,17 +4,22 @@ import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
 import type { SharedOutput } from "../fs/destination.ts";
-import { countsOf, hasMisses, type JoinResult } from "./account.ts";
+import { countsOf, hasMisses, type JoinResult, type RowCounts } from "./account.ts";
+import { sidesToLog } from "./diagnose/exactness.ts";
 import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
 import { multipliedIn } from "./diagnose/findings.ts";
+import { countedKeys } from "./diagnose/frequent-keys.ts";
 import { KeyTable } from "./diagnose/key-table.ts";
 import { describeEnormous, describeTooMany } from "./diagnose/messages.ts";
-import { enormousBytes, mayBeEnormous } from "./diagnose/output-estimate.ts";
+import { canBeEnormous, enormousBytes, samplesSuggestEnormous } from "./diagnose/output-estimate.ts";
 import { TABLE_FULL } from "./exec/broadcast.ts";
 import { createProgram, scheduleOf } from "./exec/join-program.ts";
 import { KEY_REPEATS } from "./exec/key-check.ts";
 import { sumOf } from "./exec/key-stats.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
+import { MAY_BE_ENORMOUS } from "./exec/size-guard.ts";
+import { SIDE_NAMES } from "./options.ts";
+import { countingPlan, type JoinPlan, keyCheckPlan, keysOnlyPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
+import { BAD_ROWS_OUTPUT } from "./plan/row-rules.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
 
@@ -40,29 +45,52 @@ async function runPlan(
   return runner.run(work, request.options);
 }
 
-/** Runs the plan, as a dry run if `shared` is absent. A broadcast that does not fit is run again as a hash join. */
-async function runWithFallback(join: PreparedJoin, plan: JoinPlan, shared?: Shared): Promise<JoinResult> {
+/** What a run does beside joining. It outlasts a change of the plan. */
+type Extras = Pick<JoinPlan, "loggedSides" | "enormousBytes">;
+
+/** Takes the bad rows of a second run, which the first has already written. */
+const DISCARDED: SharedOutput = { name: "the bad rows", write: async () => {} };
+
+function hasCode(error: unknown, code: string): boolean {
+  return (error as NodeJS.ErrnoException)?.code === code;
+}
+
+/**
+ * Runs the plan, as a dry run if `shared` is absent. A broadcast that does not fit is run again as a hash join, and a
+ * join whose output may be enormous is run again after a dry run.
+ */
+async function runWithFallback(
+  join: PreparedJoin,
+  plan: JoinPlan,
+  extras: Extras,
+  shared?: Shared,
+): Promise<JoinResult> {
   const { request, sides, budget } = join;
+  const { loggedSides } = extras;
   let metrics: TaskMetrics;
   try {
-    metrics = await runPlan(join, shared ? plan : countingPlan(request, sides, budget, plan), shared ?? {});
+    const base = shared ? plan : countingPlan(request, sides, budget, plan);
+    metrics = await runPlan(join, { ...base, ...extras }, shared ?? {});
   } catch (error) {
-    if ((error as NodeJS.ErrnoException)?.code !== TABLE_FULL) throw error;
-    return runWithFallback(
-      join,
-      makePlan(request, sides, budget, { strategy: "hash", build: plan.build, order: plan.order }),
-      shared,
-    );
+    if (shared && hasCode(error, MAY_BE_ENORMOUS)) {
+      const hasWrittenBadRows = plan.strategy !== "broadcast" && BAD_ROWS_OUTPUT in shared;
+      const rest = hasWrittenBadRows ? { ...shared, [BAD_ROWS_OUTPUT]: DISCARDED } : shared;
+      return runAfterDryRun(join, plan, { loggedSides }, rest);
+    }
+    if (!hasCode(error, TABLE_FULL)) throw error;
+    const route = { strategy: "hash" as const, build: plan.build, order: plan.order };
+    return runWithFallback(join, makePlan(request, sides, budget, route), extras, shared);
   }
   const multiplied = multipliedIn(plan, metrics);
   const size = shared ? {} : { outputBytes: sumOf(metrics, "outputBytes") };
-  return { plan, metrics, account: { ...countsOf(plan, metrics), ...size, ...(multiplied && { multiplied }) } };
+  const account = { ...countsOf(plan, metrics), ...size, ...(multiplied && { multiplied }) };
+  return { plan: { ...plan, loggedSides }, metrics, account };
 }
 
 /** A dry run, which refuses too many rows and warns of an enormous output. */
-async function dryRun(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
+async function dryRun(join: PreparedJoin, plan: JoinPlan, extras: Extras): Promise<JoinResult> {
   const { maxRows = Number.POSITIVE_INFINITY, options } = join.request;
-  const result = await runWithFallback(join, plan);
+  const result = await runWithFallback(join, plan, extras);
   const { account } = result;
   if (account.outputRows > maxRows)
     throw new DataError(join.sides[0].files[0].ref.name, undefined, describeTooMany(account, maxRows));
@@ -71,18 +99,37 @@ async function dryRun(join: PreparedJoin, plan: JoinPlan): Promise<JoinResult> {
   return result;
 }
 
-/** Runs the join. A dry run comes first with `--max-rows`, or if samples suggest an enormous output. */
+async function runAfterDryRun(join: PreparedJoin, plan: JoinPlan, extras: Extras, shared: Shared): Promise<JoinResult> {
+  const counted = await dryRun(join, plan, {});
+  return runWithFallback(join, { ...counted.plan, uniqueSides: [] }, extras, shared);
+}
+
+/** Runs the join. A dry run comes first with `--max-rows`, or if the output may be enormous. */
 async function runWithSizeCheck(
   join: PreparedJoin,
   plan: JoinPlan,
+  extras: Extras,
   shared: Shared,
-  keyTable: () => KeyTable,
 ): Promise<JoinResult> {
   const { options, maxRows } = join.request;
-  if (options.dryRun) return dryRun(join, plan);
-  if (maxRows === undefined && !(await mayBeEnormous(plan, keyTable))) return runWithFallback(join, plan, shared);
-  const counted = await dryRun(join, plan);
-  return runWithFallback(join, { ...counted.plan, uniqueSides: [] }, shared);
+  if (options.dryRun) return dryRun(join, plan, extras);
+  if (maxRows !== undefined) return runAfterDryRun(join, plan, extras, shared);
+  if (!canBeEnormous(plan)) return runWithFallback(join, plan, extras, shared);
+  if (!join.runner.isRemote)
+    return runWithFallback(join, plan, { ...extras, enormousBytes: enormousBytes(plan) }, shared);
+  // On a cluster, no stage can come between the map and the reduce stage.
+  const isSuspect = await samplesSuggestEnormous(plan, new KeyTable(plan));
+  return (isSuspect ? runAfterDryRun : runWithFallback)(join, plan, extras, shared);
+}
+
+/** Reads the keys of a finished join again, under a changed plan. */
+async function runOnKeys(join: PreparedJoin, plan: JoinPlan, changes: Partial<JoinPlan>): Promise<TaskMetrics> {
+  try {
+    return await runPlan(join, keysOnlyPlan({ ...plan, loggedSides: [], ...changes }), {});
+  } catch (error) {
+    if (!hasCode(error, TABLE_FULL)) throw error;
+    return runOnKeys(join, plan, { ...changes, strategy: "hash" });
+  }
 }
 
 /** Runs a join only if its keys are as `--validate` says, so that a failed check writes no row. */
@@ -102,7 +149,7 @@ async function runValidated(
   try {
     return await run(checking);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException)?.code === KEY_REPEATS) await checkKeys();
+    if (hasCode(error, KEY_REPEATS)) await checkKeys();
     throw error;
   }
 }
@@ -114,14 +161,19 @@ export async function executeJoin(
   shared: Shared,
   explains: boolean,
 ): Promise<JoinResult> {
-  const { request } = join;
-  let table: KeyTable | undefined;
-  const keyTable = (): KeyTable => (table ??= new KeyTable(plan));
-  const run = (chosen: JoinPlan): Promise<JoinResult> => runWithSizeCheck(join, chosen, shared, keyTable);
-  const result = await (request.options.validate ? runValidated(join, plan, run) : run(plan));
-  const { account, metrics } = result;
-  if (explains && hasMisses(account))
-    Object.assign(account, await explainUnmatched(request, result.plan, account, metrics, keyTable()));
+  const { options } = join.request;
+  const loggedSides = explains ? sidesToLog(plan, options) : [];
+  const run = (chosen: JoinPlan): Promise<JoinResult> => runWithSizeCheck(join, chosen, { loggedSides }, shared);
+  const result = await (options.validate ? runValidated(join, plan, run) : run(plan));
+  if (explains && hasMisses(result.account)) {
+    const recount = async (changes: Partial<JoinPlan>): Promise<RowCounts> =>
+      countsOf(plan, await runOnKeys(join, result.plan, changes));
+    Object.assign(result.account, await explainUnmatched(join, result, new KeyTable(plan), recount));
+  }
+  if (options.report !== undefined && plan.kind !== "cross") {
+    const metrics = await runOnKeys(join, result.plan, { strategy: "hash", countsKeys: true });
+    result.heaviestKeys = SIDE_NAMES.map((side) => countedKeys(metrics, side).filter(({ rows }) => rows > 1));
+  }
   await join.opener.assertUnchanged();
   return result;
 }

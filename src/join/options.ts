@@ -151,4 +151,6 @@ export interface Sizes {
   output: number;
   /** The input that one partition should get. */
   partition: number;
+  /** The keys of a smaller side than this are counted exactly. Only tests set it. */
+  exact?: number;
 }

@@ -23,6 +23,8 @@ export const NUMBER_OVERHEAD_BYTES = 7;
 export const NUMBER_NEGATIVE = 0xf7;
 export const NUMBER_ZERO = 0xf8;
 export const NUMBER_POSITIVE = 0xf9;
+/** That byte and the exponent. */
+export const NUMBER_HEAD_BYTES = 5;
 export const NUMBER_POWER_BIAS = 1 << 30;
 
 // The rules by which keys match.
@@ -39,7 +41,12 @@ export const CHAR_ODD_CASE = 2;
 
 /** A table counts the probes for a key in this many bytes. */
 export const HIT_BYTES = 4;
-/** A key that is sampled or reported is cut to this many bytes. */
+/** A key that is sampled, logged or reported takes at most this many bytes. */
 export const LONGEST_REPORTED_KEY = 240;
+/** A key that is not shorter keeps this many. A hash of all its bytes follows, which tells it from similar keys. */
+export const KEPT_OF_LONG_KEY = 232;
+/** The size of a bucket of a sketch, and of a bucket of their totals. join/output-size.ts has the layouts. */
+export const BUCKET_BYTES = 8;
+export const TOTAL_BYTES = 16;
 /** The bytes that `scatter` leaves between partitions, since a copy in whole vectors writes past its end. */
 export const PARTITION_GAP = 32;

@@ -4,7 +4,7 @@ import type { RowFigure, UnmatchedKeys } from "../join/diagnose/findings.ts";
 import { describeKey, describeMultiplied, describeRows, NAMED_KEYS } from "../join/diagnose/messages.ts";
 import { SIDE_NAMES } from "../join/options.ts";
 
-export function describeFigure({ rows, isEstimate }: RowFigure): string {
+function describeFigure({ rows, isEstimate }: RowFigure): string {
   return `${isEstimate ? "about " : ""}${withCommas(rows)}`;
 }
 
@@ -16,16 +16,17 @@ export function describePart(
   return `${quote(column)} is ${quote(value)} in ${describeFigure(rows)} of the ${plural(total, `unmatched ${side} row`)}`;
 }
 
-function describeUnmatched({ keys, parts }: UnmatchedKeys, side: string, total: number): string[] {
-  if (keys.length === 0) return [];
-  const named = keys.slice(0, NAMED_KEYS);
-  const frequent = named
+function describeUnmatched({ keys, examples, parts }: UnmatchedKeys, side: string, total: number): string[] {
+  const named = [...keys.map(({ key }) => key), ...examples].slice(0, NAMED_KEYS);
+  if (named.length === 0) return [];
+  const frequent = keys
+    .slice(0, NAMED_KEYS)
     .filter(({ rows }) => rows > 1)
     .map((count) => `${describeKey(count.key)} (${describeRows(count)})`);
   const list =
     frequent.length > 0
       ? `most frequent: ${frequent.join(", ")}`
-      : `${total > named.length ? "such as: " : ""}${named.map(({ key }) => describeKey(key)).join(", ")}`;
+      : `${total > named.length ? "such as: " : ""}${named.map(describeKey).join(", ")}`;
   const heading = `unmatched ${side} keys${frequent.length > 0 || total > named.length ? "," : ":"}`;
   return [`${heading} ${list}`, ...parts.map((part) => `  ${describePart(part, side, total)}`)];
 }

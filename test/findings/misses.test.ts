@@ -18,7 +18,7 @@ describe.skipIf(!hasData)("MaxMind's 20,000 cities", () => {
     });
 
   test("get the case hint, and none about Namibia's NA", async () => {
-    expect(messages(await cities())).toEqual(["about 19,000 more rows would match with --ignore-case"]);
+    expect(messages(await cities())).toEqual(["19,062 more rows would match with `ignoreCase`"]);
   });
 
   test("miss mostly for region 00, once case is ignored", async () => {
@@ -29,45 +29,45 @@ describe.skipIf(!hasData)("MaxMind's 20,000 cities", () => {
 });
 
 const CAUSES = {
-  "letter case": ["k\nAb\nÉ\nzz\nab\n", "k\nab\né\n", { on: "k" }, "2 more rows would match with --ignore-case"],
-  "leading zeros": ["k\n1\n1\n2\n30\n", "k\n01\n02\n", { on: "k" }, "3 more rows would match with --numeric"],
-  "number spelling": ["k\n1.50\n-1e3\n7\n", "k\n1.5\n-1000\n", { on: "k" }, "2 more rows would match with --numeric"],
+  "letter case": ["k\nAb\nÉ\nzz\nab\n", "k\nab\né\n", { on: "k" }, "2 more rows would match with `ignoreCase`"],
+  "leading zeros": ["k\n1\n1\n2\n30\n", "k\n01\n02\n", { on: "k" }, "3 more rows would match with `numeric`"],
+  "number spelling": ["k\n1.50\n-1e3\n7\n", "k\n1.5\n-1000\n", { on: "k" }, "2 more rows would match with `numeric`"],
   "case beside numbers that already match": [
     "a,b\nX,-0.050\nX,1200\nX,0\nX,1e40\n",
     "a,b\nx,-.05\nx,1.2e3\nx,0.0\nx,10e39\n",
     { on: "a,b", numeric: true },
-    "4 more rows would match with --ignore-case",
+    "4 more rows would match with `ignoreCase`",
   ],
   "case and zeros at once": [
     "a,b\nde,2\n",
     "a,b\nDE,02\n",
     { on: "a,b" },
-    "1 more row would match with --ignore-case --numeric",
+    "1 more row would match with `ignoreCase` `numeric`",
   ],
-  "outer spaces": ["k\n a\n", "k\na\n", { on: "k", exact: true }, "1 more row would match without --exact"],
+  "outer spaces": ["k\n a\n", "k\na\n", { on: "k", exact: true }, "1 more row would match without `exact`"],
   "the order of key columns": [
     "a,b c,d\nx,1,p\ny,2,q\n",
     "e,f,g\n1,p,x\n2,q,y\n",
     { leftOn: "a,b c,d", rightOn: "e,f,g" },
-    "2 more rows would match with the key columns in another order: --left-on 'b c,d,a' --right-on e,f,g",
+    '2 more rows would match with the key columns in another order: {"leftOn":["b c","d","a"],"rightOn":["e","f","g"]}',
   ],
   "a marker against an empty part": [
     "a,b\nx,\\N\ny,1\n",
     "a,b\nx,\ny,1\n",
     { on: "a,b" },
-    "1 more row would match with --null '\\N' --match-empty",
+    '1 more row would match with {"null":["\\\\N"],"matchEmpty":true}',
   ],
   "two markers, under --ignore-case": [
     "a,b\nx,NULL\n",
     "a,b\nX,N/A\n",
     { on: "a,b", ignoreCase: true },
-    "1 more row would match with --null NULL --null N/A --match-empty",
+    '1 more row would match with {"null":["NULL","N/A"],"matchEmpty":true}',
   ],
   "a row read as a header": [
     "k\n7\n7\n8\n",
     "7,a\n8,b\n",
     { leftOn: "k", rightOn: 1, rightHeader: true },
-    '2 more left rows would match with --right-no-header: the right header, "7,a", looks like a row',
+    '2 more left rows would match with `rightNoHeader`: the right header, "7,a", looks like a row',
   ],
 };
 
@@ -81,7 +81,7 @@ test.for(Object.keys(CAUSES))("the hint for %s gains what it promises", async (c
 
 test("right rows get a hint when every left row matches", async () => {
   const account = await joined("k\nab\n", "k\nab\nAB\nAb\n", { on: "k" });
-  expect(messages(account)).toEqual(["2 more right rows would match with --ignore-case"]);
+  expect(messages(account)).toEqual(["2 more right rows would match with `ignoreCase`"]);
 });
 
 test("a marker without a counterpart is named, and its option moves those rows to the empty keys", async () => {
@@ -126,21 +126,33 @@ test.for(STRATEGIES)("estimates by %s are close, marked, and the same on any num
   );
   const right = table("k", 60_000, (at) => `k${at}`);
   const run = (threads) =>
-    joined(left, right, { on: "k", strategy, threads, sizes: { split: 20_000, partition: 50_000 } });
+    joined(left, right, { on: "k", strategy, threads, sizes: { split: 20_000, partition: 50_000, exact: 0 } });
   const account = await run(1);
   expect(await run(3)).toEqual(account);
   const [[top], [hint]] = [account.unmatchedKeys.left.keys, account.hints];
   expect([top.key, top.isEstimate, hint.isEstimate]).toEqual([["lost"], true, true]);
-  expect(Math.abs(top.rows / 20_000 - 1)).toBeLessThan(0.1);
-  expect(Math.abs(hint.rows / 12_000 - 1)).toBeLessThan(0.1);
+  expect(Math.abs(top.rows / 20_000 - 1)).toBeLessThan(0.25);
+  expect(Math.abs(hint.rows / 12_000 - 1)).toBeLessThan(0.25);
 });
 
-test.for([1, 6])("a side too large to search whole still gives a fair figure, with %d rows a key", async (repeats) => {
-  const keys = 240_000 / repeats;
-  const left = table("k", 40_000, (at) => (at % 2 ? `K${(at * 7919) % keys}` : `lost${at}`));
-  const right = table("k,v", 240_000, (at) => `k${(at * 7919) % keys},${"v".repeat(60)}`);
-  const { hints } = await joined(left, right, { on: "k" });
-  expect(Math.abs(hints[0].rows / 20_000 - 1)).toBeLessThan(0.25);
+test.for([1, 6])(
+  "a side too large to search whole gives a true figure or none, with %d rows a key",
+  async (repeats) => {
+    const keys = 120_000 / repeats;
+    const left = table("k", 40_000, (at) => (at % 2 ? `K${(at * 7919) % keys}` : `lost${at}`));
+    const right = table("k,v", 120_000, (at) => `k${(at * 7919) % keys},${"v".repeat(60)}`);
+    expect((await joined(left, right, { on: "k" })).hints[0]).toMatchObject({ rows: 20_000, isEstimate: false });
+    const [large] = (await joined(left, right, { on: "k", sizes: { exact: 0 } })).hints;
+    expect([large.rows, large.message]).toEqual([undefined, "some more rows would match with `ignoreCase`"]);
+  },
+);
+
+test.for([
+  ["a,b c\nx,1\n", "e,f\n1,x\n", ["--left-on", "a,b c", "--right-on", "e,f"], "--left-on 'b c,a' --right-on e,f"],
+  ["a,b\nx,\\N\n", "a,b\nx,N/A\n", ["--on", "a,b"], "with --null '\\N' --null N/A --match-empty"],
+])("the command's hint is quoted for a shell (%#)", async ([left, right, args, advice]) => {
+  const { stderr } = await command({ l: left, r: right }, ["l", "r", ...args]);
+  expect(stderr).toContain(`${advice}\n`);
 });
 
 test("the summary shows keys as text, and --stats holds the findings even with -q", async () => {

@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { Writable } from "node:stream";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { join } from "../../dist/index.js";
-import { command, joined, lines, quoted, STRATEGIES, TINY } from "../join/support.ts";
+import { collector, command, joined, lines, quoted, STRATEGIES, TINY } from "../join/support.ts";
 import { scratch } from "../support/files.ts";
 
 const pathsOf = (left, right) => {
@@ -101,6 +101,44 @@ test.for([
   expect(note).toMatch(/^warning: the join is about to write [\d,]+ rows, [\d.]+ GB/);
   expect(note).toContain(keys);
   expect(others).toEqual([]);
+});
+
+describe.for(STRATEGIES)("by %s", (strategy) => {
+  const ROWS = 100_000;
+  const hotIn = (start, rows, prefix) => side(ROWS, (at) => (at >= start && at < start + rows ? "hot" : prefix + at));
+
+  test.for([
+    ["at the end of both files", () => [hotIn(ROWS - 3500, 3500, "l"), hotIn(ROWS - 3500, 3500, "r")], "3,500 x 3,500"],
+    ["in a few rows of the right", () => [hotIn(0, 80_000, "l"), hotIn(61_803, 150, "r")], "80,000 x 150"],
+    ["in a few rows of the left", () => [hotIn(ROWS - 150, 150, "l"), hotIn(9, 80_000, "r")], "150 x 80,000"],
+  ])("a hot key %s gets a warning before any row", async ([, files, product]) => {
+    expect(await notesBeforeOutput(...files(), { strategy })).toEqual([expect.stringContaining(`"hot" (${product}`)]);
+  });
+
+  test("one long row with many partners gets a warning", async () => {
+    const files = [hotIn(500, 20_000, "l"), `k,v\nhot,${"v".repeat(60_000)}\n`];
+    expect(await notesBeforeOutput(...files, { strategy })).toEqual([expect.stringContaining("20,000 rows, 1.1 GB")]);
+  });
+
+  test("a join that starts again after its dry run writes each bad row once", async () => {
+    // The keys make the records look enormous, and are left out of the output.
+    const left = `k,v\n${lines(500, (at) => `${"k".repeat(2000)},${at}`)}short\n`;
+    const [badRows, starts] = [collector(), []];
+    const onProgress = ({ stage, done }) => stage === "map" && done === 0 && starts.push(stage);
+    const { outputRows } = await joined(left, left, { on: "k", select: "v", strategy, badRows, onProgress });
+    expect([outputRows, badRows.text.match(/short/g).length]).toEqual([250_000, 2]);
+    expect(starts.length).toBeGreaterThanOrEqual(3);
+  });
+});
+
+test("a dry run measures one key that is far larger than memory", async () => {
+  const hot = side(200_000, () => "hot");
+  // Pairing each of the 20,000 blocks with every row would take minutes.
+  const sizes = { table: 1500, run: 4000, split: 100_000 };
+  expect(await join(...pathsOf(hot, hot), { on: "k", dryRun: true, sizes })).toMatchObject({
+    outputRows: 4e10,
+    outputBytes: 4e10 * 86 + "k,v,v_right\n".length,
+  });
 });
 
 test.for([

@@ -8,7 +8,7 @@ import { keyParts } from "./key-text.ts";
 
 export interface RowFigure {
   rows: number;
-  /** It comes from a sample, and is rounded to two digits. */
+  /** It comes from a sample, is rounded to two digits, and is right within a quarter. */
   isEstimate: boolean;
 }
 
@@ -18,13 +18,16 @@ export interface KeyCount extends RowFigure {
 }
 
 export interface UnmatchedKeys {
-  /** The most frequent first. */
+  /** The most frequent first. Of a large side, only those whose counts a sample can tell. */
   keys: KeyCount[];
+  /** Further unmatched keys of a large side. Their counts and ranks are unknown. */
+  examples: string[][];
   /** Values of one key column that many different unmatched keys share. */
   parts: ({ column: string; value: string } & RowFigure)[];
 }
 
-export interface Hint extends RowFigure {
+/** It has no `rows` if a sample cannot tell them within a quarter. */
+export interface Hint extends Partial<RowFigure> {
   cause: "case" | "number" | "spelling" | "null" | "columnOrder" | "header";
   /** The side whose unmatched rows `rows` counts. */
   side: SideName;

@@ -38,17 +38,25 @@ async function headerAsRow(trials: Trials): Promise<Hint[]> {
 }
 
 /** A hint if the other side's header, read as a row, would match some of this side's unmatched rows. */
-async function rowAsHeader({ plan, table, misses }: Trials): Promise<Hint[]> {
+async function rowAsHeader(trials: Trials): Promise<Hint[]> {
+  const { plan, table, misses } = trials;
   const { names, keys } = plan.sides[1 - misses.side];
+  const key = keys.map((column) => names[column]);
   await table.buildFromKeys(misses.keys, plan);
-  await table.probeWithKeys([keys.map((column) => names[column])]);
+  await table.probeWithKeys([key]);
   const hits = table.hits();
-  const gain = misses.scale(misses.rowsWhere((_, at) => hits[at] > 0));
+  const sampled = misses.rowsWhere((_, at) => hits[at] > 0);
+  if (sampled === 0) return [];
+  const gain = await trials.figureFor({ sampled, isComplete: true }, 0, async () => {
+    await table.buildFromKeys([key], plan);
+    const { part } = await table.probeWithSide(misses.side, Number.POSITIVE_INFINITY);
+    return part === 1 ? table.hits()[0] : undefined;
+  });
   const [side, other] = [SIDE_NAMES[misses.side], SIDE_NAMES[1 - misses.side]];
   const fact = `the ${other} header, ${quote(names.join(","))}, looks like a row`;
   const message = `${describeRows(gain, `more ${side} row`)} would match with --${other}-no-header: ${fact}`;
   const options = { [`${other}NoHeader`]: true, [`${other}Header`]: false };
-  return gain.rows > 0 ? [{ cause: "header", side, ...gain, options, message }] : [];
+  return [{ cause: "header", side, ...gain, options, message }];
 }
 
 export async function headerHints(trials: Trials, request: Request): Promise<Hint[]> {

@@ -4,7 +4,6 @@ import * as J from "../../kernel/join-layout.ts";
 
 /** Beyond this many zeros, a number is written with an exponent. */
 const MAX_ZEROS = 20;
-const NUMBER_HEAD_BYTES = 5;
 
 function decimal(digits: string, power: number): string {
   if (power > digits.length + MAX_ZEROS || power < -MAX_ZEROS) return `0.${digits}e${power}`;
@@ -16,12 +15,12 @@ function numberText(part: Buffer): string {
   if (part[0] === J.NUMBER_ZERO) return "0";
   const isNegative = part[0] === J.NUMBER_NEGATIVE;
   const plain = isNegative ? Buffer.from(part.subarray(0, -1).map((byte) => ~byte)) : part;
-  if (plain.length <= NUMBER_HEAD_BYTES) return "";
+  if (plain.length <= J.NUMBER_HEAD_BYTES) return "";
   const power = plain.readInt32BE(1) - J.NUMBER_POWER_BIAS;
-  return (isNegative ? "-" : "") + decimal(plain.toString("latin1", NUMBER_HEAD_BYTES), power);
+  return (isNegative ? "-" : "") + decimal(plain.toString("latin1", J.NUMBER_HEAD_BYTES), power);
 }
 
-/** Whether the key may be incomplete: a top-K list keeps only the start of a long key. */
+/** Whether the key is incomplete: the kernel reports only the start of a long key, and a hash. */
 export function isTruncated(key: string): boolean {
   return key.length >= J.LONGEST_REPORTED_KEY;
 }
@@ -45,7 +44,7 @@ export function partsOfKeys(keys: string[]): string[][] {
       // A number's power may hold the byte that ends a part.
       const mark = key.indexOf(
         "\0",
-        lead === J.NUMBER_NEGATIVE || lead === J.NUMBER_POSITIVE ? start + NUMBER_HEAD_BYTES : start,
+        lead === J.NUMBER_NEGATIVE || lead === J.NUMBER_POSITIVE ? start + J.NUMBER_HEAD_BYTES : start,
       );
       const end = mark < 0 ? key.length : mark;
       parts.push(
@@ -61,5 +60,5 @@ export function partsOfKeys(keys: string[]): string[][] {
 }
 
 export function keyParts(key: string): string[] {
-  return partsOfKeys([key])[0];
+  return partsOfKeys([isTruncated(key) ? key.slice(0, J.KEPT_OF_LONG_KEY) : key])[0];
 }

@@ -1,19 +1,19 @@
 // Hints for unmatched rows that an option would fix: different spelling, or another order of key columns.
 
-import { shellWord } from "../../errors/wording.ts";
-import { csvLine } from "../../format/csv/csv-line.ts";
 import * as J from "../../kernel/join-layout.ts";
-import { type JoinOptions, SIDE_NAMES } from "../options.ts";
-import { figure, type Hint, type RowFigure } from "./findings.ts";
-import { columnName, describeRows } from "./messages.ts";
-import type { Trials } from "./trials.ts";
+import { type Pair, SIDE_NAMES } from "../options.ts";
+import type { JoinPlan } from "../plan/plan.ts";
+import type { Side } from "../plan/side.ts";
+import type { Hint } from "./findings.ts";
+import { columnName, describeOptions, describeRows } from "./messages.ts";
+import type { Found, Trials } from "./trials.ts";
 
-interface RuleChange {
-  cause: Hint["cause"];
+/** What a hint suggests. */
+type Remedy = Pick<Hint, "cause" | "options"> & { advice: string };
+
+interface RuleChange extends Remedy {
   /** The bits of the key rules that it flips. */
   bits: number;
-  options: JoinOptions;
-  advice: string;
   /** The change can help only keys that match this pattern. */
   needs: RegExp;
 }
@@ -39,16 +39,20 @@ const RULE_CHANGES: RuleChange[] = [
 const REORDERED_KEYS = 64;
 const MAX_PARTS_REORDERED = 4;
 
-export function gainHint(
-  { misses }: Trials,
-  cause: Hint["cause"],
-  gain: RowFigure,
-  options: JoinOptions,
-  advice: string,
-): Hint[] {
-  const side = SIDE_NAMES[misses.side];
-  const rows = describeRows(gain, misses.side === J.LEFT ? "more row" : "more right row");
-  return gain.rows > 0 ? [{ cause, side, ...gain, options, message: `${rows} would match ${advice}` }] : [];
+/** A hint for a remedy that makes `changes` to the plan. They may also affect `untried` rows that the sample lacks. */
+export async function gainHint(
+  trials: Trials,
+  { cause, options, advice }: Remedy,
+  changes: Partial<JoinPlan>,
+  found: Found,
+  untried = 0,
+): Promise<Hint[]> {
+  if (found.sampled === 0) return [];
+  const gain = await trials.figureFor(found, untried, () => trials.changeIn("matched", changes));
+  if (gain && gain.rows <= 0) return [];
+  const side = SIDE_NAMES[trials.misses.side];
+  const rows = describeRows(gain, side === "left" ? "more row" : "more right row");
+  return [{ cause, side, ...gain, options, message: `${rows} would match ${advice}` }];
 }
 
 function permutations(items: number[]): number[][] {
@@ -84,64 +88,56 @@ function changedRules({ plan }: Trials, { bits }: RuleChange): { keyRules: numbe
   return { keyRules: plan.keyRules ^ bits, nulls: plan.nulls };
 }
 
-/** A minimal subset of `candidates` that matches as many rows as all of them do, and that number of rows. */
+/** A minimal subset of `candidates` that matches as many rows as all of them do, and those rows. */
 async function minimalChanges(
   trials: Trials,
   candidates: RuleChange[],
   keys?: string[][],
-): Promise<[RuleChange[], RowFigure]> {
+): Promise<[RuleChange[], Found]> {
   const gain = await trials.gain(changedRules(trials, combined(candidates)), keys);
   let kept = candidates;
   for (const change of candidates.toReversed()) {
     const fewer = kept.filter((other) => other !== change);
     // With no change at all, unmatched keys stay unmatched.
     if (fewer.length === 0 && !keys) break;
-    if ((await trials.gain(changedRules(trials, combined(fewer)), keys)).rows >= gain.rows) kept = fewer;
+    if ((await trials.gain(changedRules(trials, combined(fewer)), keys)).sampled >= gain.sampled) kept = fewer;
   }
   return [kept, gain];
 }
 
 async function spellingHints(trials: Trials, candidates: RuleChange[]): Promise<Hint[]> {
   const [kept, gain] = await minimalChanges(trials, candidates);
-  const hint = ({ cause, options, advice }: RuleChange, rows: RowFigure): Hint[] =>
-    gainHint(trials, cause, rows, options, advice);
-  const hints = hint(combined(kept), gain);
+  const hint = (change: RuleChange, found: Found): Promise<Hint[]> =>
+    gainHint(trials, change, changedRules(trials, change), found);
+  const hints = await hint(combined(kept), gain);
   for (const single of kept.length > 1 ? kept : [])
-    hints.push(...hint(single, await trials.gain(changedRules(trials, single))));
+    hints.push(...(await hint(single, await trials.gain(changedRules(trials, single)))));
   return hints;
 }
 
 async function orderHints(trials: Trials, candidates: RuleChange[], order: number[]): Promise<Hint[]> {
-  const { plan, misses } = trials;
-  const [kept, gain] = await minimalChanges(
-    trials,
-    candidates,
-    misses.keys.map((key) => order.map((part) => key[part])),
-  );
+  const { plan, misses, counts, setting } = trials;
+  const reorder = <Part>(key: Part[]): Part[] => order.map((part) => key[part]);
+  const [kept, gain] = await minimalChanges(trials, candidates, misses.keys.map(reorder));
   // Where both columns hold the same kind of value, some keys match either way round.
-  if (gain.rows <= trials.matched) return [];
-  const [name, other] = [SIDE_NAMES[misses.side], SIDE_NAMES[1 - misses.side]];
-  const columnsOf = (side: number, parts: number[]): string[] =>
-    parts.map((part) => columnName(plan.sides[side], plan.sides[side].keys[part]));
-  const [own, others] = [columnsOf(misses.side, order), columnsOf(1 - misses.side, order.toSorted())];
+  if (misses.scale(gain.sampled) <= counts.matched) return [];
+  const sides = plan.sides.map((side, at) => (at === misses.side ? { ...side, keys: reorder(side.keys) } : side));
+  const [leftOn, rightOn] = sides.map((side) => side.keys.map((column) => columnName(side, column)));
   const also = combined(kept);
-  const flag = (side: string, columns: string[]): string => `--${side}-on ${shellWord(csvLine(columns, ","))}`;
-  const advice = `with the key columns in another order: ${flag(name, own)} ${flag(other, others)}${also.advice && `, ${also.advice}`}`;
-  const options = { on: undefined, [`${name}On`]: own, [`${other}On`]: others, ...also.options };
-  return gainHint(
-    trials,
-    "columnOrder",
-    figure(gain.rows - trials.matched, gain.isEstimate || trials.matched > 0),
-    options,
-    advice,
-  );
+  const columns = describeOptions({ leftOn, rightOn }, setting.isLibrary);
+  const remedy: Remedy = {
+    cause: "columnOrder",
+    options: { on: undefined, leftOn, rightOn, ...also.options },
+    advice: `with the key columns in another order: ${columns}${also.advice && `, ${also.advice}`}`,
+  };
+  return gainHint(trials, remedy, { ...changedRules(trials, also), sides: sides as Pair<Side> }, gain, counts.matched);
 }
 
 /** Searches once under the loosest rules, and measures single changes only if that finds a match, which is rare. */
 export async function keyHints(trials: Trials): Promise<Hint[]> {
   const { keys } = trials.misses;
   const candidates = candidateChanges(trials);
-  const orders = trials.misses.total > trials.matched ? otherOrders(keys[0].length) : [];
+  const orders = trials.misses.total > trials.counts.matched ? otherOrders(keys[0].length) : [];
   const frequent = keys.slice(0, REORDERED_KEYS);
   const asGiven = candidates.length > 0 ? keys : [];
   const tried = asGiven.concat(orders.flatMap((order) => frequent.map((key) => order.map((part) => key[part]))));
@@ -152,5 +148,9 @@ export async function keyHints(trials: Trials): Promise<Hint[]> {
   const best = Math.max(0, ...byOrder);
   const hints = found(0, asGiven.length) > 0 ? await spellingHints(trials, candidates) : [];
   const reordered = best > 0 ? await orderHints(trials, candidates, orders[byOrder.indexOf(best)]) : [];
-  return reordered[0]?.rows > (hints[0]?.rows ?? 0) ? [...reordered, ...hints] : hints;
+  const [withOrder, without] = [reordered[0]?.rows, hints[0]?.rows];
+  // Without both figures, compare how many of the same frequent keys each remedy matched.
+  const isBetter =
+    withOrder && without ? withOrder > without : best > found(0, Math.min(asGiven.length, frequent.length));
+  return isBetter ? [...reordered, ...hints] : hints;
 }

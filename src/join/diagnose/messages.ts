@@ -1,6 +1,9 @@
+import { flagOf } from "../../engine/options.ts";
 import { formatSize } from "../../errors/sizes.ts";
-import { plural, quote, withCommas } from "../../errors/wording.ts";
+import { plural, quote, shellWord, withCommas } from "../../errors/wording.ts";
+import { csvLine } from "../../format/csv/csv-line.ts";
 import type { JoinAccount } from "../account.ts";
+import { JOIN_OPTIONS, type JoinOptions } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { Side } from "../plan/side.ts";
 import type { Multiplied, RowFigure } from "./findings.ts";
@@ -12,8 +15,24 @@ export function describeKey(key: string[]): string {
   return key.map(quote).join("+");
 }
 
-export function describeRows({ rows, isEstimate }: RowFigure, noun = "row"): string {
-  return `${isEstimate ? "about " : ""}${plural(rows, noun)}`;
+export function describeRows(figure: RowFigure | undefined, noun = "row"): string {
+  return figure ? `${figure.isEstimate ? "about " : ""}${plural(figure.rows, noun)}` : `some ${noun}s`;
+}
+
+/** Options whose values are lists or `true`, as the words of a command line. */
+export function wordsOf(options: JoinOptions): string[] {
+  return Object.entries(options).flatMap(([name, value]) => {
+    const flag = flagOf(name);
+    if (value === true) return flag;
+    return JOIN_OPTIONS[name].isRepeatable
+      ? value.flatMap((item: string) => [flag, item])
+      : [flag, csvLine(value, ",")];
+  });
+}
+
+/** Such options, ready to be pasted into a call of the library or into a shell. */
+export function describeOptions(options: JoinOptions, isLibrary: boolean): string {
+  return isLibrary ? JSON.stringify(options) : wordsOf(options).map(shellWord).join(" ");
 }
 
 function describeProduct({ key, left, right }: Multiplied["top"][number]): string {

@@ -1,19 +1,11 @@
 // The error for a join that names no key columns.
 
-import { flagOf } from "../../engine/options.ts";
 import { MrjoinError, UsageError } from "../../errors/errors.ts";
 import { shellWord } from "../../errors/wording.ts";
-import { csvLine } from "../../format/csv/csv-line.ts";
 import type { JoinOptions } from "../options.ts";
 import { NAME_THE_KEYS } from "../plan/request.ts";
+import { wordsOf } from "./messages.ts";
 import { proposeKeys } from "./propose-keys.ts";
-
-function wordsOf(options: JoinOptions): string[] {
-  return Object.entries(options).flatMap(([name, value]) => {
-    const flag = flagOf(name);
-    return value === true ? [flag] : [flag, csvLine(value, ",")];
-  });
-}
 
 /** `command` is the command line, or undefined for a call of the library. */
 export async function missingKeysError(

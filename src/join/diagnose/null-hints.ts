@@ -1,12 +1,12 @@
 // Hints for null markers: words such as NULL that stand for a missing value in a key.
 import { KB } from "../../errors/sizes.ts";
-import { quote, shellWord } from "../../errors/wording.ts";
+import { quote } from "../../errors/wording.ts";
 import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
 import { SIDE_NAMES } from "../options.ts";
 import { sampleSide } from "../plan/sampling.ts";
 import type { Hint } from "./findings.ts";
 import { gainHint } from "./match-hints.ts";
-import { describeRows } from "./messages.ts";
+import { describeOptions, describeRows } from "./messages.ts";
 import type { Trials } from "./trials.ts";
 import type { UnmatchedSample } from "./unmatched-sample.ts";
 
@@ -57,24 +57,30 @@ async function markersAsWritten(trials: Trials, misses: UnmatchedSample): Promis
   return [...new Set(found)].filter((marker) => suspects.includes(folds ? marker.toLowerCase() : marker));
 }
 
-function flags(markers: string[]): string {
-  return markers.map((marker) => `--null ${shellWord(marker)}`).join(" ");
-}
-
 export async function markerHints(trials: Trials): Promise<Hint[]> {
-  const { plan, misses, otherMisses } = trials;
+  const { plan, misses, otherMisses, counts, setting } = trials;
   const own = await markersAsWritten(trials, misses);
   if (own.length === 0) return [];
   const both = [...new Set([...own, ...(await markersAsWritten(trials, otherMisses))])];
   const asSampled = plan.keyRules & KEY_IGNORE_CASE ? own.map((marker) => marker.toLowerCase()) : own;
   const nulls = [...plan.nulls, ...both];
-  const gain = await trials.gain({ keyRules: plan.keyRules | KEY_MATCH_EMPTY, nulls: [...nulls, ...asSampled] });
-  if (gain.rows > 0)
-    return gainHint(trials, "null", gain, { null: nulls, matchEmpty: true }, `with ${flags(both)} --match-empty`);
+  const keyRules = plan.keyRules | KEY_MATCH_EMPTY;
+  const gain = await trials.gain({ keyRules, nulls: [...nulls, ...asSampled] });
+  if (gain.sampled > 0) {
+    const advice = `with ${describeOptions({ null: both, matchEmpty: true }, setting.isLibrary)}`;
+    const remedy = { cause: "null" as const, options: { null: nulls, matchEmpty: true }, advice };
+    return gainHint(trials, remedy, { keyRules, nulls }, gain, counts.emptyKey);
+  }
 
-  const marked = misses.scale(misses.rowsWhere((key) => key.some((part) => asSampled.includes(part))));
+  const options = { null: [...plan.nulls, ...own] };
+  const sampled = misses.rowsWhere((key) => key.some((part) => asSampled.includes(part)));
+  // A row with a marker stops being unmatched once the marker is empty, and empty keys match nothing.
+  const asEmpty = { nulls: options.null, keyRules: plan.keyRules & ~KEY_MATCH_EMPTY };
+  const countAll = async (): Promise<number | undefined> =>
+    asEmpty.keyRules === plan.keyRules ? -(await trials.changeIn("unmatched", asEmpty)) : undefined;
+  const marked = await trials.figureFor({ sampled, isComplete: true }, 0, countAll);
   const side = SIDE_NAMES[misses.side];
   const fact = `${own.map(quote).join(" or ")} is in the key of ${describeRows(marked, `unmatched ${side} row`)}`;
-  const message = `${fact}; if it means no value, ${flags(own)} counts such keys as empty`;
-  return [{ cause: "null", side, ...marked, options: { null: [...plan.nulls, ...own] }, message }];
+  const message = `${fact}; if it means no value, ${describeOptions({ null: own }, setting.isLibrary)} counts such keys as empty`;
+  return [{ cause: "null", side, ...marked, options, message }];
 }

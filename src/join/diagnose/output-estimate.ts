@@ -1,8 +1,10 @@
-// Estimates from samples, before a join runs, whether its output could be enormous. If so, a dry run measures it.
+// Says when an output is enormous, and estimates from samples whether that of a join on a cluster is.
+// A local join checks all its rows instead, in exec/size-guard.ts.
 import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
+import { SHORTEST_ROW } from "./exactness.ts";
 import type { Coverage, KeyTable } from "./key-table.ts";
 
 const ENORMOUS_FACTOR = 100;
@@ -14,24 +16,20 @@ const PROBED_PART = 1 / 128;
 const MIN_PROBED = 2 * MB;
 /** Samples of sorted files rarely share keys, so a dry run also starts if keys repeat this often on both sides. */
 const MANY_REPEATS = 8;
-/** One character and a line end. */
-const SHORTEST_ROW = 2;
 
-export interface Repetition extends Coverage {
+interface Repetition extends Coverage {
   /** The sampled rows that share a row's key: `usual` is the mean over all rows, and `most` is the maximum. */
   usual: number;
   most: number;
-  /** The most frequent keys that repeat, in the kernel's encoding. */
-  top: [key: string, rows: number][];
 }
 
 /** Builds the table from a sample of a side, and measures how often its keys repeat. */
-export async function repetitionIn(table: KeyTable, side: number, budget: number): Promise<Repetition> {
+async function repetitionIn(table: KeyTable, side: number, budget: number): Promise<Repetition> {
   const coverage = await table.buildFromSide(side, budget);
   table.probeWithItself();
   const metrics = table.takePairs();
-  const top = metrics.topK(MULTIPLIED).items.map(([, key, rows]): [string, number] => [key, rows]);
-  return { ...coverage, usual: sumOf(metrics, "pairs") / Math.max(1, coverage.rows), most: top[0]?.[1] ?? 1, top };
+  const most = metrics.topK(MULTIPLIED).items[0]?.[2] ?? 1;
+  return { ...coverage, usual: sumOf(metrics, "pairs") / Math.max(1, coverage.rows), most };
 }
 
 /** An output of more bytes than this gets a warning. */
@@ -39,13 +37,15 @@ export function enormousBytes({ sides }: JoinPlan): number {
   return Math.max(ENORMOUS_BYTES, ENORMOUS_FACTOR * (sides[LEFT].bytes + sides[RIGHT].bytes));
 }
 
-export async function mayBeEnormous(plan: JoinPlan, keyTable: () => KeyTable): Promise<boolean> {
+/** The worst case is that every row matches every row, and all rows are as short as possible. */
+export function canBeEnormous(plan: JoinPlan): boolean {
+  const [left, right] = plan.sides;
+  return plan.rules.pair.length > 0 && (2 * left.bytes * right.bytes) / SHORTEST_ROW >= enormousBytes(plan);
+}
+
+export async function samplesSuggestEnormous(plan: JoinPlan, table: KeyTable): Promise<boolean> {
   const bytes = plan.sides.map((side) => side.bytes);
   const limit = enormousBytes(plan);
-  // The worst case: every row matches every row, and all rows are as short as possible.
-  if (plan.rules.pair.length === 0 || (2 * bytes[LEFT] * bytes[RIGHT]) / SHORTEST_ROW < limit) return false;
-
-  const table = keyTable();
   const rowBytes = (side: number, { part, rows }: Coverage): number => (bytes[side] * part) / Math.max(1, rows);
   const budget = Math.max(MIN_PROBED, (bytes[LEFT] + bytes[RIGHT]) * PROBED_PART);
   let isManyToMany = true;

@@ -1,7 +1,9 @@
 import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
+import type { RowCounts, SideAccount } from "../account.ts";
+import { SIDE_NAMES } from "../options.ts";
 import type { JoinPlan } from "../plan/plan.ts";
-import type { RowFigure } from "./findings.ts";
+import { figure, type RowFigure } from "./findings.ts";
 import type { KeyRules, KeyTable } from "./key-table.ts";
 import type { UnmatchedSample } from "./unmatched-sample.ts";
 
@@ -11,67 +13,96 @@ const SEARCHED_PART = 1 / 128;
 const MIN_SEARCHED = [2 * MB, 256 * KB];
 /** Once a search has found matches, measuring them may read this many times as much. */
 const MEASURING_EFFORT = 2;
+/** An estimate may leave out rows that were not tried, up to this fraction of it. */
+const NEGLIGIBLE = 1 / 10;
 
-/** What a search of the other side found. */
-interface Found {
-  /** For each key, its partners in the `part` of that side that was read. */
-  hits: Int32Array;
-  part: number;
-  /** The same, plus partners among that side's unmatched rows. Those are a biased sample, so they are not scaled up. */
-  allHits: Int32Array;
+/** What the trials of a finished join work with. */
+export interface TrialSetting {
+  plan: JoinPlan;
+  counts: RowCounts;
+  table: KeyTable;
+  /** By side. */
+  samples: UnmatchedSample[];
+  isLibrary: boolean;
+  /** Matches all keys again, under a changed plan. It is given only if figures must be exact. */
+  recount?(changes: Partial<JoinPlan>): Promise<RowCounts>;
 }
 
-/**
- * How many keys have partners that reading only `part` of a side missed, given how many had one or two in it
- * (Chao and Lin's estimator). It is right on average if partners are unique, and otherwise on the low side.
- */
-function unseenKeys(once: number, twice: number, part: number): number {
-  return part === 1 || once === 0 ? 0 : once ** 2 / (2 * twice + (once * part) / (1 - part));
+/** The sampled rows that a trial found, and whether it could have found no others. */
+export interface Found {
+  sampled: number;
+  isComplete: boolean;
 }
 
 /** Tries one side's unmatched keys against the other side, under other rules than the join's. */
 export class Trials {
   private readonly budget: number;
+  readonly setting: TrialSetting;
   readonly plan: JoinPlan;
   readonly table: KeyTable;
   readonly misses: UnmatchedSample;
   readonly otherMisses: UnmatchedSample;
-  /** The side's rows that already match. */
-  readonly matched: number;
+  /** What happened to the side's rows in the join. */
+  readonly counts: SideAccount;
 
-  constructor(plan: JoinPlan, table: KeyTable, misses: UnmatchedSample, otherMisses: UnmatchedSample, matched: number) {
+  constructor(setting: TrialSetting, side: number) {
+    const { plan, samples } = setting;
+    this.setting = setting;
     this.plan = plan;
-    this.table = table;
-    this.misses = misses;
-    this.otherMisses = otherMisses;
-    this.matched = matched;
+    this.table = setting.table;
+    this.misses = samples[side];
+    this.otherMisses = samples[1 - side];
+    this.counts = setting.counts[SIDE_NAMES[side]];
     const bytes = plan.sides[LEFT].bytes + plan.sides[RIGHT].bytes;
-    this.budget = Math.max(MIN_SEARCHED[misses.side], Math.floor(bytes * SEARCHED_PART));
+    this.budget = Math.max(MIN_SEARCHED[side], Math.floor(bytes * SEARCHED_PART));
   }
 
   /** For each of `keys`, how many partners a quick search finds. */
   async search(keys: string[][], rules: KeyRules): Promise<Int32Array> {
-    return (await this.find(keys, rules, this.budget)).allHits;
+    return (await this.find(keys, rules, this.budget)).hits;
   }
 
-  /** Estimates how many unmatched rows would match under `rules`. `keys` replace the sample's keys, one for one. */
-  async gain(rules: KeyRules, keys = this.misses.keys): Promise<RowFigure> {
+  /** The sampled rows that would match under `rules`. `keys` replace the sample's keys, one for one. */
+  async gain(rules: KeyRules, keys = this.misses.keys): Promise<Found> {
+    const { hits, isComplete } = await this.find(keys, rules, MEASURING_EFFORT * this.budget);
+    return { sampled: this.misses.rowsWhere((_, at) => hits[at] > 0), isComplete };
+  }
+
+  /**
+   * The figure for the rows that a trial found, or undefined if it could be wrong by a quarter. `untried` rows outside
+   * the sample may also count, and `countAll` counts exactly, for when the sample does not.
+   */
+  async figureFor(
+    { sampled, isComplete }: Found,
+    untried: number,
+    countAll: () => Promise<number | undefined>,
+  ): Promise<RowFigure | undefined> {
     const { misses } = this;
-    const { hits, part, allHits } = await this.find(keys, rules, MEASURING_EFFORT * this.budget);
-    const keysWith = (count: number): number => hits.filter((found) => found === count).length;
-    const unseenShare = Math.min(1, unseenKeys(keysWith(1), keysWith(2), part) / Math.max(1, keysWith(0)));
-    const estimate = misses.rowsWhere((_, at) => hits[at] > 0) + unseenShare * misses.rowsWhere((_, at) => !hits[at]);
-    const seen = misses.rowsWhere((_, at) => allHits[at] > 0);
-    return misses.scale(Math.max(seen, estimate), part === 1 || seen === misses.total);
+    const tried = misses.rowsWhere(() => true);
+    const doubtful = untried + misses.scale(misses.size - (isComplete ? tried : sampled));
+    const fromSample = misses.figureFor(sampled);
+    if (fromSample?.isEstimate === false && doubtful === 0) return fromSample;
+    const exact = this.setting.recount && (await countAll());
+    if (exact !== undefined) return figure(exact, false);
+    return fromSample && doubtful <= NEGLIGIBLE * fromSample.rows ? misses.estimateFor(sampled) : undefined;
   }
 
-  private async find(keys: string[][], rules: KeyRules, budget: number): Promise<Found> {
+  /** How many more of the side's rows have an outcome under a changed plan. */
+  async changeIn(outcome: keyof SideAccount, changes: Partial<JoinPlan>): Promise<number> {
+    const counts = (await this.setting.recount?.(changes)) as RowCounts;
+    return counts[SIDE_NAMES[this.misses.side]][outcome] - this.counts[outcome];
+  }
+
+  private async find(
+    keys: string[][],
+    rules: KeyRules,
+    budget: number,
+  ): Promise<{ hits: Int32Array; isComplete: boolean }> {
     const { table, otherMisses } = this;
     await table.buildFromKeys(keys, rules);
-    const { part } = await table.probeWithSide(otherMisses.side, budget);
-    const hits = table.hits();
-    if (part === 1) return { hits, part, allHits: hits };
-    await table.probeWithKeys(otherMisses.keys);
-    return { hits, part, allHits: table.hits() };
+    const isComplete = (await table.probeWithSide(otherMisses.side, budget)).part === 1;
+    // Partners that were not read are most likely among the other side's unmatched rows.
+    if (!isComplete) await table.probeWithKeys(otherMisses.keys);
+    return { hits: table.hits(), isComplete };
   }
 }

@@ -12,6 +12,7 @@ import type { JoinBuffers } from "./join-buffers.ts";
 import { indexBytes, TABLE_OVERHEAD } from "./joiner.ts";
 import { Packer } from "./packer.ts";
 import type { RowsRead } from "./side-reader.ts";
+import { guardBroadcast } from "./size-guard.ts";
 
 /** The channel on which each thread says which of the table's records it matched. */
 export const MARKS = "marks";
@@ -58,6 +59,7 @@ export class Broadcast {
     }
     const records = tableBuffer.fit();
     joiner.build(plan.build, records, tableBuffer.indexFor(indexBytes(count), records));
+    await guardBroadcast(this.buffers);
     this.marks = { address: kernel.allocate(count), size: count };
   }
 
@@ -94,7 +96,7 @@ export class Broadcast {
       workspace.send(HITS, writeRun(workspace.spill, Buffer.from(hits.buffer, hits.byteOffset, hits.byteLength)));
     // This thread may also run the finish stage, which must not count these hits twice.
     hits?.fill(0);
-    joiner.keyStats.report(workspace.metrics);
+    this.buffers.reportKeys();
   }
 
   private async finish(task: Task): Promise<void> {
@@ -115,7 +117,7 @@ export class Broadcast {
     await outputs.end();
     this.mergeHits(task.segments(HITS));
     joiner.countRepeatedKeys();
-    joiner.keyStats.report(workspace.metrics);
+    this.buffers.reportKeys();
   }
 
   private mergeHits(segments: Segment[]): void {

@@ -3,6 +3,7 @@ import { KB } from "../../errors/sizes.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
+import { KeyLogs } from "./key-logs.ts";
 import { KEY_STATS_BYTES } from "./key-stats.ts";
 import { OUTPUT_HEADROOM } from "./output-buffer.ts";
 import { Outputs } from "./outputs.ts";
@@ -44,6 +45,7 @@ export class JoinBuffers {
   readonly tableBuffer: RecordBuffer;
   readonly partitioner: PartitionWriter;
   readonly outputs: Outputs;
+  readonly keyLogs: KeyLogs;
   readonly joiner: Joiner;
   readonly sides: SideReader;
   readonly packer: Packer;
@@ -60,8 +62,15 @@ export class JoinBuffers {
     this.tableBuffer = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
     this.partitioner = new PartitionWriter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.partitioner);
-    this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);
+    this.keyLogs = new KeyLogs(plan, workspace, this.partitioner);
+    this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters, this.keyLogs);
     this.packer = new Packer(plan, kernel);
     this.sides = new SideReader(plan, workspace, this.outputs);
+  }
+
+  /** Passes on what the joiner has collected about keys. Call it at the end of a stage that joins. */
+  reportKeys(): void {
+    this.joiner.keyStats.report(this.workspace.metrics);
+    this.keyLogs.flush();
   }
 }

@@ -20,16 +20,25 @@ import { Broadcast, HITS, MARKS } from "./broadcast.ts";
 import { initialBufferBytes, JoinBuffers } from "./join-buffers.ts";
 import { Joiner } from "./joiner.ts";
 import { DuplicateErrorStage, KeyCheckStage, REPEATS } from "./key-check.ts";
+import { KeyCountStage } from "./key-count-stage.ts";
+import { logBytes, logChannels, logPartitions } from "./key-logs.ts";
 import { ROWS } from "./outputs.ts";
 import { HashJoin, SortJoin } from "./part-joins.ts";
 import { PartitionStage } from "./partition-stage.ts";
 import { type Partitioning, partitionCount } from "./partition-writer.ts";
 import { handlePart, type Part } from "./parts.ts";
+import { SKETCHES, sketchBytes, sketchStage } from "./size-guard.ts";
 
 const FINISH_STAGE = "finish";
 const CHECK_STAGE = "check";
 const DUPLICATES_STAGE = "duplicates";
 const SORT_STAGE = "sort";
+const ESTIMATE_STAGE = "estimate";
+const COUNT_STAGE = "count";
+
+function loggedChannels(plan: JoinPlan): string[] {
+  return plan.loggedSides?.flatMap((side) => logChannels(plan, side)) ?? [];
+}
 
 function partitioningOf(plan: JoinPlan): Partitioning {
   return plan.strategy === "sort" ? plan.splitters : plan.partitions;
@@ -43,15 +52,18 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
       : { name: REDUCE_STAGE, tasks: partitionCount(partitioningOf(plan)), channels: [...SIDE_NAMES] },
   ];
   if (plan.uniqueSides.length > 0) stages.unshift({ ...stages[0], name: CHECK_STAGE });
+  if (sketchBytes(plan) > 0) stages.unshift({ name: ESTIMATE_STAGE, tasks: 1, channels: SKETCHES });
   if (plan.checksKeys) stages.push({ name: DUPLICATES_STAGE, tasks: 1, channels: [REPEATS] });
   if (plan.sortsOutput)
     stages.push({ name: SORT_STAGE, tasks: partitionCount(outputSplitters(plan)), channels: [ROWS] });
+  if (plan.loggedSides?.length)
+    stages.push({ name: COUNT_STAGE, tasks: logPartitions(plan), channels: loggedChannels(plan) });
   const files = plan.sides.flatMap((side, at) => (isBroadcast && at === plan.build ? [] : side.files));
   return {
     files: groupSmallFiles(files, plan.sizes.split),
     splitBytes: plan.sizes.split,
     recordLimit,
-    kernelBytes: initialBufferBytes(plan),
+    kernelBytes: initialBufferBytes(plan) + logBytes(plan) + sketchBytes(plan),
     stages,
   };
 }
@@ -66,7 +78,7 @@ function reduceStage(buffers: JoinBuffers): Stage {
       await handlePart(buffers, joiner, task, SIDE_NAMES.map((side) => task.segments(side)) as Part, handler);
       await outputs.end();
     },
-    cleanup: () => joiner.keyStats.report(buffers.workspace.metrics),
+    cleanup: () => buffers.reportKeys(),
   };
 }
 
@@ -96,6 +108,9 @@ export function createProgram(plan: JoinPlan): Program {
         return plan.strategy === "broadcast" ? broadcast.probeStage : new PartitionStage(buffers, partitioningOf(plan));
       if (name === FINISH_STAGE) return broadcast.finishStage;
       if (name === CHECK_STAGE) return new KeyCheckStage(buffers);
+      if (name === ESTIMATE_STAGE) return sketchStage(buffers);
+      if (name === COUNT_STAGE) return new KeyCountStage(buffers, loggedChannels(plan));
+      if (name === REDUCE_STAGE && plan.countsKeys) return new KeyCountStage(buffers, SIDE_NAMES);
       if (name === REDUCE_STAGE) return plan.checksKeys ? new KeyCheckStage(buffers) : reduceStage(buffers);
       return name === DUPLICATES_STAGE ? new DuplicateErrorStage(buffers) : sortStage(buffers);
     },

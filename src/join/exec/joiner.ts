@@ -6,6 +6,7 @@ import { type Kernel, randomSeed } from "../../kernel/kernel.ts";
 import { KEY_BYTES, ROW_ENDS, SPARE_SLOTS } from "../../kernel/layout.ts";
 import { rowCounter } from "../account.ts";
 import type { RowRules, Rule, Step } from "../plan/row-rules.ts";
+import type { KeyLogs } from "./key-logs.ts";
 import { KeyStats } from "./key-stats.ts";
 import type { OutputBuffer } from "./output-buffer.ts";
 import type { Outputs } from "./outputs.ts";
@@ -44,6 +45,13 @@ function isSimplePair({ keySteps, steps }: Rule, lineEnd: string): boolean {
   );
 }
 
+/** Measures the pairs that probing records would make, without joining them. Dispose of it before any probe. */
+interface PairMeter extends Disposable {
+  /** The most bytes of pairs that one byte of probing rows can make. */
+  mostPerByte: number;
+  measure(records: RecordBuffer): number;
+}
+
 /** Joins records in kernel memory under one set of rules. Every strategy uses it. */
 export class Joiner {
   readonly keyStats: KeyStats;
@@ -58,13 +66,15 @@ export class Joiner {
   private readonly rules: RowRules;
   private readonly outputs: Outputs;
   private readonly counters?: Counters;
+  private readonly keyLogs?: KeyLogs;
 
-  /** Rows are counted in `counters`, if given. */
-  constructor(kernel: Kernel, rules: RowRules, outputs: Outputs, counters?: Counters) {
+  /** Rows are counted in `counters`, and unmatched keys go to `keyLogs`, if given. */
+  constructor(kernel: Kernel, rules: RowRules, outputs: Outputs, counters?: Counters, keyLogs?: KeyLogs) {
     this.kernel = kernel;
     this.rules = rules;
     this.outputs = outputs;
     this.counters = counters;
+    this.keyLogs = keyLogs;
     this.keyStats = new KeyStats(kernel);
     this.table = kernel.create(K.HashTable, { seed: randomSeed() });
     this.join = kernel.create(K.Join, {
@@ -80,6 +90,7 @@ export class Joiner {
         matchedRule: this.storeRules(rules.matched[side]),
         unmatchedRule: this.storeRules(rules.unmatched[side]),
         unmatchedSample: this.keyStats.unmatched[side].state.address,
+        unmatchedLog: keyLogs?.addresses[side] ?? 0,
       }),
     );
     // This creates the counters, so that they are reported even if no row is joined.
@@ -87,7 +98,7 @@ export class Joiner {
   }
 
   get writesPairs(): boolean {
-    return this.rules.pair.length > 0;
+    return this.join.pairRule !== 0;
   }
 
   keyOffset(side: number): number {
@@ -113,6 +124,7 @@ export class Joiner {
   /** Drops the reader's rows that have no partner, given their keys as `keys`. They are counted with the next probe. */
   dropUnmatched(reader: RowReader, keys: RecordBuffer): void {
     const rowSize = 4 * (ROW_ENDS + reader.layout.columns);
+    this.keyLogs?.allow(1 - this.join.buildSide, reader.rows, keys.used);
     reader.rows = this.kernel.loops.dropUnmatched(this.join.address, keys.address, keys.end, reader.index, rowSize);
   }
 
@@ -150,21 +162,47 @@ export class Joiner {
     this.kernel.loops.addHits(this.table.address, theirs);
   }
 
-  /**
-   * Adds up the rows that the table's repeated keys made. Call it when all probing is done. If the table is only a
-   * block of one key's records, clear `hasWholeKeys`, and call `countPairsOfKey` after the last block.
-   */
-  countRepeatedKeys(hasWholeKeys = true): void {
+  /** Adds up the rows that the table's repeated keys made. Call it when all probing is done. */
+  countRepeatedKeys(): void {
     const { join, table, kernel } = this;
     if (!table.hits) return;
     if (join.onlyCounts) kernel.loops.measureUnwritten(join.address);
-    if (hasWholeKeys) this.keyStats.countPairs(join.buildSide, table);
+    this.keyStats.countPairs(join.buildSide, table);
   }
 
   /** Records that the key of the table's first record has this many rows on the probe side, and on the build side. */
   countPairsOfKey(probes: number, partners: number): void {
     const key = this.tableRecords.start + this.table.keyOffset;
     this.keyStats.countPairsOfKey(this.join.buildSide, key, probes, partners);
+  }
+
+  /** Runs `match`, in which records find their partners but make no pairs. */
+  async withoutPairs(match: () => Promise<void>): Promise<void> {
+    const { pairRule } = this.join;
+    this.join.pairRule = 0;
+    await match();
+    this.join.pairRule = pairRule;
+  }
+
+  /** The bytes that a side's records would add to the output if each had one partner. */
+  measure(side: number, { start, end }: Records): number {
+    return this.kernel.loops.measureRecords(this.join.pairRule, side, start, end);
+  }
+
+  /** No probing row is shorter than `shortestRow` bytes. */
+  pairMeter(shortestRow: number): PairMeter {
+    const { table } = this;
+    const { loops } = this.kernel;
+    const keyOffset = this.keyOffset(1 - this.join.buildSide);
+    const ofOneRecord = 1 + this.tableRecords.longest / shortestRow;
+    return {
+      mostPerByte: Math.max(ofOneRecord, loops.measureRepeatedKeys(table.address, shortestRow)),
+      measure: ({ address, end }) => loops.measurePairs(table.address, address, end, keyOffset),
+      [Symbol.dispose]() {
+        // The measures lay in the place of the hit counts, which this clears.
+        table.hits = 0;
+      },
+    };
   }
 
   /** Finds the first record that repeats a key. Returns the earlier record with that key, and then that record. */
@@ -179,9 +217,14 @@ export class Joiner {
   private async runLoop(range: Omit<Records, "count">, loop: (from: number) => number): Promise<void> {
     const { start, end, longest } = range;
     this.allowRecords(Math.max(longest, this.tableRecords.longest));
-    await this.outputs.flushFull();
-    for (let at = start; at < end; await this.outputs.flushFull()) at = loop(at);
+    await this.flushFull();
+    for (let at = start; at < end; await this.flushFull()) at = loop(at);
     this.flushCounts();
+  }
+
+  private flushFull(): Promise<void> {
+    this.keyLogs?.flushFull();
+    return this.outputs.flushFull();
   }
 
   /** Moves the kernel's counts of rows to the counters. */

@@ -23,7 +23,7 @@ export class KeyList {
   /** Seeds the random ranks of sampled keys, so that they do not depend on what the thread ran before. */
   reseed(seed: number): void {
     const mixed = Math.imul(seed + 1, 0x85ebca6b);
-    this.state.lastSampledRank = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
+    this.state.nextRank = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
   }
 
   /** Empties the list, and returns its keys in no particular order. */

@@ -10,7 +10,7 @@ import { SIDE_NAMES } from "../options.ts";
 import { KeyList, RANKED_KEY_BYTES } from "./key-list.ts";
 
 /** A sample of this many rows gives a percentage to within about three points. */
-const SAMPLED_ROWS = 1024;
+export const SAMPLED_ROWS = 1024;
 /** The kernel memory that a KeyStats takes, with some to spare. */
 export const KEY_STATS_BYTES = 2.25 * SAMPLED_ROWS * RANKED_KEY_BYTES;
 
@@ -65,8 +65,10 @@ export class KeyStats {
     for (const side of [LEFT, RIGHT]) {
       const sample = metrics.topK(UNMATCHED[side]);
       for (const [rank, key] of this.unmatched[side].take()) sample.add([rank, key]);
-      for (const [rank, key, probes, partners] of this.multiplied[side].take())
-        metrics.topK(MULTIPLIED).add(side === LEFT ? [rank, key, partners, probes] : [rank, key, probes, partners]);
+      for (const [, key, probes, partners] of this.multiplied[side].take()) {
+        const [left, right] = side === LEFT ? [partners, probes] : [probes, partners];
+        metrics.topK(MULTIPLIED).add([-left * right, key, left, right]);
+      }
     }
     for (const name of Object.keys(Sums.OFFSETS) as SumName[]) {
       metrics.addToSum(name, this.sums[name]);

@@ -32,25 +32,40 @@ export class HashJoin implements PartHandler {
     return true;
   }
 
-  /** Builds a table from one block at a time. All records share a key, so the first block decides what matches. */
   async handleOneKey(part: Part): Promise<void> {
+    const { buffers, joiner } = this;
+    const build = this.buildSide(part);
+    const matched = (side: number): number =>
+      rowCounter(buffers.workspace.metrics.counters, side, "matched").getValue();
+    const before = [matched(LEFT), matched(RIGHT)];
+    // Pairing takes a pass over one side for each block of the other. A dry run only multiplies their sizes.
+    const onlyMeasures = buffers.plan.onlyCounts && joiner.writesPairs;
+    await (onlyMeasures ? joiner.withoutPairs(() => this.joinBlocks(part)) : this.joinBlocks(part));
+    const rows = [LEFT, RIGHT].map((side) => matched(side) - before[side]);
+    if (joiner.writesPairs) joiner.countPairsOfKey(rows[1 - build], rows[build]);
+    if (!onlyMeasures) return;
+    const { sums } = joiner.keyStats;
+    sums.unwrittenRows += rows[LEFT] * rows[RIGHT];
+    for (const side of [LEFT, RIGHT]) {
+      for (const records of buffers.streamBuffer.chunks(buffers.workspace, part[side], buffers.plan.sizes.run))
+        sums.outputBytes += rows[1 - side] * joiner.measure(side, records);
+    }
+  }
+
+  /** Builds a table from one block at a time. All records share a key, so the first block decides what matches. */
+  private async joinBlocks(part: Part): Promise<void> {
     const { plan, tableBuffer, workspace, kernel } = this.buffers;
     const build = this.buildSide(part);
     let probing = part[1 - build];
     let isFirst = true;
-    const matched = (side: number): number => rowCounter(workspace.metrics.counters, side, "matched").getValue();
-    const before = [matched(LEFT), matched(RIGHT)];
     for (const block of tableBuffer.chunks(workspace, part[build], plan.sizes.table >> 1, TABLE_OVERHEAD)) {
       await this.joinBlock(build, block, probing, isFirst);
-      this.joiner.countRepeatedKeys(false);
       isFirst = false;
       // With no pairs to write, probing with one segment is enough to mark the later blocks as matched.
       const hasKey = kernel.bytes.readInt32LE(block.start + this.joiner.keyOffset(build)) > 0;
       if (!this.joiner.writesPairs || !hasKey) probing = probing.slice(0, 1);
     }
     if (isFirst) await this.joinBlock(build, tableBuffer.fit(), probing, true);
-    const [probes, partners] = [1 - build, build].map((side) => matched(side) - before[side]);
-    if (this.joiner.writesPairs) this.joiner.countPairsOfKey(probes, partners);
   }
 
   protected buildSide([left, right]: Part): number {

@@ -42,7 +42,8 @@ export class PartitionWriter {
     this.splitters = new Region(kernel, 0);
   }
 
-  write(spill: SpillFile, start: number, end: number, keyOffset: number, partitioning: Partitioning): Run {
+  /** If `sketch` is the address of one, the records are also added to that. */
+  write(spill: SpillFile, start: number, end: number, keyOffset: number, partitioning: Partitioning, sketch = 0): Run {
     const { kernel, out, choices, bounds } = this;
     const partitions = partitionCount(partitioning);
     const size = end - start + partitions * PARTITION_GAP;
@@ -51,8 +52,9 @@ export class PartitionWriter {
     bounds.ensure(2 * 4 * partitions);
     kernel.view(bounds.address, 4 * partitions).fill(0);
     if (typeof partitioning === "number" || partitions === 1)
-      kernel.loops.chooseByHash(start, end, keyOffset, partitions, choices.address, bounds.address);
+      kernel.loops.chooseByHash(start, end, keyOffset, partitions, choices.address, bounds.address, sketch);
     else {
+      if (sketch) kernel.loops.sketchRecords(sketch, start, end, keyOffset);
       const keys = "alone" in partitioning ? partitioning.alone : partitioning;
       const alone = keys !== partitioning;
       const items = this.store(keys);

@@ -33,7 +33,7 @@ export interface PartHandler {
  */
 export async function handlePart(
   buffers: JoinBuffers,
-  joiner: Joiner,
+  joiner: Pick<Joiner, "keyOffset">,
   task: Task,
   part: Part,
   handler: PartHandler,

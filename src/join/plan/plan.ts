@@ -50,6 +50,12 @@ export interface JoinPlan extends Route {
   uniqueSides: number[];
   /** Writes nothing, and counts the rows and bytes that it would have written. */
   onlyCounts: boolean;
+  /** The plan only finds each side's most frequent keys, and joins nothing. */
+  countsKeys?: boolean;
+  /** The sides whose unmatched keys are logged, and counted exactly in a last stage. */
+  loggedSides?: number[];
+  /** If the output may take more bytes than this, the join stops before it writes a row. */
+  enormousBytes?: number;
   sizes: Sizes;
   partitions: number;
   /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
@@ -159,4 +165,10 @@ export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBu
   ) as Pair<Side>;
   const plan = makePlan(request, checked, budget, { strategy: "hash", build: J.RIGHT });
   return { ...plan, checksKeys: true, rules: noOutputRules([[ORIGIN], [ORIGIN]]) };
+}
+
+/** A run that matches keys as `plan` does, but packs nothing else and writes nothing. */
+export function keysOnlyPlan(plan: JoinPlan): JoinPlan {
+  const strategy = plan.strategy === "sort" ? "hash" : plan.strategy;
+  return { ...plan, strategy, rules: noOutputRules([[], []]), sortsOutput: false, uniqueSides: [], onlyCounts: true };
 }

@@ -11,22 +11,27 @@ const MIN_SAMPLE_BYTES = 8 * KB;
 const MAX_SAMPLES = 32;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-/** Calls `onBatch` for the rows in `size` bytes near `start`. The row start is a guess, so bad data ends the sample. */
+/**
+ * Calls `onBatch` for the rows in `size` bytes near `start`. The row start is a guess, so bad data ends the sample.
+ * Returns whether the sample was read to its end.
+ */
 export async function readSample(
   buffers: ReadBuffers,
   file: InputFile,
   start: number,
   size: number,
   onBatch: (reader: RowReader) => void,
-): Promise<void> {
+): Promise<boolean> {
   using reader = await openReader(file, buffers);
   reader.findsLines = false;
   try {
     const rowStart = await reader.guessRowStart(start);
     reader.seek(rowStart, rowStart + size);
     while (await reader.next(true)) if (reader.rows > 0) onBatch(reader);
+    return true;
   } catch (error) {
     if (!(error instanceof DataError)) throw error;
+    return false;
   }
 }
 
@@ -38,9 +43,13 @@ export async function sampleSide(
   onBatch: (file: SideFile, reader: RowReader) => void,
 ): Promise<number> {
   if (bytes <= budget) {
-    for (const file of files)
-      await readSample(buffers, file, file.layout.start, file.ref.size, (reader) => onBatch(file, reader));
-    return 1;
+    let missed = 0;
+    for (const file of files) {
+      const { layout, ref } = file;
+      if (!(await readSample(buffers, file, layout.start, ref.size, (reader) => onBatch(file, reader)))) missed++;
+    }
+    // A file that ended early is taken to be half read.
+    return 1 - missed / files.length / 2;
   }
   const places = clamp(Math.floor(budget / MIN_SAMPLE_BYTES), 1, MAX_SAMPLES);
   const size = Math.floor(budget / places);

@@ -62,7 +62,11 @@ export function measureSteps(rule: Rule, side: i32, record: usize): usize {
     if (side === NO_SIDE) size += step.textSize;
     else if (side === step.side) size += pieceEnd(record, step) - pieceStart(record, step);
   }
-  return size;
+  // `emit` quotes a lone empty field.
+  const first = changetype<Step>(rule.steps);
+  const isLone =
+    rule.steps + STEP_BYTES === rule.stepsEnd && first.side === side && first.textSize === rule.lineEndSize;
+  return isLone && size === 0 ? 2 : size;
 }
 
 function runSteps(out: usize, at: usize, stepsEnd: usize, left: usize, right: usize): usize {

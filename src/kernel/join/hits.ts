@@ -4,7 +4,7 @@
 // second entry may cache the number of the key's entries, negated.
 import { WORD } from "../common/bytes";
 import { FOUND, SLOT_BYTES } from "../common/slots";
-import { HIT_BYTES, NO_SIDE } from "../join-layout";
+import { HIT_BYTES, LEFT, NO_SIDE } from "../join-layout";
 import { measureSteps, Rule } from "./emit";
 import { Join, Sums } from "./join";
 import { recordSize } from "./records";
@@ -22,7 +22,7 @@ export function hitsOf(table: HashTable): usize {
   return table.hits;
 }
 
-function hitAddress(table: HashTable, entry: usize): usize {
+export function hitAddress(table: HashTable, entry: usize): usize {
   return hitsOf(table) + (entry - table.entries) / ENTRY_TO_HIT_RATIO;
 }
 
@@ -75,6 +75,14 @@ export function measureUnwritten(join: Join): void {
     for (let entry = first; entry && probes > 0; entry = entryAt(entry).next)
       join.sums.outputBytes += f64(probes) * f64(measureSteps(rule, join.buildSide, entryAt(entry).record));
   }
+}
+
+/** The bytes that each record of `side` in [record, end) adds to one pair, in total. The left ones add the fixed texts. */
+export function measureRecords(rule: Rule, side: i32, record: usize, end: usize): f64 {
+  const texts = side === LEFT ? measureSteps(rule, NO_SIDE, 0) : 0;
+  let bytes: f64 = 0;
+  for (; record < end; record += recordSize(record)) bytes += f64(measureSteps(rule, side, record) + texts);
+  return bytes;
 }
 
 /** Adds a key's pairs to the sums. A key that repeats on both sides is also offered to `multiplied`. */

@@ -1,5 +1,6 @@
 // The state of a join. The build side's records are in a hash table, and the probe side's are looked up in it.
 import { Rule } from "./emit";
+import { KeyLog } from "./key-counts";
 import { HashTable } from "./table";
 import { TopKeys } from "./top-keys";
 
@@ -34,6 +35,8 @@ export class Side {
   unmatched: usize;
   emptyKey: usize;
   unmatchedSample: TopKeys;
+  /** Set if the keys of unmatched records are counted exactly. */
+  unmatchedLog: KeyLog | null;
 }
 
 /** Totals that may outgrow 32 bits. */

@@ -9,6 +9,7 @@ import { LEFT } from "../join-layout";
 import { emit, emitSimplePair, Rule, writeSimplePair } from "./emit";
 import { addHitsTo, countUnwritten } from "./hits";
 import { Join, Side } from "./join";
+import { logKey } from "./key-counts";
 import { isMatched, markMatched, recordSize } from "./records";
 import { entryAt, lookUp, lookUpBlock, prefetchChains, prefetchRecord } from "./table";
 import { sampleKey, wantsNextKey } from "./top-keys";
@@ -20,9 +21,16 @@ function countUnmatched(side: Side, key: usize, maySample: boolean): void {
   } else side.emptyKey++;
 }
 
-/** Counts a record without a partner and returns true, unless the record must also be written or sampled. */
+/** Counts, samples and logs the key of a record without a partner. Returns whether a log is full. */
+function noteUnmatched(side: Side, key: usize): boolean {
+  countUnmatched(side, key, true);
+  const log = side.unmatchedLog;
+  return log !== null && keySize(key) > 0 && logKey(log, key);
+}
+
+/** Counts a record without a partner and returns true, unless the record must also be written, logged or sampled. */
 function trySkipUnmatched(side: Side, record: usize): boolean {
-  if (side.unmatchedRule || wantsNextKey(side.unmatchedSample)) return false;
+  if (side.unmatchedRule || side.unmatchedLog || wantsNextKey(side.unmatchedSample)) return false;
   countUnmatched(side, record + side.keyOffset, false);
   return true;
 }
@@ -30,9 +38,9 @@ function trySkipUnmatched(side: Side, record: usize): boolean {
 /** Counts a record's outcome, and writes the rows that it makes on its own. Returns whether an output is full. */
 function finishRecord(side: Side, record: usize, matched: boolean): boolean {
   if (matched) side.matched++;
-  else countUnmatched(side, record + side.keyOffset, true);
+  const isLogFull = !matched && noteUnmatched(side, record + side.keyOffset);
   const rule = matched ? side.matchedRule : side.unmatchedRule;
-  return rule !== null && emit(rule, record, record);
+  return (rule !== null && emit(rule, record, record)) || isLogFull;
 }
 
 /**
@@ -132,7 +140,7 @@ export function dropUnmatched(join: Join, record: usize, end: usize, index: usiz
     const foundEnd = lookUpBlock(join.table, record, end, WORD);
     for (let found = FOUND; found < foundEnd; found += WORD) {
       if (load<usize>(found)) kept = copyExact(kept, row, rowSize);
-      else countUnmatched(side, record + WORD, true);
+      else noteUnmatched(side, record + WORD);
       record += recordSize(record);
       row += rowSize;
     }

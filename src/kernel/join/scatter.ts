@@ -5,6 +5,7 @@ import { addToWord, copyWide, setWord, startsFromSizes, WORD, wordAt } from "../
 import { compareKeys, hashBytes, hashKey, keySize, sameKey, sharedBytes } from "../common/keys";
 import { ITEM_BYTES, itemAt, loadPrefixes, prefixOf } from "../common/sort";
 import { PARTITION_GAP } from "../join-layout";
+import { addToSketch, Sketch } from "./output-size";
 import { recordSize } from "./records";
 
 /** The seed is fixed, since the order of the output follows from the partitions. */
@@ -24,12 +25,22 @@ export function chooseByHash(
   partitions: usize,
   choice: usize,
   sizes: usize,
+  sketch: Sketch | null,
 ): void {
   for (; record < end; record += recordSize(record)) {
     const key = record + keyOffset;
     // Rows without a key match nothing, so they are spread by their contents instead of making one partition large.
     const hash = keySize(key) ? hashKey(key, PARTITION_SEED) : hashBytes(record, recordSize(record), PARTITION_SEED);
+    if (sketch && keySize(key)) addToSketch(sketch, hash, recordSize(record));
     choice = choose(record, i32((u64(hash) * u64(partitions)) >> 32), choice, sizes);
+  }
+}
+
+/** Does for records that are divided by range what `chooseByHash` does on the way. */
+export function sketchRecords(sketch: Sketch, record: usize, end: usize, keyOffset: usize): void {
+  for (; record < end; record += recordSize(record)) {
+    const key = record + keyOffset;
+    if (keySize(key)) addToSketch(sketch, hashKey(key, PARTITION_SEED), recordSize(record));
   }
 }
 

@@ -17,6 +17,7 @@ export class HashTable {
   slotCount: usize;
   /** The hit counts that hits.ts keeps, or 0 until one is needed. */
   hits: usize;
+  hasRepeats: boolean;
 }
 
 @unmanaged
@@ -59,11 +60,13 @@ export function buildTable(table: HashTable, record: usize, end: usize, entries:
   table.slots = entry;
   table.slotCount = slotCount;
   table.hits = 0;
+  table.hasRepeats = false;
   memory.fill(entry, 0, slotCount * S.SLOT_BYTES);
   // Inserting from last to first links each key's entries in the order of their rows.
   for (let size: usize = 0, repeats = false; entry > entries; entry -= size) {
     size = min(entry - entries, S.BLOCK_RECORDS * ENTRY_BYTES);
     repeats = insertBlock(table, entry - size, entry, repeats);
+    if (repeats) table.hasRepeats = true;
   }
 }
 

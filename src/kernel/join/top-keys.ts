@@ -1,7 +1,7 @@
 // Keeps the keys with the lowest ranks, of however many are offered.
-import { setWord, wordAt } from "../common/bytes";
-import { compareKeys, keySize } from "../common/keys";
-import { LONGEST_REPORTED_KEY } from "../join-layout";
+import { copyExact, setWord, WORD, wordAt } from "../common/bytes";
+import { compareKeys, hashBytes, keySize } from "../common/keys";
+import { KEPT_OF_LONG_KEY, LONGEST_REPORTED_KEY } from "../join-layout";
 import { KEY_BYTES } from "../layout";
 
 @unmanaged
@@ -14,7 +14,8 @@ export class TopKeys {
   heap: usize;
   /** No key with a higher rank can get in. */
   highestRank: u32;
-  lastSampledRank: u32;
+  /** The rank that `sampleKey` will give its next key. */
+  nextRank: u32;
 }
 
 /** A key, whose bytes follow this head. */
@@ -28,8 +29,20 @@ export class RankedKey {
 }
 
 const KEY_OFFSET = offsetof<RankedKey>("keySize");
-/** Steps of the golden ratio spread any run of ranks evenly, so the sample is more accurate than a random one. */
-const GOLDEN_STEP: u32 = 0x9e3779b9;
+/** Sampled keys get their ranks from a linear congruential generator. Even steps would misjudge periodic rows. */
+const RANK_MULTIPLIER: u32 = 0x915f77f5;
+
+/** Writes `size` bytes at `out` as a key, shortened if it is long. Returns its end. */
+export function writeShortKey(out: usize, bytes: usize, size: usize): usize {
+  const kept = min<usize>(size, LONGEST_REPORTED_KEY);
+  setWord(out, 0, kept);
+  const end = copyExact(out + KEY_BYTES, bytes, kept);
+  if (kept === LONGEST_REPORTED_KEY) {
+    for (let at = out + KEY_BYTES + KEPT_OF_LONG_KEY, seed = 0; at < end; at += WORD)
+      store<u32>(at, hashBytes(bytes, size, seed++));
+  }
+  return end;
+}
 
 function rankOf(ranked: usize): u32 {
   return changetype<RankedKey>(ranked).rank;
@@ -64,8 +77,7 @@ export function offerKey(list: TopKeys, rank: u32, key: usize, probes: u32, part
   ranked.rank = rank;
   ranked.probes = probes;
   ranked.partners = partners;
-  ranked.keySize = min<usize>(keySize(key), LONGEST_REPORTED_KEY);
-  memory.copy(place + KEY_OFFSET + KEY_BYTES, key + KEY_BYTES, ranked.keySize);
+  writeShortKey(place + KEY_OFFSET, key + KEY_BYTES, keySize(key));
   if (!isFull) {
     setWord(heap, list.count++, place);
     // The keys need an order only once one of them may have to be dropped.
@@ -77,12 +89,11 @@ export function offerKey(list: TopKeys, rank: u32, key: usize, probes: u32, part
 
 /** Whether the rank that `sampleKey` will give its next key is low enough to get in. */
 export function wantsNextKey(list: TopKeys): boolean {
-  return list.lastSampledRank + GOLDEN_STEP <= list.highestRank;
+  return list.nextRank <= list.highestRank;
 }
 
 /** Gives every key the same chance of a place. A caller that knows `wantsNextKey` to be false clears `mayOffer`. */
 export function sampleKey(list: TopKeys, key: usize, mayOffer: boolean): void {
-  const isWanted = mayOffer && wantsNextKey(list);
-  list.lastSampledRank += GOLDEN_STEP;
-  if (isWanted) offerKey(list, list.lastSampledRank, key, 0, 0);
+  if (mayOffer && wantsNextKey(list)) offerKey(list, list.nextRank, key, 0, 0);
+  list.nextRank = list.nextRank * RANK_MULTIPLIER + 1;
 }

@@ -40,7 +40,7 @@ function article({ name, reducers, metrics }: FinishedJob): Content {
     warnings.length > 0 &&
       html`<ul class="hints">${warnings.map((warning) => html`<li>${describeWarning(warning)}</li>`)}</ul>`,
     section("Records", flow.draw()),
-    heavy.length > 0 && section("Heaviest keys", table(["First key of the group", "Records"], heavy)),
+    heavy.length > 0 && section("Heaviest keys", table(["First key of the group", "Records reduced"], heavy)),
     runSections(metrics),
   ]}</article>`;
 }

@@ -3,11 +3,10 @@ import { withCommas } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { JoinAccount, JoinResult } from "../../join/account.ts";
 import type { KeyCount } from "../../join/diagnose/findings.ts";
-import { heaviestKeys } from "../../join/diagnose/heaviest-keys.ts";
 import { describeKey, describeRepeats } from "../../join/diagnose/messages.ts";
 import { SIDE_NAMES } from "../../join/options.ts";
 import type { JoinPlan } from "../../join/plan/plan.ts";
-import { describeFigure, describePart } from "../findings-summary.ts";
+import { describePart } from "../findings-summary.ts";
 import { describeFiles, describeStrategy } from "../join-summary.ts";
 import { Flow } from "./flow.ts";
 import { type Content, html } from "./markup.ts";
@@ -68,10 +67,7 @@ function keyTables(bySide: KeyCount[][]): Content {
   const tables = bySide.map((keys, side) =>
     table(
       [`${TITLES[side]} key`, "Rows"],
-      keys.map(({ key, rows, isEstimate }) => ({
-        cells: [describeKey(key), isEstimate && rows === 1 ? "few" : describeFigure({ rows, isEstimate })],
-        weight: isEstimate && rows === 1 ? undefined : rows,
-      })),
+      keys.map(({ key, rows }) => ({ cells: [describeKey(key), withCommas(rows)], weight: rows })),
     ),
   );
   return html`<div class="sides">${tables}</div>`;
@@ -95,11 +91,10 @@ function multipliedSection({ multiplied }: JoinAccount): Content {
   return section("Repeated keys", note(`${describeRepeats(multiplied)}.`), table(["Key", ...TITLES, "Output"], rows));
 }
 
-export async function joinPage({ plan, account, metrics }: JoinResult): Promise<string> {
+export function joinPage({ plan, account, metrics, heaviestKeys }: JoinResult): string {
   const { hints = [], outputBytes, outputRows, kind } = account;
   const [left, right] = plan.sides.map(({ files }) => describeFiles(files));
   const keys = plan.sides.map(({ keys, names }) => describeKey(keys.map((key) => names[key])));
-  const heaviest = await heaviestKeys(plan);
   const title = `${left} joined with ${right}`;
   const on = kind === "cross" ? "" : ` on ${[...new Set(keys)].join(" = ")}`;
   const dry = outputBytes === undefined ? "" : ` A dry run: ${formatSize(outputBytes)} would be written.`;
@@ -111,10 +106,10 @@ export async function joinPage({ plan, account, metrics }: JoinResult): Promise<
       section("Rows", flowOf(account, plan), accountTable(account)),
       missSection(account),
       multipliedSection(account),
-      kind !== "cross" &&
+      heaviestKeys &&
         section(
           "Heaviest keys",
-          heaviest.flat().length > 0 ? keyTables(heaviest) : note("No frequent keys were found."),
+          heaviestKeys.flat().length > 0 ? keyTables(heaviestKeys) : note("No key repeats within a side."),
         ),
       runSections(metrics),
     ]}</article>`,
