@@ -172,7 +172,7 @@ export async function executeJoin(
   }
   if (options.report !== undefined && plan.kind !== "cross") {
     const metrics = await runOnKeys(join, result.plan, { strategy: "hash", countsKeys: true });
-    result.heaviestKeys = SIDE_NAMES.map((side) => countedKeys(metrics, side).filter(({ rows }) => rows > 1));
+    result.heaviestKeys = SIDE_NAMES.map((side) => countedKeys(metrics, side));
   }
   await join.opener.assertUnchanged();
   return result;

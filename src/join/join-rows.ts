@@ -18,11 +18,17 @@ interface Chunk {
   taken(): void;
 }
 
+/** Rows that become records one at a time, so that each is garbage while it is still young. */
+export interface RecordBatch {
+  rows: number;
+  record(row: number): CsvRecord;
+}
+
 /**
  * Runs a join, and yields its rows in batches. The join waits while they are not asked for. Aborting `stop` must
  * abort the call's signal.
  */
-export async function* joinBatches(call: JoinCall, stop: AbortController): AsyncGenerator<CsvRecord[], JoinAccount> {
+export async function* joinBatches(call: JoinCall, stop: AbortController): AsyncGenerator<RecordBatch, JoinAccount> {
   let plan!: JoinPlan;
   let hasEnded = false;
   let offer!: (chunk?: Chunk) => void;
@@ -59,9 +65,8 @@ export async function* joinBatches(call: JoinCall, stop: AbortController): Async
       while (await reader.next()) {
         call.options.signal?.throwIfAborted();
         const batch = reader.copyBatch();
-        const records: CsvRecord[] = [];
-        for (let row = 0; row < batch.rows; row++) records.push(new CsvRecord(batch, row, header, true));
-        yield records;
+        const named = header;
+        yield { rows: batch.rows, record: (row) => new CsvRecord(batch, row, named, true) };
       }
       taken();
     }

@@ -3,6 +3,7 @@
 import { UsageError } from "../errors/errors.ts";
 import type { CsvRecord } from "../format/csv/csv-record.ts";
 import type { JoinAccount } from "../join/account.ts";
+import type { RecordBatch } from "../join/join-rows.ts";
 import type { JoinInput, JoinOptions, Pair } from "../join/options.ts";
 import { stopIfAbandoned } from "./abandoned-joins.ts";
 import { adoptStreams } from "./adopt-streams.ts";
@@ -28,7 +29,7 @@ export async function join(left: JoinInput, right: JoinInput, options: JoinOptio
   }
 }
 
-type Batches = AsyncGenerator<CsvRecord[], JoinAccount | undefined>;
+type Batches = AsyncGenerator<RecordBatch, JoinAccount | undefined>;
 
 /** It must not refer to the JoinRows that reads it, or that could not be collected while the join runs. */
 async function* batchesOf(
@@ -58,7 +59,7 @@ async function* batchesOf(
 export class JoinRows implements AsyncIterableIterator<CsvRecord>, AsyncDisposable {
   /** Set once the last row has been read. */
   account: JoinAccount | undefined;
-  #batch: CsvRecord[] = [];
+  #batch?: RecordBatch;
   #row = 0;
   #refilling?: Promise<boolean>;
   #hasStarted = false;
@@ -79,7 +80,8 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord>, AsyncDisposab
 
   // Not a generator, which would take several promises for every row.
   next(): Promise<IteratorResult<CsvRecord, undefined>> {
-    if (this.#row < this.#batch.length) return Promise.resolve({ done: false, value: this.#batch[this.#row++] });
+    const batch = this.#batch;
+    if (batch && this.#row < batch.rows) return Promise.resolve({ done: false, value: batch.record(this.#row++) });
     this.#refilling ??= this.#refill();
     return this.#refilling.then((hasMore) => (hasMore ? this.next() : { done: true, value: undefined }));
   }
@@ -87,7 +89,7 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord>, AsyncDisposab
   /** Stops the join, and resolves once its threads and files are gone. A pending `next` then gives no row. */
   async return(): Promise<IteratorResult<CsvRecord, undefined>> {
     this.#isClosed = true;
-    this.#batch = [];
+    this.#batch = undefined;
     this.#stop.abort();
     await this.#batches.return(undefined);
     if (!this.account) this.#destroyStreams();

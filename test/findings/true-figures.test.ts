@@ -52,6 +52,14 @@ const exactTop = (keys) =>
     .slice(0, 10)
     .map(({ key, rows }) => ({ key: [key], rows, isEstimate: false }));
 
+/** Any of the keys that have one row may be listed. */
+function expectExact(listed, keys) {
+  const truth = new Map(ranked(keys).map(({ key, rows }) => [key, rows]));
+  const repeated = (list) => list.map((item) => (item.rows > 1 ? item : item.rows));
+  expect(repeated(listed)).toEqual(repeated(exactTop(keys)));
+  for (const { key, rows } of listed) expect(rows).toBe(truth.get(key[0]));
+}
+
 const errorOf = (shown, truth) => Math.abs(shown / truth - 1);
 
 describe.for(Object.keys(SHAPES))("%s keys", (shape) => {
@@ -65,8 +73,8 @@ describe.for(Object.keys(SHAPES))("%s keys", (shape) => {
       threads: 2,
       sizes,
     });
-    expect(unmatchedKeys.left).toEqual({ keys: exactTop(unmatched(left, right)), examples: [], parts: [] });
-    expect(unmatchedKeys.right.keys).toEqual(exactTop(unmatched(right, left)));
+    expectExact(unmatchedKeys.left.keys, unmatched(left, right));
+    expectExact(unmatchedKeys.right.keys, unmatched(right, left));
   });
 
   test("of a large side have only figures and ranks that are right within a quarter", async () => {

@@ -22,6 +22,16 @@ test("joined rows are deeply equal if their names and fields are", async () => {
   expect([second, third, made].map((other) => isDeepStrictEqual(first, other))).toEqual([false, true, true]);
 });
 
+test("so does a row that follows one which was read whole", async () => {
+  const seen = [];
+  for await (const row of joinRows(Readable.from([LEFT]), Readable.from(["k\n1\n"]), { on: "k" })) {
+    row.toArray().fill("changed");
+    seen.push(row);
+  }
+  expect(structuredClone(seen[1])).toEqual({ names: ["k", "length"], fields: ["1", "mine"] });
+  expect(isDeepStrictEqual(seen[0], seen[1])).toBe(true);
+});
+
 test("a row without names is an array in JSON", () => {
   expect(JSON.stringify(CsvRecord.of(["a", "b"]))).toBe('["a","b"]');
 });

@@ -5,6 +5,8 @@ import type { RowBatch } from "../row-batch.ts";
 
 /** A file's column names. Lookups are cached, since a mapper asks for the same few names on every row. */
 export class CsvHeader {
+  /** Whether a row has been asked for all its fields, as later rows then are likely to be. */
+  isReadWhole = false;
   private readonly finder: ColumnFinder;
   private readonly cache: { name: string; column: number }[] = [];
   readonly names: readonly string[];
@@ -29,7 +31,7 @@ function fieldsOf(this: CsvRecord): string[] {
   return this.toArray();
 }
 
-const OWN_FIELDS = { enumerable: true, get: fieldsOf };
+const LAZY_FIELDS = { enumerable: true, get: fieldsOf };
 let lastSerial = 0;
 
 /** One row of a CSV file. Every field is text, without its quotes. */
@@ -37,10 +39,12 @@ export class CsvRecord {
   /** The column names, or none if the file has none. */
   readonly names: readonly string[];
   declare private readonly serial?: number;
+  declare private readonly fields?: string[];
   // The batch also holds other rows, so it is out of reach of whatever prints, copies or compares objects.
   readonly #batch: Rows;
   readonly #row: number;
   readonly #header: CsvHeader;
+  readonly #decoded?: string[];
 
   /**
    * @internal Spreading, cloning and deep equality see only own properties, so `hasOwnFields` adds `fields` as one.
@@ -48,11 +52,13 @@ export class CsvRecord {
    */
   constructor(batch: Rows, row: number, header: CsvHeader, hasOwnFields = false) {
     this.names = header.names;
-    if (hasOwnFields) Object.defineProperty(this, "fields", OWN_FIELDS);
-    else this.serial = ++lastSerial;
     this.#batch = batch;
     this.#row = row;
     this.#header = header;
+    if (!hasOwnFields) this.serial = ++lastSerial;
+    // Defining a getter is slow, so it is not done for fields that will be decoded anyway.
+    else if (header.isReadWhole) this.fields = this.#decoded = batch.fields(row);
+    else Object.defineProperty(this, "fields", LAZY_FIELDS);
   }
 
   /** A record for a unit test, from its fields or from an object of them by name. */
@@ -78,7 +84,8 @@ export class CsvRecord {
   }
 
   toArray(): string[] {
-    return this.#batch.fields(this.#row);
+    this.#header.isReadWhole = true;
+    return this.#decoded?.slice() ?? this.#batch.fields(this.#row);
   }
 
   toString(): string {

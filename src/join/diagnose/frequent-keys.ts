@@ -12,11 +12,22 @@ import type { UnmatchedSample } from "./unmatched-sample.ts";
 const NOTABLE_SHARE = 1 / 5;
 const NOTABLE_ROWS = 4;
 
-/** The keys that a KeyCountStage found most often in a channel. */
+/** The keys that a KeyCountStage found to repeat most in a channel. */
 export function countedKeys(metrics: TaskMetrics, channel: string): KeyCount[] {
   return metrics
     .topK(frequentKeysOf(channel))
     .items.map(([rank, key]) => ({ key: keyParts(key), ...figure(-rank, false) }));
+}
+
+/** The keys that repeat most. If those are few, any other key has one row, and some from the sample follow. */
+function loggedKeys(metrics: TaskMetrics, channel: string, sample: UnmatchedSample): KeyCount[] {
+  const repeated = countedKeys(metrics, channel);
+  const listed = new Set(repeated.map(({ key }) => JSON.stringify(key)));
+  const single = sample.ranked
+    .slice(0, LISTED_KEYS)
+    .map(([key]) => ({ key: keyParts(key), ...figure(1, false) }))
+    .filter(({ key }) => !listed.has(JSON.stringify(key)));
+  return [...repeated, ...single].slice(0, LISTED_KEYS);
 }
 
 /** The keys of the sample that are frequent enough for it to tell their counts. */
@@ -41,7 +52,7 @@ function sampledPart(sample: UnmatchedSample, part: number): KeyCount | undefine
 export function describeUnmatchedKeys(plan: JoinPlan, metrics: TaskMetrics, sample: UnmatchedSample): UnmatchedKeys {
   const { keys: columns, names } = plan.sides[sample.side];
   const logged = plan.loggedSides?.includes(sample.side) ? logChannels(plan, sample.side) : undefined;
-  const keys = logged ? countedKeys(metrics, logged[0]) : sampledKeys(sample);
+  const keys = logged ? loggedKeys(metrics, logged[0], sample) : sampledKeys(sample);
   const examples = logged ? [] : sample.ranked.slice(keys.length, LISTED_KEYS).map(([key]) => keyParts(key));
   const parts = (columns.length > 1 ? columns : []).flatMap((column, part) => {
     const top = logged ? countedKeys(metrics, logged[1 + part])[0] : sampledPart(sample, part);

@@ -17,7 +17,7 @@ export function frequentKeysOf(channel: string): TopKSpec<[rank: number, key: st
   return { name: `frequent in ${channel}`, capacity: LISTED_KEYS };
 }
 
-/** Finds the most frequent keys of each channel. Its records have no pieces, and equal keys share a partition. */
+/** Finds the keys that repeat most in each channel. Its records have no pieces, and equal keys share a partition. */
 export class KeyCountStage implements Stage, PartHandler {
   private readonly table: HashTable;
   private readonly lists: Map<string, KeyList>;

@@ -1,7 +1,7 @@
 // Counts keys exactly: logs them as records without pieces, and later counts each partition of the log in a table.
-import { byteAt, setWord, WORD } from "../common/bytes";
+import { byteAt, copyWide, setWord, WORD } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
-import { NUMBER_HEAD_BYTES, NUMBER_NEGATIVE, NUMBER_POSITIVE } from "../join-layout";
+import { LONGEST_REPORTED_KEY, NUMBER_HEAD_BYTES, NUMBER_NEGATIVE, NUMBER_POSITIVE } from "../join-layout";
 import { KEY_BYTES } from "../layout";
 import { OutputCursor } from "./emit";
 import { isMatched, markMatched } from "./records";
@@ -17,7 +17,11 @@ export class KeyLog {
 
 function append(output: OutputCursor, bytes: usize, size: usize): boolean {
   const record = output.position;
-  output.position = writeShortKey(record + WORD, bytes, size);
+  setWord(record, 1, size);
+  output.position =
+    size < usize(LONGEST_REPORTED_KEY)
+      ? copyWide(record + WORD + KEY_BYTES, bytes, size)
+      : writeShortKey(record + WORD, bytes, size);
   setWord(record, 0, output.position - record);
   return output.isFull();
 }
@@ -43,16 +47,16 @@ export function logKey(first: KeyLog, key: usize): boolean {
   return isFull;
 }
 
-/** Offers a key to a list of the most frequent ones. Its rows are kept as `probes`. */
+/** Offers a key that repeats to a list of the most frequent ones. Its rows are kept as `probes`. */
 export function offerCount(list: TopKeys, key: usize, rows: u32): void {
-  if (keySize(key) && ~rows <= list.highestRank) offerKey(list, ~rows, key, rows, 0);
+  if (rows > 1 && keySize(key) && ~rows <= list.highestRank) offerKey(list, ~rows, key, rows, 0);
 }
 
 /** Offers each key of the table, with the number of its records. */
 export function countKeys(list: TopKeys, table: HashTable): void {
-  for (let first = table.entries; first < table.slots; first += ENTRY_BYTES) {
+  for (let first = table.entries; first < table.slots && table.hasRepeats; first += ENTRY_BYTES) {
     const record = entryAt(first).record;
-    if (isMatched(record)) continue;
+    if (!entryAt(first).next || isMatched(record)) continue;
     let rows: u32 = 1;
     // The mark keeps a key's later records from being counted again.
     for (let entry = entryAt(first).next; entry; entry = entryAt(entry).next) {
