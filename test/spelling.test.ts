@@ -4,7 +4,8 @@ import { join as joinPath } from "node:path";
 import { Writable } from "node:stream";
 import { expect, test } from "vitest";
 import { Configuration, FileInputFormat, FileOutputFormat, Job, join, loadJob, Mapper } from "../dist/index.js";
-import { jobSpelling, joinSpelling } from "../src/library/spellings.ts";
+import { joinSpelling } from "../src/library/join-spelling.ts";
+import { jobSpelling } from "../src/mapreduce/api/job-spelling.ts";
 import { joined } from "./join/support.ts";
 import { WORD_COUNT } from "./support/command.ts";
 import { ROOT, scratch } from "./support/files.ts";
@@ -59,6 +60,7 @@ test("a job's errors name settings, and keep what its mapper threw", async () =>
 /** Files whose text only the command shows, or whose flags are for other programs. */
 const NOT_FOR_THE_LIBRARY =
   /^src\/(cli\/|kernel\/\w+\/|report\/(browser\/|join-summary)|\w+\/options|runner\/yarn\/hadoop\/(launcher|container-size))/;
+const NODE_FLAGS = /--(max-\w+-space-size|expose-gc)/g;
 const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`/g;
 
 /** The string literals in some code, and those in their placeholders. A flag that is built from a side gets one. */
@@ -78,7 +80,7 @@ test("every flag in the source's messages is one that the library rewrites", () 
     .filter((file) => !NOT_FOR_THE_LIBRARY.test(file))
     .flatMap((file) => {
       const code = readFileSync(joinPath(ROOT, file), "utf8").replace(/^\s*(\/\/|\/\*|\* ).*$/gm, "");
-      return textsIn(code).flatMap((text) => (/--[a-z]/.test(text) ? { file, text } : []));
+      return textsIn(code.replace(NODE_FLAGS, "")).flatMap((text) => (/--[a-z]/.test(text) ? { file, text } : []));
     });
   const escaping = flagged.filter(({ file, text }) => {
     const own = spellings[file.split("/")[1]];

@@ -4,8 +4,8 @@ import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { UsageError } from "../errors/errors.ts";
 import type { Configuration } from "../mapreduce/api/configuration.ts";
 import type { AnyJob, CompletionOptions, Job } from "../mapreduce/api/job.ts";
+import { jobSpelling } from "../mapreduce/api/job-spelling.ts";
 import * as loading from "./load-jobs.ts";
-import { jobSpelling } from "./spellings.ts";
 
 function valuesOf(conf: Configuration | undefined): string[] {
   return Array.from(conf ?? [], ([, value]) => value);

@@ -8,7 +8,7 @@ import type { JoinInput, JoinOptions, Pair } from "../join/options.ts";
 import { stopIfAbandoned } from "./abandoned-joins.ts";
 import { adoptStreams } from "./adopt-streams.ts";
 import { joinCall } from "./join-call.ts";
-import { joinSpelling } from "./spellings.ts";
+import { joinSpelling } from "./join-spelling.ts";
 
 /** Joins two CSV inputs into `options.output`, as `mrjoin join` does, and returns its summary. */
 export async function join(left: JoinInput, right: JoinInput, options: JoinOptions): Promise<JoinAccount> {

@@ -21,10 +21,11 @@ export const SKETCHES = SIDE_NAMES.map((side) => `${side} sketches`);
 /** Estimates are rough, so the join stops once one reaches this fraction of the limit. */
 const MARGIN = 1 / 2;
 
-const INPUT_PER_BUCKET = 2 * KB;
 const FEWEST_BUCKETS = 256;
-/** More would not fit in the processor's cache. */
-const MOST_BUCKETS = 64 * KB;
+/** More miss the processor's cache, which slows a join by a twentieth. Only an input that needs them gets more. */
+const USUAL_BUCKETS = 16 * KB;
+/** The other keys of a bucket blur a hot key's count. With this much input each, they rarely change the verdict. */
+const INPUT_PER_BUCKET = 64 * KB;
 /** A side's sketch takes at most this fraction of the size of a run. */
 const RUN_PART = 1 / 4;
 /** A sketch is sent once its records take this much, so that no bucket overflows. */
@@ -83,8 +84,8 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
 }
 
 function bucketsFor({ sides, sizes }: JoinPlan): number {
-  const wanted = Math.min((sides[0].bytes + sides[1].bytes) / INPUT_PER_BUCKET, (sizes.run * RUN_PART) / BUCKET_BYTES);
-  return 2 ** Math.floor(Math.log2(clamp(wanted, FEWEST_BUCKETS, MOST_BUCKETS)));
+  const wanted = Math.max(USUAL_BUCKETS, (sides[0].bytes + sides[1].bytes) / INPUT_PER_BUCKET);
+  return 2 ** Math.floor(Math.log2(clamp((sizes.run * RUN_PART) / BUCKET_BYTES, FEWEST_BUCKETS, wanted)));
 }
 
 /** The kernel memory that a thread's SketchWriter takes. */

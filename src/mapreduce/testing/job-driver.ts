@@ -3,6 +3,7 @@ import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { AnyJob, Job } from "../api/job.ts";
+import { jobSpelling } from "../api/job-spelling.ts";
 import { JobBudget } from "../submit/job-budget.ts";
 import { inspectInputs } from "../submit/job-inputs.ts";
 import { JobProgram } from "../tasks/job-program.ts";
@@ -25,7 +26,11 @@ export class JobDriver {
   }
 
   /** Each output comes as lines, in the order of its part files. */
-  async run(): Promise<DriverResult<string>> {
+  run(): Promise<DriverResult<string>> {
+    return this.runJob().catch(jobSpelling(() => [...this.texts.keys()]).rethrow);
+  }
+
+  private async runJob(): Promise<DriverResult<string>> {
     const { definition } = this.job as Job;
     const conf = this.job.getConfiguration();
     const { sortBytes, mergeWidth, recordLimit } = new JobBudget(conf, false);
