@@ -57,6 +57,21 @@ test("a job's errors name settings, and keep what its mapper threw", async () =>
   await expect(job.waitForCompletion()).rejects.toThrow("pass --threads to my script");
 });
 
+test("the engine's warning about a job names options, and the job's own stays as it is", async () => {
+  class Silent extends Mapper {
+    map(_offset, _line, context) {
+      context.warn("pass --trace to my script");
+    }
+  }
+  const folder = scratch({ in: "a\n" });
+  const job = Job.getInstance().setMapperClass(Silent).setNumReduceTasks(0);
+  FileInputFormat.addInputPath(job, joinPath(folder, "in"));
+  FileOutputFormat.setOutputPath(job, joinPath(folder, "out"));
+  await job.waitForCompletion();
+  const messages = job.getWarnings().map(({ message }) => message);
+  expect(messages).toEqual(["pass --trace to my script", expect.stringContaining("`trace` shows")]);
+});
+
 /** Files whose text only the command shows, or whose flags are for other programs. */
 const NOT_FOR_THE_LIBRARY =
   /^src\/(cli\/|kernel\/\w+\/|report\/(browser\/|join-summary)|\w+\/options|runner\/yarn\/hadoop\/(launcher|container-size))/;

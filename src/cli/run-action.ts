@@ -2,6 +2,7 @@
 import { setSourceMapsSupport } from "node:module";
 import { systemError } from "../errors/errors.ts";
 import { quote } from "../errors/wording.ts";
+import { standardError, standardOutput } from "../fs/distinct-outputs.ts";
 import { loadJobs } from "../library/load-jobs.ts";
 import { runJobs } from "../library/run-jobs.ts";
 import { Configuration, Setting } from "../mapreduce/api/configuration.ts";
@@ -43,14 +44,12 @@ export async function run(module: string, args: string[], options: RunOptions, i
   const conf = configurationOf(options);
   const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
   for (const job of jobs as Job[]) {
-    // A job built on a configuration of its own still obeys the command line.
-    const own = job.getConfiguration();
-    for (const [name, value] of conf) own.set(name, own.get(name, value));
     const asked = conf.get(Setting.reducers);
     if (asked !== undefined && Number(asked) !== job.getNumReduceTasks()) {
       printNote(`the job ${quote(job.getJobName())} sets its own number of reducers, ${job.getNumReduceTasks()}`);
     }
     await checkJob(job);
   }
-  await runJobs(jobs as Job[], { verbose: !options.quiet, trace: options.trace, report: options.report, signal });
+  const completion = { verbose: !options.quiet, trace: options.trace, report: options.report, signal };
+  await runJobs(jobs as Job[], completion, [standardOutput(), standardError()]);
 }

@@ -4,12 +4,13 @@ import { outputFormatFor } from "../format/formats.ts";
 import type { TableWriter } from "../format/table-output.ts";
 import {
   appendTo,
-  assertDistinct,
+  commitUnlessStuck,
   type Destination,
   isFolderPath,
   openDestination,
   type SharedOutput,
 } from "../fs/destination.ts";
+import { assertDistinct, describeOutput, describeStream, standardError } from "../fs/distinct-outputs.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { type JoinAccount, UnmatchedError } from "./account.ts";
 import { executeJoin } from "./execute-join.ts";
@@ -29,22 +30,16 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
   return places.filter(([, place]) => place !== undefined) as [string, JoinOutput][];
 }
 
-/** A stream may never close, so an abort ends the wait for it. A file's commit is never left half done. */
-function commitUnlessStuck(destination: Destination, signal?: AbortSignal): Promise<void> {
-  return untilAborted(destination.commit(), "fd" in destination.output ? undefined : signal);
-}
-
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
   using join = await prepareJoin(call);
   const plan = makePlan(join.request, join.sides, join.budget);
   const places = placesOf(options);
-  await assertDistinct(
-    places.map(([, place]) => place),
-    join.opener.found,
-    options,
-  );
+  const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
+  const streams = call.inputs.filter((input) => typeof input !== "string");
+  const streamed = await Promise.all(streams.map((stream) => describeStream(stream, "stream")));
+  assertDistinct(outputs, [...join.opener.found, ...streamed], call.command ? [standardError()] : []);
 
   await using cleanup = new AsyncDisposableStack();
   const destinations = new Map<string, Destination>();

@@ -2,13 +2,13 @@
 
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import { UsageError } from "../errors/errors.ts";
-import type { Configuration } from "../mapreduce/api/configuration.ts";
+import { Configuration } from "../mapreduce/api/configuration.ts";
 import type { AnyJob, CompletionOptions, Job } from "../mapreduce/api/job.ts";
 import { jobSpelling } from "../mapreduce/api/job-spelling.ts";
 import * as loading from "./load-jobs.ts";
 
 function valuesOf(conf: Configuration | undefined): string[] {
-  return Array.from(conf ?? [], ([, value]) => value);
+  return conf instanceof Configuration ? Array.from(conf, ([, value]) => value) : [];
 }
 
 /** Loads a TypeScript or JavaScript job module that returns a chain of jobs. Run them in the order given. */
@@ -31,5 +31,5 @@ export async function launchJob(job: Job, options: CompletionOptions): Promise<T
   const paths = [...inputs.map(({ path }) => path), outputPath, ...cacheFiles, options.report];
   const spelling = jobSpelling(() => [...paths, ...valuesOf(job.getConfiguration())]);
   const { runJobs } = await import("./run-jobs.ts");
-  return (await runJobs([job], options).catch(spelling.rethrow))[0];
+  return (await runJobs([job], { ...options, isLibrary: true }).catch(spelling.rethrow))[0];
 }
