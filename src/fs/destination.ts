@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
+import { untilAborted } from "../errors/abort.ts";
 import { attempt, systemError, UsageError } from "../errors/errors.ts";
 import type { ClusterOptions, Path } from "./file-system.ts";
 import { resolvePath } from "./file-systems.ts";
@@ -21,6 +22,8 @@ export interface StreamOutput {
   write(bytes: Uint8Array): Promise<void>;
   /** Whether the bytes may be changed once the promise has resolved. Otherwise the stream may keep them. */
   isDoneAfterWrite?: boolean;
+  /** Whether its reader may leave without a word. The run then lets the process end while it waits for a write. */
+  mayBeAbandoned?: boolean;
 }
 
 /** An output folder on a cluster, into which containers' part files can be moved without copying. */
@@ -55,6 +58,11 @@ export function descriptorOf({ fs, path }: Path): number | undefined {
 export async function appendTo(output: SharedOutput, bytes: Uint8Array): Promise<void> {
   if ("fd" in output) writeFully(output.name, output.fd, bytes, null);
   else await output.write(bytes);
+}
+
+/** A stream may never close, so an abort ends the wait for it. A file's commit is never left half done. */
+export function commitUnlessStuck(destination: Destination, signal?: AbortSignal): Promise<void> {
+  return untilAborted(destination.commit(), "fd" in destination.output ? undefined : signal);
 }
 
 function ignore(): void {}

@@ -1,8 +1,15 @@
-import { assertNotAborted } from "../errors/abort.ts";
+import { assertNotAborted, untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
 import { outputFormatFor } from "../format/formats.ts";
 import type { TableWriter } from "../format/table-output.ts";
-import { appendTo, type Destination, isFolderPath, openDestination, type SharedOutput } from "../fs/destination.ts";
+import {
+  appendTo,
+  commitUnlessStuck,
+  type Destination,
+  isFolderPath,
+  openDestination,
+  type SharedOutput,
+} from "../fs/destination.ts";
 import { assertDistinct, describeOutput, describeStream, standardError } from "../fs/distinct-outputs.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { type JoinAccount, UnmatchedError } from "./account.ts";
@@ -49,14 +56,16 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
   const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
   const { account } = result;
-  for (const writer of writers.values()) await writer.close();
-  if (stats) await appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`));
-  if (report) await appendTo(report, Buffer.from(await call.renderReport(result)));
+  const { signal } = options;
+  for (const writer of writers.values()) await untilAborted(writer.close(), signal);
+  if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);
+  if (report) await untilAborted(appendTo(report, Buffer.from(await call.renderReport(result))), signal);
 
   const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
   await assertNotAborted(options.signal);
   // The main output is committed last, so that once it exists, the other outputs are complete too.
-  for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();
+  for (const [name, destination] of destinations)
+    if (!fails || name !== MAIN_OUTPUT) await commitUnlessStuck(destination, signal);
   if (fails) throw new UnmatchedError(typeof call.inputs[0] === "string" ? call.inputs[0] : "the left stream", account);
   return account;
 }
