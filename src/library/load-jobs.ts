@@ -1,5 +1,4 @@
 import { wrongArgument } from "../errors/arguments.ts";
-import { UsageError } from "../errors/errors.ts";
 import { Configuration } from "../mapreduce/api/configuration.ts";
 import type { AnyJob } from "../mapreduce/api/job.ts";
 import { checkSettings } from "../mapreduce/submit/check-settings.ts";
@@ -26,11 +25,4 @@ export async function loadJobs(
     for (const [name, value] of conf) own.set(name, own.get(name, value));
   }
   return jobs;
-}
-
-/** Loads a TypeScript or JavaScript job module. Unlike a job built inline, the job can run on many threads. */
-export async function loadJob(module: string | URL, args: string[] = [], conf?: Configuration): Promise<AnyJob> {
-  const jobs = await loadJobs(module, args, conf);
-  if (jobs.length > 1) throw new UsageError(`${module} returns ${jobs.length} jobs; load it with loadJobs()`);
-  return jobs[0];
 }

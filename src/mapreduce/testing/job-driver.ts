@@ -3,6 +3,7 @@ import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import type { AnyJob, Job } from "../api/job.ts";
+import { jobSpelling, respellWarnings } from "../api/job-spelling.ts";
 import { checkSettings } from "../submit/check-settings.ts";
 import { JobBudget } from "../submit/job-budget.ts";
 import { inspectInputs } from "../submit/job-inputs.ts";
@@ -27,7 +28,11 @@ export class JobDriver {
   }
 
   /** Each output comes as lines, in the order of its part files. */
-  async run(): Promise<DriverResult<string>> {
+  run(): Promise<DriverResult<string>> {
+    return this.runJob().catch(jobSpelling(() => [...this.texts.keys()]).rethrow);
+  }
+
+  private async runJob(): Promise<DriverResult<string>> {
     const { definition } = this.job as Job;
     const conf = this.job.getConfiguration();
     checkSettings(conf);
@@ -46,6 +51,7 @@ export class JobDriver {
     const metrics = await runStages(executor, allStages(schedule));
     warnOfNoOutput(metrics, reducers);
     const { counters, warnings } = metrics;
+    respellWarnings(warnings);
     const lines = [...executor.outputs].map(([name, text]): [string, string[]] => [
       name,
       text.split("\n").slice(0, -1),
