@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { untilAborted } from "../errors/abort.ts";
+import { interruptible, untilAborted } from "../errors/abort.ts";
 import { cannot, DataError } from "../errors/errors.ts";
 import { clamp, KB, MB } from "../errors/sizes.ts";
 import { assertUnchanged, chunksOf, type FileRef, openFile, readSome } from "../fs/file-ref.ts";
@@ -100,7 +100,10 @@ export class InputOpener implements Disposable {
   }
 
   openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile[]> {
-    const opening = this.unpack({ name, fileName: "", depth: 0 }, this.track(stream), { ...options, atOnce: 1 });
+    const opening = this.unpack({ name, fileName: "", depth: 0 }, interruptible(this.track(stream)), {
+      ...options,
+      atOnce: 1,
+    });
     return untilAborted(opening, this.settings.signal);
   }
 

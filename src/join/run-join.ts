@@ -1,9 +1,10 @@
-import { assertNotAborted } from "../errors/abort.ts";
+import { assertNotAborted, untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
 import { OUTPUT_FORMATS } from "../format/formats.ts";
 import {
   appendAfterTasks,
   appendTo,
+  commitUnlessStuck,
   type Destination,
   isFolderPath,
   openDestination,
@@ -57,17 +58,19 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
   const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
   const { account } = result;
+  const { signal } = options;
   for (const [name, output] of Object.entries(shared)) {
     const footer = await footerOf(name, plan.tables[name], result.metrics);
-    if (footer) await appendAfterTasks(output, footer);
+    if (footer) await untilAborted(appendAfterTasks(output, footer), signal);
   }
-  if (stats) await appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`));
-  if (report) await appendTo(report, Buffer.from(await call.renderReport(result)));
+  if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);
+  if (report) await untilAborted(appendTo(report, Buffer.from(await call.renderReport(result))), signal);
 
   const fails = options.failOnUnmatched && account.left.unmatched + account.left.emptyKey > 0;
   await assertNotAborted(options.signal);
   // The main output is committed last, so that once it exists, the other outputs are complete too.
-  for (const [name, destination] of destinations) if (!fails || name !== MAIN_OUTPUT) await destination.commit();
+  for (const [name, destination] of destinations)
+    if (!fails || name !== MAIN_OUTPUT) await commitUnlessStuck(destination, signal);
   if (fails) throw new UnmatchedError(typeof call.inputs[0] === "string" ? call.inputs[0] : "the left stream", account);
   return account;
 }

@@ -1,7 +1,8 @@
 import { tmpdir } from "node:os";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
+import { untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
-import { appendTo, isFolderPath, openDestination } from "../fs/destination.ts";
+import { appendTo, commitUnlessStuck, isFolderPath, openDestination } from "../fs/destination.ts";
 import type { Job } from "../mapreduce/api/job.ts";
 import { runnerOptionsOf } from "../mapreduce/submit/runner-options.ts";
 import { type FinishedJob, jobPage } from "../report/html/job-page.ts";
@@ -11,6 +12,7 @@ export async function runReported(
   jobs: Job[],
   path: string,
   run: (job: Job) => Promise<TaskMetrics>,
+  signal?: AbortSignal,
 ): Promise<TaskMetrics[]> {
   if (!path || isFolderPath(path)) throw new UsageError("--report takes the name of a file");
   const options = { ...runnerOptionsOf(jobs[0].getConfiguration()), tempDir: tmpdir() };
@@ -18,7 +20,7 @@ export async function runReported(
   const finished: FinishedJob[] = [];
   for (const job of jobs)
     finished.push({ name: job.getJobName(), reducers: job.getNumReduceTasks(), metrics: await run(job) });
-  await appendTo(destination.output, Buffer.from(jobPage(finished)));
-  await destination.commit();
+  await untilAborted(appendTo(destination.output, Buffer.from(jobPage(finished))), signal);
+  await commitUnlessStuck(destination, signal);
   return finished.map(({ metrics }) => metrics);
 }

@@ -1,6 +1,7 @@
 import { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Output } from "../fs/distinct-outputs.ts";
 import type { CompletionOptions, Job } from "../mapreduce/api/job.ts";
+import { respellWarnings } from "../mapreduce/api/job-spelling.ts";
 import { runnerOptionsOf } from "../mapreduce/submit/runner-options.ts";
 import { submitJob } from "../mapreduce/submit/submit-job.ts";
 import { printCounters, printWarnings } from "../report/job-summary.ts";
@@ -15,9 +16,14 @@ function printTrace(job: Job, metrics: TaskMetrics): void {
   if (trace) print(trace);
 }
 
+interface RunOptions extends CompletionOptions {
+  /** Whether warnings name options as the library spells them. */
+  isLibrary?: boolean;
+}
+
 async function runJob(
   job: Job,
-  { verbose = false, trace, report, ...control }: CompletionOptions,
+  { verbose = false, trace, report, isLibrary, ...control }: RunOptions,
 ): Promise<TaskMetrics> {
   const runner = await chooseRunner(runnerOptionsOf(job.getConfiguration()));
   if (!job.origin && !runner.isRemote) {
@@ -34,16 +40,18 @@ async function runJob(
     if (partialMetrics) printTrace(job, metrics ?? partialMetrics);
   }
   if (verbose) printCounters(job.getJobName(), metrics.counters);
+  if (isLibrary) respellWarnings(metrics.warnings);
   printWarnings(metrics.warnings);
   return metrics;
 }
 
 /** What `job.waitForCompletion` does, for jobs that run in turn. `logs` are where the command prints. */
-export async function runJobs(jobs: Job[], options: CompletionOptions, logs: Output[] = []): Promise<TaskMetrics[]> {
+export async function runJobs(jobs: Job[], options: RunOptions, logs: Output[] = []): Promise<TaskMetrics[]> {
   await checkJobPaths(jobs, options.report || undefined, logs);
   const run = (job: Job): Promise<TaskMetrics> => runJob(job, options);
   const allMetrics: TaskMetrics[] = [];
-  if (options.report !== undefined) return (await import("./job-report.ts")).runReported(jobs, options.report, run);
+  if (options.report !== undefined)
+    return (await import("./job-report.ts")).runReported(jobs, options.report, run, options.signal);
   for (const job of jobs) allMetrics.push(await run(job));
   return allMetrics;
 }
