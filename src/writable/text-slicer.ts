@@ -2,6 +2,8 @@ import { decodeText, FIRST_NON_ASCII, type NativeEncoding } from "./short-text.t
 
 /** V8 copies a slice up to this length. A longer slice refers to the whole string, and so keeps it alive. */
 const LONGEST_COPIED_SLICE = 12;
+/** A larger buffer holds a long record, which is not worth a copy for the sake of a few short fields. */
+const LARGEST_DECODED_BUFFER = 2 ** 20;
 const NON_ASCII_BITS = 0x80808080 | 0;
 
 /** Makes strings from many parts of one buffer, by decoding it once and slicing the result. */
@@ -25,6 +27,7 @@ export class TextSlicer {
     if (end - start > LONGEST_COPIED_SLICE || !(this.isLatin1 || this.isAscii(start, end))) {
       return decodeText(this.bytes, start, end, this.encoding);
     }
+    if (this.bytes.length > LARGEST_DECODED_BUFFER) return decodeText(this.bytes, start, end, this.encoding);
     if (this.text.length === 0) this.text = this.bytes.toString("latin1");
     return this.text.slice(start, end);
   }

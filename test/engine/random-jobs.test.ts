@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { Configuration, loadJob } from "mrjoin";
 import { expect, test } from "vitest";
+import { HELD_KEY_BYTES } from "../../src/mapreduce/shuffle/key-buffer.ts";
 import randomJob, { KEYS } from "../jobs/random.ts";
 import { fixture } from "../support/command.ts";
 import { readFolder, scratch } from "../support/files.ts";
@@ -100,4 +101,13 @@ test("so do jobs with enough distinct keys to grow the hash table and fill the r
     "mapreduce.task.io.sort.mb": fc.constantFrom(0.2, 8),
   });
   await quietly(() => agreesWithModel(randomJob, 12, many, limits));
+});
+
+test("so do jobs with keys that are too long for a merge to hold", async () => {
+  const lengths = fc.constantFrom(1, HELD_KEY_BYTES - 1, HELD_KEY_BYTES, 100_000);
+  const keys = fc
+    .tuple(lengths, fc.string({ unit: letters, maxLength: 2 }))
+    .map(([size, end]) => "a".repeat(size) + end);
+  const line = fc.array(fc.tuple(keys, fc.integer({ min: -1, max: 1 }), values), { maxLength: 3 });
+  await quietly(() => agreesWithModel(randomJob, 40, fc.array(line, { maxLength: 12, size: "max" })));
 });

@@ -2,7 +2,7 @@ import type { Segment, Workspace } from "../../engine/program.ts";
 import { KB } from "../../errors/sizes.ts";
 import type { DataInput } from "../../writable/data-input.ts";
 import { TextSlicer } from "../../writable/text-slicer.ts";
-import { inputWithRoom, KeyBuffer, SPARE_BYTES } from "./key-buffer.ts";
+import { HELD_KEY_BYTES, inputWithRoom, KeyBuffer, SPARE_BYTES } from "./key-buffer.ts";
 
 export const CURSOR_WINDOW_BYTES = 32 * KB;
 const LONGEST_SIZE = 5;
@@ -30,7 +30,9 @@ export class EntryCursor {
   nextEntry(): boolean {
     this.need(1);
     if (this.at === this.filled) return false;
-    this.key.set(this.take(this.takeSize()));
+    const size = this.takeSize();
+    if (size <= HELD_KEY_BYTES) this.key.set(this.take(size));
+    else this.passLongKey(size);
     this.valueBytes = this.takeSize();
     return true;
   }
@@ -50,6 +52,16 @@ export class EntryCursor {
     const { bytes, position, end } = this.take(Math.min(this.valueBytes, this.filled - this.at));
     this.valueBytes -= end - position;
     return bytes.subarray(position, end);
+  }
+
+  /** Keeps the start of a long key and its place in the file, and moves past it. */
+  private passLongKey(size: number): void {
+    const { files, unread } = this;
+    const start = unread.start - (this.filled - this.at);
+    this.key.setLong(this.take(HELD_KEY_BYTES), size, (into, at) => files.readSpill(unread.file, into, start + at));
+    unread.start = start + size;
+    this.at = this.filled = 0;
+    this.atEnd = false;
   }
 
   private takeSize(): number {
@@ -77,9 +89,12 @@ export class EntryCursor {
   private refill(count: number): void {
     const { unread } = this;
     const old = this.window.bytes;
-    if (count + SPARE_BYTES > old.length) this.window = inputWithRoom(count);
+    // A window that grew for a long value shrinks again, or every cursor of a merge would keep one.
+    const isGrown = old.length > CURSOR_WINDOW_BYTES + SPARE_BYTES;
+    if (isGrown || count + SPARE_BYTES > old.length) this.window = inputWithRoom(Math.max(count, CURSOR_WINDOW_BYTES));
     const { bytes } = this.window;
     const kept = old.copy(bytes, 0, this.at, this.filled);
+    if (isGrown) (old.buffer as ArrayBuffer).transfer(0);
     const size = Math.min(bytes.length - SPARE_BYTES - kept, unread.end - unread.start) | 0;
     this.files.readSpill(unread.file, bytes.subarray(kept, kept + size), unread.start);
     unread.start += size;

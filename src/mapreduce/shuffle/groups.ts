@@ -13,12 +13,9 @@ export type Grouping = (previous: KeyBuffer, next: KeyBuffer) => boolean;
 export function groupingOf(sort: KeyOrder, grouping: KeyOrder): Grouping {
   if (grouping.byBytes) return () => false;
   return (previous, next) => {
-    if (sort.byBytes) {
-      next.object = next.read(sort.codec);
-      return grouping.compareChecked(previous.object ?? previous.read(sort.codec), next.object) === 0;
-    }
-    const a = previous.object as Writable;
-    const b = next.object as Writable;
+    const a = previous.toCompare(sort.codec);
+    const b = next.toCompare(sort.codec);
+    if (sort.byBytes) return grouping.compareChecked(a, b) === 0;
     const order = sort.compareChecked(a, b);
     if (order > 0) throw sort.broken("is not transitive", a, b);
     return (grouping === sort ? order : grouping.compareChecked(a, b)) === 0;

@@ -54,7 +54,7 @@ export class Merge {
   private advanced(cursor: EntryCursor): EntryCursor | undefined {
     if (!cursor.nextEntry()) return undefined;
     const { key } = cursor;
-    if (!this.order.byBytes) key.object = key.read(this.codec);
+    if (!this.order.byBytes && key.readLong === undefined) key.object = key.read(this.codec);
     return cursor;
   }
 
@@ -64,7 +64,8 @@ export class Merge {
     if (first === undefined || second === undefined) return second === undefined;
     const byBytes = first.compareBytes(second);
     if (byBytes === 0) return a < b;
-    const order = this.order.byBytes ? 0 : this.order.compare(first.object as Writable, second.object as Writable);
+    const { order: keyOrder, codec } = this;
+    const order = keyOrder.byBytes ? 0 : keyOrder.compare(first.toCompare(codec), second.toCompare(codec));
     return (order || byBytes) < 0;
   }
 }

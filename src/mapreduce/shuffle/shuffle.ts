@@ -50,12 +50,7 @@ export function spillTo(workspace: Workspace, channel: string, buffer: SortBuffe
   const { address, size, bounds, records } = buffer.drain(true);
   const start = spill.size;
   spill.append(kernel.view(address, size));
-  workspace.send(
-    channel,
-    finishRun(
-      spill,
-      bounds.map((bound) => start + bound),
-    ),
-  );
+  for (let at = 0; at < bounds.length; at++) bounds[at] += start;
+  workspace.send(channel, finishRun(spill, bounds));
   return records;
 }

@@ -25,6 +25,12 @@ const MAX_LOAD_FACTOR = 3 / 4;
 const KEY_COST = 3 * Slot.BYTES + 2 * Item.BYTES;
 /** Sorting with a comparator may hold every key as an object. */
 const KEY_OBJECT_COST = 100;
+const MOVED_REGION_FACTOR = 1.5;
+
+/** A region that moves leaves its old pages resident, so one that moves for a long record gets room for a longer one. */
+function makeRoom(region: Region, size: number, kept = 0): void {
+  if (size > region.size) region.ensure(Math.ceil(size * MOVED_REGION_FACTOR), kept);
+}
 
 export interface DrainedRun {
   /** The run in kernel memory, valid until the buffer is next drained. */
@@ -109,7 +115,7 @@ export class SortBuffer {
     const { kernel, collector, records, partitions } = this;
     const count = collector.keyCount;
     this.items.ensure(2 * count * Item.BYTES);
-    this.laidOut.ensure(this.usedBytes());
+    makeRoom(this.laidOut, this.usedBytes());
     const items = this.items.address;
     kernel.loops.listKeys(collector.address, items);
     if (sorted) this.sort(items, count);
@@ -141,9 +147,9 @@ export class SortBuffer {
   /** Hands the staged records to the kernel. */
   private collect(): void {
     const { kernel, collector, stagedBytes: size } = this;
-    this.batch.ensure(size);
-    this.keys.ensure(collector.keysUsed + size, collector.keysUsed);
-    this.values.ensure(collector.valuesUsed + size, collector.valuesUsed);
+    makeRoom(this.batch, size);
+    makeRoom(this.keys, collector.keysUsed + size, collector.keysUsed);
+    makeRoom(this.values, collector.valuesUsed + size, collector.valuesUsed);
     collector.keys = this.keys.address;
     collector.values = this.values.address;
     const slotsNeeded = (collector.keyCount + this.stagedRecords) / MAX_LOAD_FACTOR + SPARE_SLOTS;
