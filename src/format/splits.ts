@@ -41,25 +41,32 @@ export function groupSmallFiles(files: readonly InputFile[], splitBytes: number)
 /** The splits of several files, numbered consecutively. */
 export class SplitList {
   count = 0;
-  /** For each file: its splits, and the number of the first. */
-  private readonly entries: { file: InputFile; splits: FileSplits; first: number }[] = [];
+  /** The number of each file's first split. Nothing more is kept, since there may be very many files. */
+  private readonly firsts: number[] = [];
+  private readonly files: readonly InputFile[];
+  private readonly splitBytes: number;
 
   constructor({ files, splitBytes }: { files: readonly InputFile[]; splitBytes: number }) {
+    this.files = files;
+    this.splitBytes = splitBytes;
     for (const file of files) {
-      const splits = INPUT_FORMATS[file.layout.format].splitsOf(file, splitBytes);
-      this.entries.push({ file, splits, first: this.count });
-      this.count += splits.count;
+      this.firsts.push(this.count);
+      this.count += this.splitsOf(file).count;
     }
   }
 
   at(number: number): Split {
-    let [low, high] = [0, this.entries.length - 1];
+    let [low, high] = [0, this.files.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if (this.entries[middle].first <= number) low = middle;
+      if (this.firsts[middle] <= number) low = middle;
       else high = middle - 1;
     }
-    const { file, splits, first } = this.entries[low];
-    return { file, ...splits.at(number - first) };
+    const file = this.files[low];
+    return { file, ...this.splitsOf(file).at(number - this.firsts[low]) };
+  }
+
+  private splitsOf(file: InputFile): FileSplits {
+    return INPUT_FORMATS[file.layout.format].splitsOf(file, this.splitBytes);
   }
 }

@@ -39,6 +39,8 @@ export class WriteBehind {
   async copyOf(bytes: Uint8Array): Promise<Uint8Array> {
     await this.finish();
     const copy = copyInto(this.buffer, bytes);
+    // This frees a buffer that has become too small, which V8 would keep for a long time.
+    if (this.buffer !== copy.buffer) this.buffer?.transfer(0);
     this.buffer = copy.buffer;
     return copy;
   }
