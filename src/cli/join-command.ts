@@ -11,7 +11,7 @@ import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { print } from "../report/print.ts";
 import { withProgressLine } from "../report/progress-line.ts";
 import { addDefineOption, addOptions } from "./options.ts";
-import { saveMemoryIfTight } from "./save-memory.ts";
+import { saveMemory } from "./save-memory.ts";
 
 const EXAMPLES = `Examples:
   mrjoin join orders.csv customers.csv --on customer_id -o joined.csv
@@ -41,8 +41,8 @@ async function join(
     command: ["mrjoin", ...process.argv.slice(2)],
     isQuiet: quiet,
   });
+  saveMemory("join", options.memory);
   if (explain) return explainJoin(await callWith({}));
-  await saveMemoryIfTight(options.memory);
   // The progress line would mix with rows that are written to the same terminal.
   const showsProgress = !quiet && (options.output !== "-" || !process.stdout.isTTY);
   try {

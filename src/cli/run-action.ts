@@ -9,6 +9,7 @@ import type { Job } from "../mapreduce/api/job.ts";
 import { checkJob } from "../mapreduce/submit/submit-job.ts";
 import { printNote } from "../report/print.ts";
 import { withoutCleanup } from "./exit.ts";
+import { ignoreHeapSizeFlags, saveMemory } from "./save-memory.ts";
 
 type RunOptions = Partial<Record<keyof typeof Setting, string>> & {
   D?: Record<string, string>;
@@ -37,11 +38,21 @@ function abortOnOutputError(signal: AbortSignal): AbortSignal {
   return controller.signal;
 }
 
+/** Loading starts threads, so V8's flags are set first. A job may also set a limit of its own. */
+async function loadWithinMemory(module: string, args: string[], conf: Configuration): ReturnType<typeof loadJobs> {
+  const given = conf.get(Setting.memory);
+  ignoreHeapSizeFlags();
+  saveMemory("job", given);
+  const jobs = await loadJobs(module, args, conf);
+  if (given === undefined) for (const job of jobs) saveMemory("job", job.getConfiguration().get(Setting.memory));
+  return jobs;
+}
+
 export async function run(module: string, args: string[], options: RunOptions, interrupt: AbortSignal): Promise<void> {
   setSourceMapsSupport(true, { nodeModules: true });
   const signal = abortOnOutputError(interrupt);
   const conf = configurationOf(options);
-  const jobs = await withoutCleanup(() => loadJobs(module, args, conf));
+  const jobs = await withoutCleanup(() => loadWithinMemory(module, args, conf));
   for (const job of jobs as Job[]) {
     // A job built on a configuration of its own still obeys the command line.
     const own = job.getConfiguration();

@@ -123,6 +123,10 @@ export interface Schedule {
   recordLimit: RecordLimit;
   /** The kernel memory that a thread starts with. */
   kernelBytes: number;
+  /** How many bytes of dead buffers a thread may keep before it collects them. See garbage.ts. */
+  garbageBytes?: number;
+  /** A thread waits for a larger write to its output, instead of copying the bytes and going on. */
+  largestCopiedWrite?: number;
   /** The stages after the map stage. */
   stages: StagePlan[];
   /** Whether threads record task times, spilled bytes and peak memory. See metrics/profile.ts. */

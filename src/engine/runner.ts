@@ -50,7 +50,10 @@ export interface Resources {
   /** Limits the address space of each thread's kernel, for environments such as YARN that enforce a limit. */
   kernelLimit?: number;
   /** Set if tasks run a user's code. Only worker threads run that, each with a heap of this size. */
-  userCode?: { heapBytes: number };
+  userCode?: {
+    heapBytes: number /** Whether the size follows from a limit that was asked for. */;
+    isLimited?: boolean;
+  };
 }
 
 /** Decides where tasks run, and how runs travel between them. */

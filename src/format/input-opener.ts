@@ -43,6 +43,8 @@ export interface OpenerSettings extends ClusterOptions {
   tempDir: string;
   memory: number;
   recordLimit: RecordLimit;
+  /** Throws if the memory cannot hold the descriptions of these files. */
+  assertFilesFit?: (paths: string[]) => void;
   /** Containers read a cluster's files in place. This machine's threads would each fetch the same bytes, twice. */
   tasksAreRemote: boolean;
   signal?: AbortSignal;
@@ -60,6 +62,8 @@ export class InputOpener implements Disposable {
   private readonly copies = new DisposableStack();
   /** Temporary files that can be appended to. Successive copies share one, to avoid a descriptor for each input. */
   private readonly idle: TempFile[] = [];
+  /** The paths of all files so far, including those that are not open yet. */
+  private listed: string[] = [];
   private readonly streams = new Set<ByteStream>();
 
   constructor(settings: OpenerSettings) {
@@ -78,7 +82,7 @@ export class InputOpener implements Disposable {
         (input) => this.openOne(input, options),
         inputs.some((input) => "stream" in input) ? 1 : atOnce,
       );
-    return untilAborted(findInputs(pattern, this.settings).then(openAll), signal);
+    return untilAborted(findInputs(pattern, this.settings, (files) => this.addListed(files)).then(openAll), signal);
   }
 
   openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile> {
@@ -98,6 +102,11 @@ export class InputOpener implements Disposable {
   /** A stream with a pending read would keep the process alive. */
   private destroyStreams(): void {
     for (const stream of this.streams) (stream as Partial<Readable>).on?.("error", () => {}).destroy?.();
+  }
+
+  private addListed(files: { path: string }[]): void {
+    this.listed = this.listed.concat(files.map(({ path }) => path));
+    this.settings.assertFilesFit?.(this.listed);
   }
 
   private track<Stream extends ByteStream>(stream: Stream): Stream {

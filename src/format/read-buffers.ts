@@ -1,4 +1,6 @@
+import { UsageError } from "../errors/errors.ts";
 import { KB } from "../errors/sizes.ts";
+import { withCommas } from "../errors/wording.ts";
 import { type Kernel, Region } from "../kernel/kernel.ts";
 import { MAX_COLUMNS, ROW_ENDS, SLACK } from "../kernel/layout.ts";
 
@@ -16,6 +18,8 @@ const INDEX_BYTES = LARGE_BATCH + 4 * (ROW_ENDS + MAX_COLUMNS + SLACK);
 export interface RecordLimit {
   bytes: number;
   option: string;
+  /** The most fields of a row that `--memory` can hold as strings. */
+  columns?: number;
 }
 
 /** The kernel memory that a thread's readers share. Only one reader can use it at a time. */
@@ -28,10 +32,33 @@ export class ReadBuffers {
   /** Holds the bytes that the index points into. */
   readonly window: Region;
 
-  constructor(kernel: Kernel, limit: RecordLimit) {
+  /** `shared` supplies the memory, if given. */
+  constructor(kernel: Kernel, limit: RecordLimit, shared?: ReadBuffers) {
     this.kernel = kernel;
     this.limit = limit;
-    this.index = kernel.allocate(INDEX_BYTES);
-    this.window = new Region(kernel, WINDOW_BYTES + OVERREAD_BYTES);
+    this.index = shared?.index ?? kernel.allocate(INDEX_BYTES);
+    // The window moves only once, since each move leaves its old pages resident.
+    this.window = shared?.window ?? new Region(kernel, WINDOW_BYTES + OVERREAD_BYTES, limit.bytes + OVERREAD_BYTES);
+  }
+
+  /** Throws if a row of `file` has more fields than may become strings. */
+  assertColumnsFit(columns: number, file: string): void {
+    if (columns <= (this.limit.columns ?? columns)) return;
+    throw new UsageError(
+      `${file}: a row has ${withCommas(columns)} columns, which is too many for this --memory; raise it`,
+    );
+  }
+
+  /** The same memory, for readers that stop at a record of over `bytes`. */
+  limitedTo(bytes: number): ReadBuffers {
+    return new ReadBuffers(this.kernel, { ...this.limit, bytes: Math.min(bytes, this.limit.bytes) }, this);
+  }
+
+  /** Makes room to read more after the window's first `unread` bytes, and returns how much of the window to fill. */
+  makeRoom(unread: number): number {
+    // Doubling keeps the time linear, although a long row is scanned again after every fill.
+    const size = Math.max(WINDOW_BYTES, Math.min(2 * unread, this.limit.bytes)) + OVERREAD_BYTES;
+    this.window.ensure(size, unread);
+    return size;
   }
 }

@@ -21,13 +21,19 @@ export function needsStream({ fs }: Path, { type, size }: FileStatus): boolean {
   return type === "special" || (type === "file" && size === 0 && fs.isLocal);
 }
 
-/** Lists the inputs for a file, a folder, a glob, or `-` for standard input. */
-export async function findInputs(pattern: string, options: ClusterOptions): Promise<FoundInput[]> {
+/** Lists the inputs for a file, a folder, a glob, or `-` for standard input. `check` may refuse the listed files. */
+export async function findInputs(
+  pattern: string,
+  options: ClusterOptions,
+  check?: (files: FileStatus[]) => void,
+): Promise<FoundInput[]> {
   if (pattern === "-") {
     return [{ name: "standard input", id: statusOf(pattern, fstatSync(0)).id, stream: () => process.stdin }];
   }
   const glob = await resolvePath(pattern, options);
-  return (await listDataFiles(glob)).map((status) => {
+  const files = await listDataFiles(glob);
+  check?.(files);
+  return files.map((status) => {
     const place = glob.at(status.path);
     const found = { name: String(place), place, id: status.id };
     if (needsStream(place, status)) return { ...found, stream: () => readSpecialFile(status) };

@@ -1,5 +1,6 @@
 // Runs a join's jobs: the checks that come before any row is written, and then the join.
 
+import { collectGarbage } from "../engine/garbage.ts";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
@@ -28,12 +29,14 @@ async function runPlan(
   const headers = { ...bare.headers };
   for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
   const plan = await withSplitters({ ...bare, headers }, readBuffers);
-  const { tempDir, memory, recordLimit } = budget;
+  const { tempDir, memory } = budget;
+  // Planning leaves garbage, and an earlier run leaves all its buffers.
+  collectGarbage();
   const work: Work = {
     name: "join",
     program: createProgram(plan),
     spec: { program: "join", data: plan },
-    schedule: { ...scheduleOf(plan, recordLimit), isProfiled: request.options.report !== undefined },
+    schedule: { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined },
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };

@@ -146,6 +146,8 @@ export interface Sizes {
   run: number;
   /** An output buffer, where rows wait for the task's turn to write. */
   output: number;
+  /** The longest row for which the other buffers have room from the start. For a longer one, they move. */
+  longRow: number;
   /** The input that one partition should get. */
   partition: number;
 }

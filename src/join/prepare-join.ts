@@ -76,6 +76,7 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
     throw await missingKeysError(async () => [readBuffers, request, await readSides()], command);
   }
   const sides = await readSides();
+  const fitted = budget.withInputs(sides);
   const opened = cleanup.move();
-  return { ...call, request, sides, budget, readBuffers, opener, [Symbol.dispose]: () => opened.dispose() };
+  return { ...call, request, sides, budget: fitted, readBuffers, opener, [Symbol.dispose]: () => opened.dispose() };
 }

@@ -77,7 +77,7 @@ const REFUSALS = [
   ["--on id", { r: lines(21, () => "Report,") + R }, 2, /r has no column "id".*--right-skip/],
   ["--on id", { r: "" }, 1, /r: is empty.*--right-no-header/],
   ["--on id --max-record 1K", { r: `${R}4,${"x".repeat(2000)}\n` }, 1, /r:4: .*--max-record/],
-  ["--on id --memory 64M", { r: `${R}4,${"x".repeat(400_000)}\n` }, 1, /r:4: .*raise --memory/],
+  ["--on id --memory 128M", { r: `${R}4,${"x".repeat(1_200_000)}\n` }, 1, /r:4: .*raise --memory/],
   ["--on id", { r: `id${",".repeat(100_000)}\n` }, 1, /r:1: .*over 100,000 columns/],
   ["--on id --validate 1:m", { l: `${L}2 ,z\n` }, 1, /l:4: the key "2 " is also at l:3/],
   ["--on id --strategy hash --temp-dir nowhere", {}, 1, /nowhere \(--temp-dir\)/],

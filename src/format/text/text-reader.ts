@@ -171,10 +171,9 @@ export class TextReader implements RowReader {
     const unread = this.windowEnd - this.position;
     const from = this.addressOf(this.position);
     this.kernel.bytes.copyWithin(this.window.address, from, from + unread);
-    // Doubling keeps the time linear, although a long row is scanned again after every fill.
-    this.window.ensure(Math.min(2 * unread, this.buffers.limit.bytes + OVERREAD_BYTES), unread);
+    const size = this.buffers.makeRoom(unread);
     const wanted = Math.max(this.end - this.windowEnd, unread) + OVERREAD_BYTES;
-    const count = Math.min(wanted, this.window.size - unread, this.file.size - this.windowEnd);
+    const count = Math.min(wanted, size - unread, this.file.size - this.windowEnd);
     await this.file.read(this.kernel.view(this.window.address + unread, count), this.windowEnd);
     this.windowStart = this.position;
     this.windowEnd += count;
@@ -187,6 +186,7 @@ export class TextReader implements RowReader {
 
   copyBatch(): RowBatch {
     const columns = this.raggedFields || this.layout.columns;
+    this.buffers.assertColumnsFit(columns, this.file.name);
     const rows = this.raggedFields ? 1 : this.rows;
     const first = this.index / 4;
     const index = this.kernel.words.slice(first, first + rows * (K.ROW_ENDS + columns));

@@ -4,7 +4,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { Joiner } from "./joiner.ts";
 import { KEY_STATS_BYTES } from "./key-stats.ts";
-import { OUTPUT_HEADROOM } from "./output-buffer.ts";
+import { LONG_ROWS_PER_OUTPUT_ROW, OUTPUT_HEADROOM } from "./output-buffer.ts";
 import { Outputs } from "./outputs.ts";
 import { Packer } from "./packer.ts";
 import { PartitionWriter } from "./partition-writer.ts";
@@ -13,26 +13,31 @@ import { SideReader } from "./side-reader.ts";
 
 /** Packing a batch reserves room for the worst case, which is rarely touched. */
 const LARGEST_HEADROOM = 3072 * KB;
+/** In that worst case, a record usually takes this many times the size of its row. */
+const PACKED_GROWTH = 5;
 /** Most tables are far below their limit, and V8 collects garbage whenever much memory is allocated, touched or not. */
 const USUAL_TABLE_PART = 1 / 16;
 
 const SMALL_TABLE_BYTES = 256 * KB;
 
+/** A buffer that moves leaves its old pages resident, so under a limit each has room for a long row from the start. */
 function headroom({ sizes }: JoinPlan): number {
-  return Math.min(LARGEST_HEADROOM, 2 * sizes.run);
+  return Math.min(LARGEST_HEADROOM, 2 * sizes.run) + PACKED_GROWTH * sizes.longRow;
 }
 
-function usualTable({ sizes, strategy, sides, build }: JoinPlan): number {
+function firstTable({ sizes, strategy, sides, build }: JoinPlan): number {
+  if (sizes.longRow > 0) return sizes.table;
   const partition = Math.min(sizes.partition, sides[0].bytes + sides[1].bytes);
   // A sort holds both sides of a partition, and a hash join the smaller.
   const input = strategy === "broadcast" ? sides[build].bytes : strategy === "sort" ? partition : partition / 4;
-  return Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
+  return 2 * Math.ceil(Math.min(2 * input + SMALL_TABLE_BYTES, sizes.table * USUAL_TABLE_PART));
 }
 
 /** The kernel memory to reserve at the start for a thread's JoinBuffers. */
 export function initialBufferBytes(plan: JoinPlan): number {
-  const { run, output } = plan.sizes;
-  return 2 * usualTable(plan) + 3 * run + (1 + OUTPUT_HEADROOM) * output + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
+  const { run, output, longRow } = plan.sizes;
+  const outputs = (1 + OUTPUT_HEADROOM) * output + LONG_ROWS_PER_OUTPUT_ROW * longRow;
+  return firstTable(plan) + 3 * run + outputs + 2 * KEY_STATS_BYTES + 4 * headroom(plan);
 }
 
 /** One thread's buffers and the objects that work on them. All stages of a join share them. */
@@ -57,7 +62,7 @@ export class JoinBuffers {
     const { run, table } = plan.sizes;
     this.kernel = kernel;
     this.streamBuffer = new RecordBuffer(kernel, run + headroom(plan));
-    this.tableBuffer = new RecordBuffer(kernel, 2 * usualTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
+    this.tableBuffer = new RecordBuffer(kernel, firstTable(plan) + headroom(plan), table + 4 * LARGEST_HEADROOM);
     this.partitioner = new PartitionWriter(kernel, run + headroom(plan));
     this.outputs = new Outputs(plan, workspace, this.partitioner);
     this.joiner = new Joiner(kernel, plan.rules, this.outputs, workspace.metrics.counters);

@@ -9,10 +9,10 @@ import {
   type StagePlan,
   type Workspace,
 } from "../../engine/program.ts";
-import type { RecordLimit } from "../../format/read-buffers.ts";
 import { groupSmallFiles } from "../../format/splits.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { SIDE_NAMES } from "../options.ts";
+import type { JoinBudget } from "../plan/budget.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { passThroughRules, UNMATCHED_OUTPUTS } from "../plan/row-rules.ts";
 import { outputSplitters } from "../plan/splitters.ts";
@@ -21,6 +21,7 @@ import { initialBufferBytes, JoinBuffers } from "./join-buffers.ts";
 import { Joiner } from "./joiner.ts";
 import { DuplicateErrorStage, KeyCheckStage, REPEATS } from "./key-check.ts";
 import { ROWS } from "./outputs.ts";
+import { mostCopiesOfAColumn } from "./packer.ts";
 import { HashJoin, SortJoin } from "./part-joins.ts";
 import { PartitionStage } from "./partition-stage.ts";
 import { type Partitioning, partitionCount } from "./partition-writer.ts";
@@ -30,12 +31,14 @@ const FINISH_STAGE = "finish";
 const CHECK_STAGE = "check";
 const DUPLICATES_STAGE = "duplicates";
 const SORT_STAGE = "sort";
+/** A write may exceed the output buffer's size by its last row. One that ends in a long row is not worth a copy. */
+const COPIED_WRITE_FACTOR = 9 / 8;
 
 function partitioningOf(plan: JoinPlan): Partitioning {
   return plan.strategy === "sort" ? plan.splitters : plan.partitions;
 }
 
-export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
+export function scheduleOf(plan: JoinPlan, budget: JoinBudget): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
   const stages: StagePlan[] = [
     isBroadcast
@@ -50,7 +53,9 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   return {
     files: groupSmallFiles(files, plan.sizes.split),
     splitBytes: plan.sizes.split,
-    recordLimit,
+    recordLimit: budget.recordLimitFor(mostCopiesOfAColumn(plan)),
+    garbageBytes: budget.garbageBytes,
+    largestCopiedWrite: plan.sizes.output * COPIED_WRITE_FACTOR,
     kernelBytes: initialBufferBytes(plan),
     stages,
   };

@@ -61,7 +61,7 @@ export class KeyCheckStage implements Stage, PartHandler {
 
   /** All records share one key, so two prove a duplicate. */
   async handleOneKey(part: Part): Promise<void> {
-    const [records] = this.buffers.tableBuffer.chunks(this.buffers.workspace, part[this.side], 1);
+    const [records] = this.buffers.tableBuffer.chunks(this.buffers.workspace, part[this.side], 1, 0, 2);
     this.search(records);
   }
 

@@ -3,6 +3,8 @@ import { type Kernel, Region } from "../../kernel/kernel.ts";
 
 /** Extra room for the row that crosses the limit, as a fraction of the capacity. It saves growing the buffer. */
 export const OUTPUT_HEADROOM = 1 / 2;
+/** An output row is made of two records, and each may hold a long row twice. */
+export const LONG_ROWS_PER_OUTPUT_ROW = 4;
 
 /** The buffer in which the kernel collects one output's rows. */
 export class OutputBuffer {
@@ -11,11 +13,11 @@ export class OutputBuffer {
   private readonly kernel: Kernel;
   private readonly capacity: number;
 
-  constructor(kernel: Kernel, capacity: number) {
+  constructor(kernel: Kernel, capacity: number, longRow: number) {
     this.kernel = kernel;
     this.capacity = capacity;
     this.cursor = kernel.create(OutputCursor);
-    this.buffer = new Region(kernel, Math.ceil(capacity * (1 + OUTPUT_HEADROOM)));
+    this.buffer = new Region(kernel, Math.ceil(capacity * (1 + OUTPUT_HEADROOM)) + LONG_ROWS_PER_OUTPUT_ROW * longRow);
     this.setUsed(0);
   }
 

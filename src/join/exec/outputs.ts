@@ -29,11 +29,11 @@ export class Outputs {
     this.plan = plan;
     this.workspace = workspace;
     this.partitioner = partitioner;
-    const { output, run } = plan.sizes;
+    const { output, run, longRow } = plan.sizes;
     for (const name of Object.keys(plan.headers)) {
       const capacity =
         name !== MAIN_OUTPUT ? Math.ceil(output * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : output;
-      this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity));
+      this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity, longRow));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
   }

@@ -41,6 +41,17 @@ function mostUses(columns: number[]): number {
   return [...uses.values()].reduce((most, count) => Math.max(most, count), 0);
 }
 
+/** The most copies of one input column in a record or in an output row, the key included. */
+export function mostCopiesOfAColumn({ sides, rules }: JoinPlan): number {
+  const allRules = [rules.pair, ...rules.matched, ...rules.unmatched].flat();
+  const copies = sides.flatMap(({ keys }, side) => {
+    const pieces = rules.pieces[side];
+    const inRows = allRules.map(({ steps }) => steps.flatMap((step) => (step.side === side ? pieces[step.piece] : [])));
+    return [pieces.flat(), ...inRows].map((columns) => mostUses(columns.concat(keys)));
+  });
+  return Math.max(...copies);
+}
+
 /** What packing needs of a plan. */
 export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "delimiter"> {
   sides: { keys: number[] }[];

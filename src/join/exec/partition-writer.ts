@@ -5,6 +5,7 @@ import { PARTITION_GAP } from "../../kernel/join-layout.ts";
 import { type Kernel, Region } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
 import { sizedTexts } from "./packer.ts";
+import type { Splitters } from "./splitter-sample.ts";
 
 /** A record takes at least 8 bytes, and the number of its partition takes 2. */
 const CHOICE_BYTES_PER_RECORD_BYTE = 1 / 4;
@@ -13,11 +14,11 @@ const CHOICE_BYTES_PER_RECORD_BYTE = 1 / 4;
  * A number of partitions to fill by hash, or the last key of each range but the final one. With `alone`, each of the
  * keys gets its own partition, between those of the ranges.
  */
-export type Partitioning = number | string[] | { alone: string[] };
+export type Partitioning = number | string[] | { alone: Splitters };
 
 export function partitionCount(partitioning: Partitioning): number {
   if (typeof partitioning === "number") return partitioning;
-  return "alone" in partitioning ? 2 * partitioning.alone.length + 1 : partitioning.length + 1;
+  return "alone" in partitioning ? 2 * partitioning.alone.count + 1 : partitioning.length + 1;
 }
 
 /** Under an `alone` partitioning, whether this partition holds a single key and not a range. */
@@ -53,10 +54,9 @@ export class PartitionWriter {
     if (typeof partitioning === "number" || partitions === 1)
       kernel.loops.chooseByHash(start, end, keyOffset, partitions, choices.address, bounds.address);
     else {
-      const keys = "alone" in partitioning ? partitioning.alone : partitioning;
-      const alone = keys !== partitioning;
-      const items = this.store(keys);
-      kernel.loops.chooseByRange(start, end, keyOffset, items, keys.length, alone, choices.address, bounds.address);
+      const alone = "alone" in partitioning;
+      const { items, count } = alone ? partitioning.alone : this.store(partitioning);
+      kernel.loops.chooseByRange(start, end, keyOffset, items, count, alone, choices.address, bounds.address);
     }
     kernel.loops.scatter(start, end, partitions, choices.address, bounds.address, out.address);
 
@@ -70,10 +70,10 @@ export class PartitionWriter {
     return finishRun(spill, inFile);
   }
 
-  /** Stores a sort item for each key, followed by the keys, and returns the address of the items. */
-  private store(keys: string[]): number {
+  /** Stores a sort item for each key, followed by the keys. */
+  private store(keys: string[]): Splitters {
     const { kernel, splitters } = this;
-    if (keys === this.stored) return splitters.address;
+    if (keys === this.stored) return { items: splitters.address, count: keys.length };
     const texts = sizedTexts(keys.map((key) => Buffer.from(key, "latin1")));
     splitters.ensure(Item.BYTES * keys.length + texts.length);
     let address = splitters.address + Item.BYTES * keys.length;
@@ -83,6 +83,6 @@ export class PartitionWriter {
       address += KEY_BYTES + key.length;
     });
     this.stored = keys;
-    return splitters.address;
+    return { items: splitters.address, count: keys.length };
   }
 }

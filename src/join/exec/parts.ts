@@ -7,14 +7,16 @@ import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import type { Pair } from "../options.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import type { Joiner } from "./joiner.ts";
-import { KeySample } from "./key-sample.ts";
 import { holdsOneKey, partitionCount } from "./partition-writer.ts";
 import type { Records } from "./record-buffer.ts";
+import { SplitterSample } from "./splitter-sample.ts";
 
 const SAMPLES_PER_PART = 8;
 /** A partition that is too large is split into parts that should be this many times smaller than a table. */
 const PARTS_PER_TABLE = 8;
 const MAX_SPLITTERS = 127;
+/** No table is built while a part is split, so its sampled keys may fill about this much of the table's buffer. */
+const SAMPLE_PART = 1 / 2;
 
 /** The records of both sides that have some set of keys. */
 export type Part = Pair<Segment[]>;
@@ -43,7 +45,7 @@ export async function handlePart(
   if (size === 0 || (await handler.tryInMemory(part))) return;
   if (isOneKey) return handler.handleOneKey(part);
 
-  const { plan, workspace, streamBuffer, kernel } = buffers;
+  const { plan, workspace, streamBuffer, tableBuffer, kernel } = buffers;
   const eachChunk = async (use: (side: number, records: Records) => void): Promise<void> => {
     for (const side of [LEFT, RIGHT]) {
       for (const records of streamBuffer.chunks(workspace, part[side], plan.sizes.run)) {
@@ -54,8 +56,9 @@ export async function handlePart(
   };
   const cuts = clamp(Math.ceil((size * PARTS_PER_TABLE) / plan.sizes.table), 1, MAX_SPLITTERS);
   const distance = size / ((cuts + 1) * SAMPLES_PER_PART);
-  const sample = new KeySample(kernel, plan.sizes.run);
-  await eachChunk((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side), distance));
+  const bytesPerKeyByte = size / (plan.sizes.table * SAMPLE_PART);
+  const sample = new SplitterSample(kernel, tableBuffer, { distance, bytesPerKeyByte });
+  await eachChunk((side, { start, end }) => sample.take(start, end, joiner.keyOffset(side)));
   const alone = sample.splitters(cuts);
 
   const spill = workspace.createSpill();

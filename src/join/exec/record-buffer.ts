@@ -5,6 +5,8 @@ import { type Kernel, Region } from "../../kernel/kernel.ts";
 
 const NO_LIMIT = 0x7fffffff;
 const CACHE_LINE = 64;
+/** A record starts with its size. */
+const SIZE_BYTES = 4;
 
 /** Whole records at the start of a buffer. */
 export interface Records {
@@ -85,14 +87,23 @@ export class RecordBuffer {
     this.fill(files, segments.toReversed(), this.used + sizeOf(segments));
   }
 
-  /** Reads the records of `segments` into the buffer a chunk at a time. `room` and `overhead` are as for `fit`. */
-  *chunks(files: Pick<Workspace, "readSpill">, segments: Segment[], room: number, overhead = 0): Generator<Records> {
+  /**
+   * Reads the records of `segments` into the buffer a chunk at a time. `room` and `overhead` are as for `fit`. A chunk
+   * has at least `least` records, 1 or 2, if that many are left.
+   */
+  *chunks(
+    files: Pick<Workspace, "readSpill">,
+    segments: Segment[],
+    room: number,
+    overhead = 0,
+    least = 1,
+  ): Generator<Records> {
     const unread = segments.toReversed();
     this.used = 0;
     for (let wanted = room; ; ) {
       this.fill(files, unread, wanted);
       const records = this.fit(0, room, overhead);
-      if (records.count < 2 && this.used >= wanted) wanted *= 2;
+      if (records.count < least && unread.length > 0) wanted = this.usedToComplete(records.end);
       else if (records.count === 0) return;
       else {
         const size = records.end - records.start;
@@ -102,5 +113,11 @@ export class RecordBuffer {
         wanted = room;
       }
     }
+  }
+
+  /** How many bytes the buffer must hold to have all of the partly read `record`, or at least its size. */
+  private usedToComplete(record: number): number {
+    const hasSize = record + SIZE_BYTES <= this.end;
+    return record - this.address + (hasSize ? recordSizeAt(this.kernel, record) : SIZE_BYTES);
   }
 }

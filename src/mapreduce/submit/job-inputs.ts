@@ -16,7 +16,10 @@ export async function inspectInputs(
   for (const [input, { path, format = inputFormat }] of inputs.entries()) {
     for (const { ref, encoding } of await open(path, format.options.encoding)) {
       using file = await openFile(ref);
-      const layout = await format.inspect(file, buffers, encoding);
+      const found = await format.inspect(file, buffers, encoding);
+      // Every thread gets a copy of the layouts, so files that are alike share one.
+      const previous = files.at(-1)?.layout;
+      const layout = previous && JSON.stringify(previous) === JSON.stringify(found) ? previous : found;
       files.push({ ref, layout, input });
     }
   }

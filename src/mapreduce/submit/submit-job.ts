@@ -1,3 +1,4 @@
+import { collectGarbage } from "../../engine/garbage.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
@@ -62,19 +63,25 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   const conf = job.getConfiguration();
   const target = await checkJob(job);
   const budget = new JobBudget(conf, runner.isRemote);
-  const { sortBytes, mergeWidth, recordLimit, resources } = budget;
-  const options = { ...runnerOptionsOf(conf), ...resources, recordLimit, signal, tasksAreRemote: runner.isRemote };
+  const options = { ...runnerOptionsOf(conf), ...budget, signal, tasksAreRemote: runner.isRemote };
   const origin = runner.isRemote && job.origin ? await portable(job.origin) : job.origin;
 
   using cleanup = new DisposableStack();
   const { paths: cacheFiles, sideFiles } = await provideCacheFiles(definition.cacheFiles, options, cleanup);
   const reducers = job.getNumReduceTasks();
-  const settings = { reducers, cacheFiles, sortBytes, mergeWidth, isProfiled, isTraced: !!partialMetrics };
-  const program = new JobProgram({ ...settings, definition, conf });
-  const data: JobSpec | undefined = origin && { ...settings, origin, conf: [...conf] };
+  const settingsUnder = ({ sortBytes, mergeWidth }: JobBudget): Omit<JobSpec, "origin" | "conf"> => ({
+    reducers,
+    cacheFiles,
+    sortBytes,
+    mergeWidth,
+    isProfiled,
+    isTraced: !!partialMetrics,
+  });
+  // A job whose classes cannot be shuffled is refused here, before any input is read.
+  new JobProgram({ ...settingsUnder(budget), definition, conf });
 
   using opener = new InputOpener(options);
-  const files = await inspectInputs(definition, recordLimit, async (path, ownEncoding) => {
+  const files = await inspectInputs(definition, budget.recordLimit, async (path, ownEncoding) => {
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));
     const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
@@ -85,6 +92,11 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     opener.found.flatMap(({ place }) => place ?? []),
   );
   const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
+  const fitted = await budget.withInputs(files, splitBytes);
+  const { recordLimit, garbageBytes, resources } = fitted;
+  const program = new JobProgram({ ...settingsUnder(fitted), definition, conf });
+  const data: JobSpec | undefined = origin && { ...settingsUnder(fitted), origin, conf: [...conf] };
+  collectGarbage();
 
   await using folder = await OutputFolder.open(target, {
     ...options,
@@ -94,7 +106,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     name: job.getJobName(),
     program,
     spec: data && { program: "job", data },
-    schedule: program.scheduleFor(files, splitBytes, recordLimit),
+    schedule: { ...program.scheduleFor(files, splitBytes, recordLimit), garbageBytes },
     output: { folder },
     resources,
     sideFiles,

@@ -1,14 +1,19 @@
+import { GarbageLimit } from "../../engine/garbage.ts";
 import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import type { LastPosition, Run, SpillFile, Workspace } from "../../engine/program.ts";
-import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
+import type { LastPosition, Run, Schedule, SpillFile, Workspace } from "../../engine/program.ts";
+import { KB } from "../../errors/sizes.ts";
+import { ReadBuffers } from "../../format/read-buffers.ts";
 import { readFully } from "../../fs/local/descriptor.ts";
 import { TempFile } from "../../fs/local/temp-file.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
+
+const LARGE_READ_BYTES = 16 * KB;
 
 /** A workspace whose spill files are temporary files, known to other threads by their descriptors. */
 export class DiskWorkspace implements Workspace, Disposable {
   readonly kernel: Kernel;
   readonly readBuffers: ReadBuffers;
+  readonly garbage: GarbageLimit;
   readonly metrics = new TaskMetrics();
   /** Every spill file so far, closed or not. */
   private readonly spills: SpillFile[] = [];
@@ -19,7 +24,7 @@ export class DiskWorkspace implements Workspace, Disposable {
 
   constructor(
     kernel: Kernel,
-    limit: RecordLimit,
+    { recordLimit, garbageBytes }: Schedule,
     tempDir: string,
     position: LastPosition,
     send: (channel: string, run: Run) => void,
@@ -28,7 +33,8 @@ export class DiskWorkspace implements Workspace, Disposable {
     this.position = position;
     this.send = send;
     this.kernel = kernel;
-    this.readBuffers = new ReadBuffers(kernel, limit);
+    this.readBuffers = new ReadBuffers(kernel, recordLimit);
+    this.garbage = new GarbageLimit(garbageBytes);
   }
 
   get spill(): SpillFile {
@@ -47,6 +53,8 @@ export class DiskWorkspace implements Workspace, Disposable {
   }
 
   readSpill(file: number, into: Uint8Array, position: number): void {
+    // A reducer may read any number of long values without a pause.
+    if (into.length >= LARGE_READ_BYTES) this.garbage.check();
     readFully("a spill file", file, into, position);
   }
 

@@ -37,8 +37,17 @@ export class OrderedWriter {
   private readonly writeStream: StreamWriter;
   private readonly state: SharedTaskState;
   private readonly thread: number;
+  private readonly largestCopy: number;
 
-  constructor(targets: SharedTarget[], writeStream: StreamWriter, state: SharedTaskState, thread: number) {
+  /** A write to a file of over `largestCopy` bytes is neither deferred nor done in the background. */
+  constructor(
+    targets: SharedTarget[],
+    writeStream: StreamWriter,
+    state: SharedTaskState,
+    thread: number,
+    largestCopy = Number.POSITIVE_INFINITY,
+  ) {
+    this.largestCopy = largestCopy;
     this.targets = targets;
     this.writeStream = writeStream;
     this.state = state;
@@ -50,14 +59,16 @@ export class OrderedWriter {
     const target = this.targets.findIndex((other) => other.output === output);
     const { name, fd, seekable, isDoneAfterWrite } = this.targets[target];
     await this.flush();
-    if (last && seekable) return this.writeLast({ task, target, bytes });
+    const mayCopy = bytes.length <= this.largestCopy;
+    if (last && seekable && mayCopy) return this.writeLast({ task, target, bytes });
     // A stream that keeps a few bytes must not get a large buffer with them.
     if (fd === undefined)
       return this.stream(task, output, isDoneAfterWrite ? copyInto(this.spare, bytes) : new Uint8Array(bytes));
     await state.turnOf(task);
     if (!seekable) return writeFully(name, fd, bytes, null);
     // Once its place is reserved, the next task need not wait for the write.
-    return behind.start(name, fd, bytes, state.reserve(target, bytes.length));
+    const position = state.reserve(target, bytes.length);
+    return mayCopy ? behind.start(name, fd, bytes, position) : writeFully(name, fd, bytes, position);
   }
 
   endTask(): Promise<void> {

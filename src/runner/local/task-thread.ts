@@ -50,12 +50,13 @@ export class TaskThread implements Disposable {
     this.state = state;
     this.position = position;
     const { schedule, tempDir, target } = setup;
-    this.writer = new OrderedWriter(Array.isArray(target) ? target : [], writeStream, state, setup.number);
+    const shared = Array.isArray(target) ? target : [];
+    this.writer = new OrderedWriter(shared, writeStream, state, setup.number, schedule.largestCopiedWrite);
     this.splits = new SplitList(schedule);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
       new Kernel(schedule.kernelBytes, setup.kernelLimit),
-      schedule.recordLimit,
+      schedule,
       tempDir,
       position,
       send,
@@ -139,6 +140,7 @@ export class TaskThread implements Disposable {
   private pause(): void | Promise<void> {
     this.state.assertNotCancelled(this.task);
     this.writer.tryDeferredWrite();
+    this.workspace.garbage.check();
     if (process.uptime() - this.busySince < BUSY_SECONDS) return;
     return new Promise((resolve) =>
       setImmediate(() => {

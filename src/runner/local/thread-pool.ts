@@ -1,3 +1,4 @@
+import { hasCollector } from "../../engine/garbage.ts";
 import { MAP_STAGE } from "../../engine/program.ts";
 import type { Work, WorkOutput } from "../../engine/runner.ts";
 import { allStages, type StageExecutor, type StageRequest, type StageResult } from "../../engine/stage-loop.ts";
@@ -56,7 +57,13 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
       for (let number = 0; spec && number < workers; number++) {
         const position = new SharedPosition();
         position.clear();
-        const workerSpec = { setup: setup(number), spec, state: this.state.memory, position: position.memory };
+        const workerSpec = {
+          setup: setup(number),
+          spec,
+          state: this.state.memory,
+          position: position.memory,
+          collectsGarbage: hasCollector(),
+        };
         const worker = WorkerHandle.start(workerSpec, resources.userCode);
         const exit = worker.ended.then((error) => this.explainWorkerExit(error, number, position));
         exit.catch(() => {});

@@ -2,6 +2,7 @@
 // It answers each request with a StageResult. It also posts bytes for stream outputs, and waits for a WriteAck.
 import { setSourceMapsSupport } from "node:module";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { enableCollector } from "../../engine/garbage.ts";
 import type { ProgramSpec, ProgramTable } from "../../engine/program.ts";
 import type { Resources } from "../../engine/runner.ts";
 import type { StageRequest, StageResult } from "../../engine/stage-loop.ts";
@@ -9,6 +10,7 @@ import { JobError } from "../../errors/errors.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { guardHeap } from "./heap-guard.ts";
+import { assertHeapSize } from "./heap-size.ts";
 import type { StreamWriter } from "./ordered-writer.ts";
 import { SharedPosition } from "./shared-position.ts";
 import { EVERY_TASK, SharedTaskState } from "./shared-task-state.ts";
@@ -22,6 +24,7 @@ export interface WorkerSpec {
   spec: ProgramSpec;
   state: SharedArrayBuffer;
   position: SharedArrayBuffer;
+  collectsGarbage: boolean;
 }
 
 export interface WriteAck {
@@ -46,7 +49,9 @@ export function serveWorker(programs: ProgramTable): void {
     });
   }
 
-  async function createThread({ setup, spec, state, position }: WorkerSpec): Promise<TaskThread> {
+  async function createThread({ setup, spec, state, position, collectsGarbage }: WorkerSpec): Promise<TaskThread> {
+    if (userCode?.isLimited) assertHeapSize(userCode.heapBytes);
+    if (collectsGarbage) enableCollector();
     return new TaskThread(
       setup,
       await (await loading).createProgram(spec.data as never),
