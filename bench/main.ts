@@ -7,6 +7,7 @@ import { benchCluster } from "./parts/cluster.ts";
 import { benchGrowth } from "./parts/growth.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
+import { benchLimits } from "./parts/limits.ts";
 import { benchJoinMemory, benchMemory } from "./parts/memory.ts";
 import { benchShapes } from "./parts/shapes.ts";
 
@@ -14,6 +15,7 @@ const LOCAL_PARTS = {
   jobs: benchJobs,
   memory: benchMemory,
   "join-memory": benchJoinMemory,
+  limits: benchLimits,
   join: benchJoin,
   shapes: benchShapes,
 };

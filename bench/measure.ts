@@ -38,14 +38,14 @@ export interface Measurement {
 }
 
 /** Measures a whole process, with GNU time. */
-export function measure(argv: string[]): Measurement {
+export function measure(argv: string[], variables?: NodeJS.ProcessEnv): Measurement {
   // Loading extra certificates adds 50 ms to Node's start.
   const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
   const report = join(scratch, "time");
   rmSync(OUTPUT, { recursive: true, force: true });
   const start = performance.now();
   const { error, status, stderr } = spawnSync("time", ["-q", "-f", "%M %U", "-o", report, ...argv], {
-    env,
+    env: { ...env, ...variables },
     encoding: "utf8",
   });
   const seconds = (performance.now() - start) / 1000;

@@ -10,7 +10,7 @@ const RUNS = ["reduce-side", "scalable"].flatMap((join) => [
   { title: `${join}, \`--memory 256M\``, join, limit: ["--memory", "256M"] },
 ]);
 
-const JOIN_LIMITS = ["64M", "100M", "256M"];
+const JOIN_LIMITS = ["128M", "160M", "256M"];
 /** Two inputs of the join benchmarks, and options. */
 const JOINS = {
   hash: "big-left.csv big-right.csv --on id3",

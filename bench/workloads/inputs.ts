@@ -3,13 +3,20 @@ import { dirname, join } from "node:path";
 import { KB } from "../../src/errors/sizes.ts";
 import { CACHE, type Options } from "../options.ts";
 import { CITY_FILES } from "./cities.ts";
+import { EXTREME_FILES } from "./extremes.ts";
 import type { FileMaker, MadeUpFile } from "./made-up-file.ts";
 import { Random } from "./random.ts";
 import { SHAPE_FILES } from "./shapes.ts";
 import { TABLE_FILES } from "./tables.ts";
 import { TEXT_FILES } from "./texts.ts";
 
-const FILES: Record<string, FileMaker> = { ...CITY_FILES, ...TABLE_FILES, ...SHAPE_FILES, ...TEXT_FILES };
+const FILES: Record<string, FileMaker> = {
+  ...CITY_FILES,
+  ...TABLE_FILES,
+  ...SHAPE_FILES,
+  ...TEXT_FILES,
+  ...EXTREME_FILES,
+};
 
 function write(path: string, { header, count, line, end = "\n", encoding }: MadeUpFile): void {
   mkdirSync(dirname(path), { recursive: true });
