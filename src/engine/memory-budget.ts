@@ -3,6 +3,7 @@ import { availableParallelism, tmpdir, totalmem } from "node:os";
 import { UsageError } from "../errors/errors.ts";
 import { clamp, formatSize, KB, MB, parseCount, parseSize } from "../errors/sizes.ts";
 import type { RecordLimit } from "../format/read-buffers.ts";
+import { resolveLocalPath } from "../fs/file-systems.ts";
 import { type Footprint, footprintOfListing } from "./footprint.ts";
 import type { LimitOptions } from "./options.ts";
 
@@ -84,7 +85,7 @@ export class MemoryBudget {
     this.threads = isRemote ? 1 : Math.min(parseCount(threads, "--threads", 1), shares);
     this.perThread = spare / this.threads - inputs;
     this.garbageBytes = Math.floor(this.share * GARBAGE_PART);
-    this.tempDir = options.tempDir ?? tmpdir();
+    this.tempDir = resolveLocalPath(options.tempDir ?? tmpdir(), "--temp-dir").path;
     this.maxRecord = parseSize(options.maxRecord ?? DEFAULT_MAX_RECORD, "--max-record");
     if (this.maxRecord > LARGEST_MAX_RECORD)
       throw new UsageError(`--max-record can be at most ${LARGEST_MAX_RECORD / MB}M`);

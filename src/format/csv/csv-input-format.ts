@@ -1,3 +1,4 @@
+import { checkOptions } from "../../errors/arguments.ts";
 import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
@@ -18,12 +19,20 @@ export interface CsvInputOptions extends InputOptions {
   columns?: readonly string[];
   /** Whether the first row is a header. Without `columns`, the default is true. */
   header?: boolean;
-  /** By default comma, semicolon, tab or bar, found per file. */
+  /** Any text, such as `::`. By default comma, semicolon, tab or bar, found per file. */
   delimiter?: string;
-  /** False makes quotes plain text. */
+  /** False makes quotes plain text. True accepts a quoted field whose lines each look like a row. */
   quotes?: boolean;
+  /** Whether a backslash escapes quotes, as in MySQL's exports. By default, a field that needs this is an error. */
+  escape?: "backslash" | "none";
   /** The number of lines to skip at the top of each file. */
   skip?: number;
+  /** The number of lines to skip at the end of each file. */
+  skipFooter?: number;
+  /** Lines that start with this character are skipped. */
+  comment?: string;
+  /** The header has no name for the first column, as R writes it. */
+  rowNames?: boolean;
   /** Fills short rows with empty fields. */
   padRows?: boolean;
 }
@@ -49,12 +58,27 @@ function checkWidth(row: string[], columns: readonly string[], { padRows, remedi
   return `${plural(row.length, "field")} where the job expects ${columns.length}: ${quote(columns.join())}; ${remedy}`;
 }
 
+const OPTION_TYPES = {
+  columns: "object",
+  header: "boolean",
+  delimiter: "string",
+  quotes: "boolean",
+  escape: "string",
+  skip: "number",
+  skipFooter: "number",
+  comment: "string",
+  rowNames: "boolean",
+  padRows: "boolean",
+  encoding: "string",
+} as const;
+
 /** Every row of a CSV file, keyed by its byte offset. */
 export class CsvInputFormat extends InputFormat<LongWritable, CsvRecord> {
   override readonly options: CsvInputOptions;
 
   constructor(options: CsvInputOptions = {}) {
     super(options);
+    checkOptions("CsvInputFormat", options, OPTION_TYPES);
     this.options = options;
   }
 

@@ -2,9 +2,11 @@ import { StringDecoder } from "node:string_decoder";
 import { UsageError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
+import { LF } from "../../kernel/layout.ts";
 import { MAX_BYTES_PER_UNIT, type NativeEncoding } from "../../writable/short-text.ts";
 
 export const UTF8_MARK = Buffer.from("\ufeff");
+export const MARK_BYTES = 4;
 const REPLACEMENT = "\ufffd";
 /** Never valid in UTF-8. It is written where decoding failed, so that the row reader reports that line. */
 const INVALID_BYTE = 0xff;
@@ -20,15 +22,6 @@ export type ByteStream = AsyncIterable<Uint8Array | string>;
 interface Decoder {
   write(bytes: Uint8Array): string;
   end(): string | undefined;
-}
-
-function succeeds(call: () => unknown): boolean {
-  try {
-    call();
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export function nativeEncoding(encoding: string): NativeEncoding | undefined {
@@ -68,6 +61,13 @@ export async function* asBytes(chunks: ByteStream): AsyncIterable<Uint8Array> {
   if (half) yield encode(half, scratch);
 }
 
+function* splitAfterLineFeeds(bytes: Uint8Array): Generator<Uint8Array, undefined> {
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(LF, start) + 1 || bytes.length;
+    yield bytes.subarray(start, end);
+  }
+}
+
 /** A decoder that puts INVALID_TEXT where the first bad byte is. */
 async function decoderOf(encoding: string): Promise<Decoder> {
   // Latin-1 has no bad bytes, and iconv-lite is slow to load.
@@ -80,29 +80,78 @@ async function decoderOf(encoding: string): Promise<Decoder> {
   const lenient = iconv.getDecoder(encoding);
   const holdsReplacement = iconv.decode(iconv.encode(REPLACEMENT, encoding), encoding) === REPLACEMENT;
   const strict = holdsReplacement ? iconv.getDecoder(encoding, { fatal: true }) : undefined;
-  const convert = (step: (decoder: Decoder) => string | undefined): string => {
-    const text = step(lenient) ?? "";
-    return strict && succeeds(() => step(strict)) ? text : text.replace(REPLACEMENT, INVALID_TEXT);
+  const marked = (text: string, valid: number): string =>
+    text.slice(0, valid) + text.slice(valid).replace(REPLACEMENT, INVALID_TEXT);
+  const checked = (text: string, steps: Iterable<(decoder: Decoder) => string | undefined>): string => {
+    if (!strict) return marked(text, 0);
+    let valid = 0;
+    try {
+      for (const step of steps) valid += step(strict)?.length ?? 0;
+      return text;
+    } catch {
+      return marked(text, valid);
+    }
   };
   return {
-    write: (bytes) => convert((decoder) => decoder.write(bytes)),
-    end: () => convert((decoder) => decoder.end()),
+    write(bytes) {
+      const text = lenient.write(bytes);
+      // Checking line by line tells a bad byte from a real U+FFFD on an earlier line.
+      const pieces = text.includes(REPLACEMENT) ? splitAfterLineFeeds(bytes) : [bytes].values();
+      return checked(
+        text,
+        pieces.map((piece) => (decoder) => decoder.write(piece)),
+      );
+    },
+    end: () => checked(lenient.end() ?? "", [(decoder) => decoder.end()]),
   };
 }
 
-/** Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. */
-export async function* toUtf8(chunks: ByteStream, encoding: string): AsyncIterable<Uint8Array | string> {
-  const decoder = await decoderOf(encoding);
-  let isMarkedUtf8: boolean | undefined;
+/** The encoding that a byte order mark declares, given the first MARK_BYTES of a file. UTF-32's starts as UTF-16's. */
+export function declaredEncoding(head: Buffer): "utf8" | "utf-16le" | "utf-16be" | undefined {
+  const start = head.toString("hex", 0, MARK_BYTES);
+  if (start.startsWith("efbbbf")) return "utf8";
+  if (start.startsWith("feff")) return "utf-16be";
+  return start.startsWith("fffe") && start !== "fffe0000" ? "utf-16le" : undefined;
+}
+
+/** The same stream, but a first chunk of bytes is long enough to show a byte order mark. */
+async function* withWholeMark(chunks: ByteStream): ByteStream {
+  let head: Buffer | undefined = Buffer.alloc(0);
   for await (const chunk of chunks) {
-    // A byte order mark overrides the encoding that the user named.
-    isMarkedUtf8 ??= typeof chunk !== "string" && UTF8_MARK.equals(chunk.subarray(0, UTF8_MARK.length));
-    if (typeof chunk === "string" || isMarkedUtf8) yield chunk;
+    if (head && typeof chunk !== "string" && head.length + chunk.length < MARK_BYTES) {
+      head = Buffer.concat([head, chunk]);
+      continue;
+    }
+    if (!head?.length) yield chunk;
+    else yield* typeof chunk === "string" ? [head, chunk] : [Buffer.concat([head, chunk])];
+    head = undefined;
+  }
+  if (head) yield head;
+}
+
+/**
+ * Converts a stream of bytes to UTF-8 or to strings. Chunks that are strings are text already. A byte order mark
+ * overrides `encoding`. Without either, the bytes stay as they are.
+ */
+export async function* toUtf8(chunks: ByteStream, encoding: string | undefined): ByteStream {
+  let decoder = encoding === undefined ? undefined : await decoderOf(encoding);
+  let isFirst = true;
+  for await (const chunk of withWholeMark(chunks)) {
+    const declared =
+      isFirst && typeof chunk !== "string" && declaredEncoding(Buffer.from(chunk.subarray(0, MARK_BYTES)));
+    isFirst = false;
+    if (declared === "utf8") decoder = undefined;
+    else if (declared) {
+      decoder = await decoderOf(declared);
+      // The decoder drops the mark, which the copy needs in order to override the named encoding too.
+      yield UTF8_MARK;
+    }
+    if (typeof chunk === "string" || !decoder) yield chunk;
     else
       for (let at = 0; at < chunk.length; at += DECODED_BYTES)
         yield decoder.write(chunk.subarray(at, at + DECODED_BYTES));
   }
-  yield decoder.end() ?? "";
+  yield decoder?.end() ?? "";
 }
 
 export function encodingFault(remedy: string, likely: string): string {

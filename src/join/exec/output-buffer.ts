@@ -13,7 +13,7 @@ export class OutputBuffer {
   private readonly kernel: Kernel;
   private readonly capacity: number;
 
-  constructor(kernel: Kernel, capacity: number, longRow: number) {
+  constructor(kernel: Kernel, capacity: number, longRow = 0) {
     this.kernel = kernel;
     this.capacity = capacity;
     this.cursor = kernel.create(OutputCursor);

@@ -1,10 +1,11 @@
 import { MB } from "../../errors/sizes.ts";
-import { parseDelimiter } from "../../format/csv/csv-layout.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
+import { parseOutputDelimiter } from "../../format/csv/csv-options.ts";
 import { outputFormatFor } from "../../format/formats.ts";
 import { WINDOW_BYTES } from "../../format/read-buffers.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import * as J from "../../kernel/join-layout.ts";
+import { trimSpaces } from "../../kernel/unicode.ts";
 import type { Kind, Order, Pair, Sizes, Strategy } from "../options.ts";
 import type { JoinBudget } from "./budget.ts";
 import { outputColumns } from "./output-columns.ts";
@@ -50,6 +51,12 @@ export interface JoinPlan extends Route {
   uniqueSides: number[];
   /** Writes nothing, and counts the rows and bytes that it would have written. */
   onlyCounts: boolean;
+  /** The plan only finds each side's most frequent keys, and joins nothing. */
+  countsKeys?: boolean;
+  /** The sides whose unmatched keys are logged, and counted exactly in a last stage. */
+  loggedSides?: number[];
+  /** If the output may take more bytes than this, the join stops before it writes a row. */
+  enormousBytes?: number;
   sizes: Sizes;
   partitions: number;
   /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
@@ -85,7 +92,7 @@ function keyRulesOf({ options }: Request): number {
 function nullsOf({ options }: Request): string[] {
   const texts = [options.null ?? []].flat().map(String);
   if (options.exact) return texts;
-  return [...new Set(texts.flatMap((text) => ["NFC", "NFD"].map((form) => text.trim().normalize(form))))];
+  return [...new Set(texts.flatMap((text) => ["NFC", "NFD"].map((form) => trimSpaces(text).normalize(form))))];
 }
 
 /** `route` replaces the one that the sizes suggest. */
@@ -101,7 +108,9 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
 
   const { outputDelimiter } = options;
   const delimiter =
-    outputDelimiter === undefined ? sides[J.LEFT].delimiter : parseDelimiter(outputDelimiter, "--output-delimiter");
+    outputDelimiter === undefined
+      ? sides[J.LEFT].delimiter
+      : parseOutputDelimiter(outputDelimiter, "--output-delimiter");
   const encoding = outputFormatFor(options.output).encoding({ ...options, delimiter });
   const columns = outputColumns(request, sides);
   const names = columns.map(({ name }) => name);
@@ -159,4 +168,10 @@ export function keyCheckPlan(request: Request, sides: Pair<Side>, budget: JoinBu
   ) as Pair<Side>;
   const plan = makePlan(request, checked, budget, { strategy: "hash", build: J.RIGHT });
   return { ...plan, checksKeys: true, rules: noOutputRules([[ORIGIN], [ORIGIN]]) };
+}
+
+/** A run that matches keys as `plan` does, but packs nothing else and writes nothing. */
+export function keysOnlyPlan(plan: JoinPlan): JoinPlan {
+  const strategy = plan.strategy === "sort" ? "hash" : plan.strategy;
+  return { ...plan, strategy, rules: noOutputRules([[], []]), sortsOutput: false, uniqueSides: [], onlyCounts: true };
 }

@@ -5,10 +5,12 @@ import { keySize } from "../common/keys";
 import { results } from "../common/results";
 import { BLOCK_BYTES, FOUND, keepPrefetched, RECORDS } from "../common/slots";
 import { ITEM_BYTES, itemAt } from "../common/sort";
+import { mayBeBlank } from "../csv/line-kinds";
 import { LEFT } from "../join-layout";
 import { emit, emitSimplePair, Rule, writeSimplePair } from "./emit";
 import { addHitsTo, countUnwritten } from "./hits";
 import { Join, Side } from "./join";
+import { logKey } from "./key-counts";
 import { isMatched, markMatched, recordSize } from "./records";
 import { entryAt, lookUp, lookUpBlock, prefetchChains, prefetchRecord } from "./table";
 import { sampleKey, wantsNextKey } from "./top-keys";
@@ -20,9 +22,16 @@ function countUnmatched(side: Side, key: usize, maySample: boolean): void {
   } else side.emptyKey++;
 }
 
-/** Counts a record without a partner and returns true, unless the record must also be written or sampled. */
+/** Counts, samples and logs the key of a record without a partner. Returns whether a log is full. */
+function noteUnmatched(side: Side, key: usize): boolean {
+  countUnmatched(side, key, true);
+  const log = side.unmatchedLog;
+  return log !== null && keySize(key) > 0 && logKey(log, key);
+}
+
+/** Counts a record without a partner and returns true, unless the record must also be written, logged or sampled. */
 function trySkipUnmatched(side: Side, record: usize): boolean {
-  if (side.unmatchedRule || wantsNextKey(side.unmatchedSample)) return false;
+  if (side.unmatchedRule || side.unmatchedLog || wantsNextKey(side.unmatchedSample)) return false;
   countUnmatched(side, record + side.keyOffset, false);
   return true;
 }
@@ -30,9 +39,9 @@ function trySkipUnmatched(side: Side, record: usize): boolean {
 /** Counts a record's outcome, and writes the rows that it makes on its own. Returns whether an output is full. */
 function finishRecord(side: Side, record: usize, matched: boolean): boolean {
   if (matched) side.matched++;
-  else countUnmatched(side, record + side.keyOffset, true);
+  const isLogFull = !matched && noteUnmatched(side, record + side.keyOffset);
   const rule = matched ? side.matchedRule : side.unmatchedRule;
-  return rule !== null && emit(rule, record, record);
+  return (rule !== null && emit(rule, record, record)) || isLogFull;
 }
 
 /**
@@ -88,7 +97,9 @@ export function probeFast(join: Join, rule: Rule, record: usize, found: usize, f
       markMatched(partner);
       const left = select<usize>(partner, record, buildsLeft);
       const right = select<usize>(record, partner, buildsLeft);
-      out = writeSimplePair(out, steps, left, right);
+      const end = writeSimplePair(out, steps, left, right);
+      if (mayBeBlank(out, rule.delimiter)) break;
+      out = end;
       pairs++;
     } else if (!trySkipUnmatched(side, record)) break;
     record += recordSize(record);
@@ -132,7 +143,7 @@ export function dropUnmatched(join: Join, record: usize, end: usize, index: usiz
     const foundEnd = lookUpBlock(join.table, record, end, WORD);
     for (let found = FOUND; found < foundEnd; found += WORD) {
       if (load<usize>(found)) kept = copyExact(kept, row, rowSize);
-      else countUnmatched(side, record + WORD, true);
+      else noteUnmatched(side, record + WORD);
       record += recordSize(record);
       row += rowSize;
     }
