@@ -35,7 +35,7 @@ export function flagOf(name: string): string {
 }
 
 export const LIMIT_OPTIONS = {
-  memory: valued<string | number>("size", "the most memory to use, such as 256M (default: a quarter of the machine's)"),
+  memory: valued<string | number>("size", "the most memory to use, 128M or more (default: a quarter of the machine's)"),
   threads: valued<string | number>("count", "the most threads to run at the same time (default: one for each core)"),
   tempDir: valued("folder", "where to keep data that does not fit in memory"),
   maxRecord: valued<string | number>("size", "the longest record to accept (default: 64M)"),

@@ -51,7 +51,8 @@ export interface Resources {
   kernelLimit?: number;
   /** Set if tasks run a user's code. Only worker threads run that, each with a heap of this size. */
   userCode?: {
-    heapBytes: number /** Whether the size follows from a limit that was asked for. */;
+    heapBytes: number;
+    /** Whether the size follows from a limit that was asked for. */
     isLimited?: boolean;
   };
 }

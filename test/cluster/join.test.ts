@@ -102,7 +102,7 @@ describe("in HDFS", () => {
 test("a broadcast that proves too large for its container moves to the shuffle", async () => {
   const keys = `k\n${range(1_000_000, (i) => `${i}\n`)}`;
   const folder = scratch({ "l.csv": `${keys}other\n`, "r.csv": keys });
-  const args = ["--on", "k", "--anti", "--strategy", "broadcast", "--memory", "80M", ...ON_YARN, ...NO_RETRIES];
+  const args = ["--on", "k", "--anti", "--strategy", "broadcast", "--memory", "128M", ...ON_YARN, ...NO_RETRIES];
   const { stdout, stderr } = await succeed(folder, ["join", "l.csv", "r.csv", ...args]);
   expect(stdout).toBe("k\nother\n");
   expect(stderr.match(/ on YARN: /g)).toHaveLength(2);
