@@ -33,7 +33,8 @@ test("a worker that fills its heap before its first task fails the job", async (
 test.for(["map", "reduce", "sort"])("a worker that fills its heap in a %s task fails the join", async (stage) => {
   // Enough input to be worth a second thread.
   const folder = site({ in: `id,value\n${lines(ROWS, (at) => `${at},${"x".repeat(500)}`)}` });
-  const args = [..."join in in --on id --strategy hash --order left --memory 1G -o".split(" "), "out/part-r-00000"];
+  // Under --memory, the command would clear the flag that makes the heap small.
+  const args = [..."join in in --on id --strategy hash --order left -o".split(" "), "out/part-r-00000"];
   const result = await execute(folder, commandOf(args), { env: { ...preload("leaks.cjs"), STAGE: stage } });
   expectRefusal(folder, result, new RegExp(`a thread of the ${stage} stage ended early: .*out of memory`));
 });
