@@ -36,12 +36,12 @@ export class Outputs {
     this.plan = plan;
     this.workspace = workspace;
     this.partitioner = partitioner;
-    const { output, run } = plan.sizes;
+    const { output, run, longRow } = plan.sizes;
     for (const [name, table] of Object.entries(plan.tables)) {
       this.blocks.set(name, new FileBlocks(name, table, workspace));
       const capacity =
         name !== MAIN_OUTPUT ? Math.ceil(output * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : output;
-      this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity));
+      this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity, longRow));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
   }
