@@ -6,6 +6,8 @@ import { freedAfterUse } from "../fs/free-buffers.ts";
 import { asBytes, type ByteStream } from "./text/encoding.ts";
 
 export type Codec = "gzip" | "zstd";
+/** "zip" is the bare deflate of a zip archive's member. */
+export type InputCodec = Codec | "zip";
 type Decompressor = Transform & Zlib;
 
 export interface DecompressOptions {
@@ -24,11 +26,12 @@ function windowLogOf({ windowBytes }: DecompressOptions): number {
   return Math.min(LARGEST_WINDOW_LOG, Math.floor(Math.log2(windowBytes)));
 }
 
-async function createDecompressor(codec: Codec, options: DecompressOptions): Promise<Decompressor> {
+async function createDecompressor(codec: InputCodec, options: DecompressOptions): Promise<Decompressor> {
   const zlib = await import("node:zlib");
   // Buffering two chunks lets decompression continue while the previous chunk is written.
   const sizes = { chunkSize: options.chunkBytes, readableHighWaterMark: 2 * options.chunkBytes };
   if (codec === "gzip") return zlib.createGunzip(sizes);
+  if (codec === "zip") return zlib.createInflateRaw(sizes);
   const params = { [zlib.constants.ZSTD_d_windowLogMax]: windowLogOf(options) };
   // By default, Node ignores what follows the last whole frame, such as the first bytes of one that was cut short.
   return zlib.createZstdDecompress({ ...sizes, params, rejectGarbageAfterEnd: true });
@@ -60,7 +63,11 @@ async function feed(inflater: Decompressor, chunks: ByteStream): Promise<boolean
   return false;
 }
 
-function describeFault(codec: Codec, { code, message }: NodeJS.ErrnoException, options: DecompressOptions): string {
+function describeFault(
+  codec: InputCodec,
+  { code, message }: NodeJS.ErrnoException,
+  options: DecompressOptions,
+): string {
   if (code === "ZSTD_error_frameParameter_windowTooLarge") {
     const problem = `it needs a zstd window of over ${formatSize(2 ** windowLogOf(options))}, which does not fit in the memory`;
     return `${problem}; raise --memory, or decompress it with zstd -d --long=31`;
@@ -70,7 +77,7 @@ function describeFault(codec: Codec, { code, message }: NodeJS.ErrnoException, o
 
 /** The contents of the file `name`. */
 export async function* decompress(
-  codec: Codec,
+  codec: InputCodec,
   name: string,
   chunks: ByteStream,
   options: DecompressOptions,
@@ -84,7 +91,8 @@ export async function* decompress(
     const error = cause as NodeJS.ErrnoException;
     throw DAMAGE.test(error.code ?? "") ? new DataError(name, undefined, describeFault(codec, error, options)) : error;
   }
-  if (await feeding) {
+  // A zip member's size and checksum show whether it ended early.
+  if ((await feeding) && codec !== "zip") {
     const remedy = "get a fresh copy, or give each gzip member as a file of its own";
     throw new DataError(name, undefined, `more data follows the zero bytes after its gzip data; ${remedy}`);
   }

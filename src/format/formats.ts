@@ -9,7 +9,8 @@ import type { RowEncoding } from "./row-encoding.ts";
 import type { TableOutputFormat, TableSpec } from "./table-output.ts";
 import { TEXT_INPUT } from "./text/text-format.ts";
 
-export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT };
+/** A workbook's sheet is read from a copy as CSV. */
+export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT, xlsx: CSV_INPUT };
 
 /** The key of the format that a file's name gives. The name has no ending for compression. */
 export function formatKeyFor(name: string): string {

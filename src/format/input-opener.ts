@@ -19,6 +19,8 @@ import { lineAt } from "./text/line-counter.ts";
 import type { Layer } from "./unpack/layer.ts";
 import { peek } from "./unpack/peek.ts";
 import { decompressedLayer, type FormatOptions, HEAD_BYTES, isWrapper, recognise } from "./unpack/recognise.ts";
+import type { SheetChoice } from "./xlsx/sheet-text.ts";
+import type { PackedFile } from "./zip/contents.ts";
 
 /** A copy mostly waits for Node's thread pool, so several files are copied at the same time if memory allows. */
 const MOST_AT_ONCE = 4;
@@ -44,7 +46,7 @@ export interface SeekableFile {
   format: string;
 }
 
-export interface OpenOptions extends FormatOptions {
+export interface OpenOptions extends FormatOptions, SheetChoice {
   encoding: string;
   /** The encodings that the caller reads in place. */
   native: NativeEncoding[];
@@ -76,6 +78,7 @@ export class InputOpener implements Disposable {
   readonly found: FoundInput[] = [];
   private readonly settings: OpenerSettings;
   private readonly chunkBytes: number;
+  private readonly mostAtOnce: number;
   private readonly copies = new DisposableStack();
   /** Temporary files that can be appended to. Successive copies share one, to avoid a descriptor for each input. */
   private readonly idle: TempFile[] = [];
@@ -84,15 +87,15 @@ export class InputOpener implements Disposable {
   constructor(settings: OpenerSettings) {
     this.settings = settings;
     this.chunkBytes = clamp(Math.floor(settings.memory * CHUNK_PART), SMALLEST_CHUNK, LARGEST_CHUNK);
+    this.mostAtOnce = clamp(Math.floor(settings.memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
   }
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
   open(pattern: string, options: OpenOptions): Promise<SeekableFile[]> {
-    const { memory, signal } = this.settings;
-    const most = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
+    const { signal } = this.settings;
     const openAll = async (inputs: FoundInput[]): Promise<SeekableFile[]> => {
       // A pipe may never end, and must not delay the error of a file before it.
-      const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(most, inputs.length);
+      const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(this.mostAtOnce, inputs.length);
       const unpacking = { ...options, atOnce };
       return (await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce)).flat();
     };
@@ -140,6 +143,7 @@ export class InputOpener implements Disposable {
     if (place?.fs.isLocal || this.settings.tasksAreRemote) {
       const head = await headOf(ref);
       const format = await recognise(stored, head, options);
+      if (format === "zip" && place?.fs.isLocal) return this.openArchive(stored, ref, options);
       const encoding = !isWrapper(format) && encodingInPlace(format, options);
       if (encoding && !declaredEncoding(head)?.startsWith("utf-16")) return [{ ref, encoding, format }];
     }
@@ -159,6 +163,7 @@ export class InputOpener implements Disposable {
     }
     using peeked = await peek(stream, HEAD_BYTES).catch(cannot(`read ${name}`));
     const format = await recognise(layer, peeked.head, options);
+    if (format === "zip") return await this.openArchive(layer, await this.copy(name, peeked.chunks, true), options);
     if (isWrapper(format)) {
       const contents = decompress(format, name, peeked.chunks, this.decompressOptions(size, options));
       return await this.unpack(decompressedLayer(layer), contents, options, INFLATION * size);
@@ -167,6 +172,22 @@ export class InputOpener implements Disposable {
     const isBinary = !!INPUT_FORMATS[format]?.isBinary;
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
     return [{ ref: await this.copy(name, chunks, isBinary), encoding: encoding ?? "utf8", format }];
+  }
+
+  /** A zip archive lists its members at its end, so it cannot be read as a stream. */
+  private async openArchive(layer: Layer, archive: FileRef, options: Unpacking): Promise<SeekableFile[]> {
+    const { contentsOf } = await import("./zip/contents.ts");
+    const limits = this.decompressOptions(archive.size, options);
+    const contents = await contentsOf(layer, archive, { ...this.settings, ...options, ...limits });
+    if ("sheet" in contents) {
+      const ref = await this.copy(contents.sheet.name, contents.sheet.csv, false);
+      return [{ ref: { ...ref, isSheet: true }, encoding: "utf8", format: "xlsx" }];
+    }
+    const membersAtOnce = Math.min(contents.files.length, Math.floor(this.mostAtOnce / options.atOnce));
+    const inner = { ...options, atOnce: options.atOnce * membersAtOnce };
+    const openMember = ({ layer, size, read }: PackedFile): Promise<SeekableFile[]> =>
+      this.unpack(layer, read(this.decompressOptions(size, inner)), inner, size);
+    return (await inParallel(contents.files, openMember, membersAtOnce)).flat();
   }
 
   private decompressOptions(size: number, { atOnce }: Unpacking): DecompressOptions {

@@ -8,6 +8,8 @@ interface Named {
   /** What messages call the file. */
   name: string;
   size: number;
+  /** The file is a workbook's sheet, written as CSV. */
+  isSheet?: boolean;
 }
 
 /** A file on a file system, as it was when it was found. */

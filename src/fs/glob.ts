@@ -7,8 +7,12 @@ const GLOB_SYNTAX = /[*?[{]/;
 const ANY_FOLDERS = "**";
 /** As in a shell, a wildcard skips names that start with a dot. */
 const DOT_FILE = /^\./;
-/** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. Nor is a file that Hadoop is still uploading. */
-const NOT_DATA = /^[._]|\._COPYING_$/;
+/**
+ * As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. Nor is a file that Hadoop is still uploading, or
+ * the lock file that Excel keeps beside an open workbook.
+ */
+export const NOT_DATA: RegExp = /^[._]|\._COPYING_$|^~\$.*\.xls[xm]$/;
+export const NO_DATA_REMEDY = "names that start with . or _ are left out";
 
 /** The part of a glob between two slashes: its text, and the literal name, pattern or `**` that it parses to. */
 interface Segment {
@@ -108,7 +112,7 @@ export async function listDataFiles(pattern: Path): Promise<FileStatus[]> {
   for (const match of await matchesOf(pattern, NOT_DATA)) await visit(match);
   if (seen.size === 0 && !GLOB_SYNTAX.test(pattern.path)) throw missingError(String(pattern));
   if (files.length === 0) {
-    throw new EnvironmentError(`no files in ${pattern}; names that start with . or _ are left out`);
+    throw new EnvironmentError(`no files in ${pattern}; ${NO_DATA_REMEDY}`);
   }
   return files;
 }

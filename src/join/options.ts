@@ -72,6 +72,7 @@ const OUTPUT_OPTIONS = {
 
 const SIDE_OPTIONS = {
   format: oneOf(["csv", "tsv", "jsonl", "parquet"], "the format (default: by each file's first bytes and name)"),
+  sheet: valued<string | number>("name", "the sheet of a workbook, by name or position (default: the first)"),
   delimiter: valued("text", "the delimiter, such as ; or :: or \\001 (default: detected per file)", { short: "d" }),
   encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
   header: flag("the first row names the columns"),

@@ -35,6 +35,8 @@ export interface CsvInputOptions extends InputOptions {
   rowNames?: boolean;
   /** Fills short rows with empty fields. */
   padRows?: boolean;
+  /** The sheet of an `.xlsx` workbook, by name or position from 1. The default is the first. */
+  sheet?: string;
 }
 
 async function firstRow(reader: TextReader, layout: TextLayout): Promise<string[]> {
@@ -69,6 +71,7 @@ const OPTION_TYPES = {
   comment: "string",
   rowNames: "boolean",
   padRows: "boolean",
+  sheet: "string",
   encoding: "string",
 } as const;
 

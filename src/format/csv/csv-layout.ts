@@ -18,6 +18,8 @@ import * as rules from "./table-rules.ts";
 const DELIMITERS = [",", ";", "\t", "|"];
 /** Without key columns, a second table is recognised by half of this many names. */
 const COMPARED_NAMES = 16;
+/** How a workbook's sheet is written, whatever the options say of the other files. */
+const SHEET_DIALECT = { delimiter: ",", quotes: true, escape: "none", rowNames: false } as const;
 
 export interface CsvOptions extends Omit<ReadOptions, "encoding" | "remedies" | "header"> {
   /** "if-named" takes a line for the header only if it holds all of `named`. */
@@ -36,7 +38,7 @@ async function givenLayout({ file }: TextReader, text: TextLayout, options: CsvO
   const escapes = escaping === "backslash";
   return {
     ...text,
-    format: "csv",
+    format: file.ref.isSheet ? "xlsx" : "csv",
     quotes,
     escapes,
     comment,
@@ -129,8 +131,9 @@ async function unnamedHeader(
 }
 
 /** The layout of a CSV file, given its layout as plain text. */
-export async function csvLayout(reader: TextReader, text: TextLayout, options: CsvOptions): Promise<TextLayout> {
+export async function csvLayout(reader: TextReader, text: TextLayout, given: CsvOptions): Promise<TextLayout> {
   const { file } = reader;
+  const options = file.ref.isSheet ? { ...given, ...SHEET_DIALECT } : given;
   const { remedies } = text;
   const samples = await readSamples(reader, await givenLayout(reader, text, options), options);
   const named = options.header === false ? [] : options.named;

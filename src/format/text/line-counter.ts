@@ -1,6 +1,6 @@
 import { KB } from "../../errors/sizes.ts";
 import { type FileRef, type OpenFile, readSome } from "../../fs/file-ref.ts";
-import { CR, LF } from "../../kernel/layout.ts";
+import { CR, LF, QUOTE } from "../../kernel/layout.ts";
 
 const BLOCK = 256 * KB;
 
@@ -23,4 +23,24 @@ export async function lineAt(file: OpenFile, wanted: number): Promise<number> {
   }
   counted.set(file.ref, { offset, line });
   return line;
+}
+
+/** Like `counted`, for `recordAt`. */
+const countedRecords = new WeakMap<FileRef, { offset: number; record: number; isInQuotes: boolean }>();
+
+/** Like `lineAt`, where a quoted line break does not count. The file must be quoted as in RFC 4180. */
+export async function recordAt(file: OpenFile, wanted: number): Promise<number> {
+  const last = countedRecords.get(file.ref);
+  let { offset, record, isInQuotes } =
+    last && last.offset <= wanted ? last : { offset: 0, record: 1, isInQuotes: false };
+  while (offset < wanted) {
+    const block = await readSome(file, offset, Math.min(BLOCK, wanted - offset));
+    for (const byte of block) {
+      if (byte === QUOTE) isInQuotes = !isInQuotes;
+      else if (byte === LF && !isInQuotes) record++;
+    }
+    offset += block.length;
+  }
+  countedRecords.set(file.ref, { offset, record, isInQuotes });
+  return record;
 }

@@ -9,7 +9,7 @@ import { RowBatch } from "../row-batch.ts";
 import { loadDialect } from "./dialect.ts";
 import { encodingFault, invalidUtf8Offset } from "./encoding.ts";
 import { describeRagged, scanFault, secondTableFault } from "./faults.ts";
-import { lineAt } from "./line-counter.ts";
+import { lineAt, recordAt } from "./line-counter.ts";
 import { followsBlankLine } from "./lines-before.ts";
 import { raggedFault } from "./ragged-row.ts";
 import { linesOf, type TextLayout } from "./text-layout.ts";
@@ -132,7 +132,9 @@ export class TextReader implements RowReader {
   }
 
   lineAt(offset: number): Promise<number> {
-    return lineAt(this.file, offset);
+    // While a sheet is inspected, its layout is not yet known. In a container, only its layout says what it is.
+    const isSheet = this.file.ref.isSheet || this.layout.format === "xlsx";
+    return isSheet ? recordAt(this.file, offset) : lineAt(this.file, offset);
   }
 
   prefetch({ start, end }: ByteRange): Promise<void> {

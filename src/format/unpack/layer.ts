@@ -6,6 +6,8 @@ export interface Layer {
   fileName: string;
   /** The number of wrappers around it. */
   depth: number;
+  /** How many times larger the zip archives around it are when unpacked. */
+  inflation?: number;
   /** The file on this machine that it is, or that it was decompressed from. */
   path?: string;
 }

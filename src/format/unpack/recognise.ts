@@ -15,6 +15,8 @@ const WRAPPERS = {
   gzip: { signature: /^\x1f\x8b/, extension: /\.(gz|gzip)$/i },
   // The second form is a skippable frame.
   zstd: { signature: /^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, extension: /\.(zst|zstd)$/i },
+  // A member, the end of an empty archive, or the mark of one in several parts. A workbook is a zip archive too.
+  zip: { signature: /^PK(\x03\x04|\x05\x06|\x07\x08)/, extension: /\.zip$/i },
 };
 /** "PARE" starts an encrypted file, which the Parquet reader refuses. */
 const PARQUET_SIGNATURE = /^PAR[1E]/;

@@ -43,6 +43,9 @@ const REFUSALS: Record<string, Refusal> = {
   "7z": { what: "a 7-Zip archive", command: "7z x FILE", isWrapper: true },
   rar: { what: "a RAR archive", command: "unrar x FILE", isWrapper: true },
   cfb: { what: "an .xls workbook, a workbook with a password, or another older Office file", command: TO_XLSX },
+  xlsb: { what: "an .xlsb workbook", command: TO_XLSX },
+  openDocument: { what: "an .ods workbook or another OpenDocument file", command: TO_XLSX },
+  officeDocument: { what: "an Office document without sheets" },
   orc: { what: "in the ORC format", command: viaPyarrow("orc"), signature: /^ORC/ },
   avro: { what: "in the Avro format", command: "fastavro FILE > FILE.jsonl" },
   arrow: { what: "in the Arrow (Feather) format", command: viaPyarrow("feather") },
@@ -63,6 +66,11 @@ function refusalError({ name, path, depth }: Layer, refusal: Refusal): DataError
   const verb = isWrapper ? "unpack" : "convert";
   const remedy = filled ? `${verb} it with: ${filled}` : "give a CSV, JSON Lines, Parquet or .xlsx file instead";
   return new DataError(name, undefined, `this file is ${what}, which cannot be read; ${remedy}`);
+}
+
+/** The error for a format that only the members of its zip archive show. */
+export function refusalOf(layer: Layer, format: "xlsb" | "openDocument" | "officeDocument"): DataError {
+  return refusalError(layer, REFUSALS[format]);
 }
 
 async function findRefusal({ fileName }: Layer, head: Buffer): Promise<Refusal | undefined> {

@@ -27,6 +27,7 @@ export interface SideRequest extends Omit<ReadOptions, "encoding" | "remedies"> 
   keys: string[];
   /** A key of `INPUT_FORMATS`, if the user named one. */
   format?: string;
+  sheet?: string;
   encoding: string;
   mustBeUnique: boolean;
 }
@@ -101,6 +102,7 @@ async function sideRequest(
     name,
     keys: keys ?? [],
     format: format === "tsv" ? "csv" : format,
+    sheet: (options[`${name}Sheet`] ?? options.sheet)?.toString(),
     header: declared(options, name, "Header"),
     quotes: declared(options, name, "Quotes"),
     delimiter,
