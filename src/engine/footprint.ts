@@ -2,7 +2,7 @@
 // estimates that memory, so that the budget can take it off the buffers. `npm run bench -- limits` checks the figures.
 import { KB, MB } from "../errors/sizes.ts";
 import { plural } from "../errors/wording.ts";
-import type { InputFile } from "../format/file-format.ts";
+import { endOf, type InputFile } from "../format/file-format.ts";
 
 const FILE_BYTES = 1.125 * KB;
 const COLUMN_BYTES = 160;
@@ -56,5 +56,5 @@ export function footprintOf(files: readonly InputFile[], bytesPerRun: number): F
     filesPart(files.map(({ ref }) => ref.name)),
     { bytes: columns * COLUMN_BYTES + NAME_COPIES * nameLength, cause: `inputs with ${plural(columns, "column")}` },
   ]);
-  return { ...total, runBytes: roundDown((sum(files, ({ ref }) => ref.size) / bytesPerRun) * RUN_BYTES) };
+  return { ...total, runBytes: roundDown((sum(files, endOf) / bytesPerRun) * RUN_BYTES) };
 }

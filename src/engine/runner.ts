@@ -1,3 +1,4 @@
+import type { InputFile } from "../format/file-format.ts";
 import type { SharedOutput } from "../fs/destination.ts";
 import type { FileRef } from "../fs/file-ref.ts";
 import type { OutputFolder } from "../fs/output-committer.ts";
@@ -33,6 +34,8 @@ export interface Work {
   /** How other threads create their instances. Without it, the program runs on this thread alone. */
   spec?: ProgramSpec;
   schedule: Schedule;
+  /** If given, the map stage reads these files instead of the schedule's, which are then only their heads. */
+  batches?: AsyncIterable<InputFile[]>;
   output: WorkOutput;
   resources: Resources;
   /** On a cluster: files that tasks open by name, by their paths in a container. */

@@ -1,7 +1,8 @@
 // Runs stages one after another, and hands each the runs that earlier ones sent to its channels.
 
 import type { SerializedError } from "../errors/serialize.ts";
-import { SplitList } from "../format/splits.ts";
+import type { InputFile } from "../format/file-format.ts";
+import { type Split, SplitList } from "../format/splits.ts";
 import { type MetricValues, TaskMetrics } from "./metrics/task-metrics.ts";
 import { MAP_STAGE, type Run, type Schedule, type Segment, type StagePlan, type Workspace } from "./program.ts";
 import type { RunControl } from "./runner.ts";
@@ -25,11 +26,23 @@ export interface SentRun extends ChannelRun {
   task: number;
 }
 
-export interface StageRequest extends StagePlan {
-  /** The runs that were sent on the stage's channels, in the order of the tasks that sent them. */
-  runs: ChannelRun[];
+/** A stage, or the part of a map stage that reads one batch of files. */
+export interface StageStep extends StagePlan {
   /** By default, all tasks run. */
   slice?: Slice;
+  /** The files of a batch. Its first split is the slice's first task. */
+  batch?: InputFile[];
+}
+
+export interface StageRequest extends StageStep {
+  /** The runs that were sent on the stage's channels, in the order of the tasks that sent them. */
+  runs: ChannelRun[];
+}
+
+/** Finds the split of each task of a map stage. */
+export function splitFinder(schedule: Schedule, { batch, slice }: StageStep): (task: number) => Split {
+  const splits = new SplitList({ ...schedule, files: batch ?? schedule.files });
+  return (task) => splits.at(batch && slice ? task - slice.first : task);
 }
 
 /** Makes `Task.segments` for the tasks of a stage. */
@@ -62,20 +75,35 @@ export function allStages(schedule: Schedule): StagePlan[] {
   return [{ name: MAP_STAGE, tasks: new SplitList(schedule).count, channels: [] }, ...schedule.stages];
 }
 
+/** Like `allStages`, with a step of the map stage for each batch. A batch is read once the one before it is done. */
+export async function* stagesInBatches(
+  schedule: Schedule,
+  batches: AsyncIterable<InputFile[]>,
+): AsyncGenerator<StageStep> {
+  let first = 0;
+  for await (const batch of batches) {
+    const end = first + new SplitList({ ...schedule, files: batch }).count;
+    yield { name: MAP_STAGE, tasks: end, channels: [], slice: { first, end }, batch };
+    first = end;
+  }
+  yield* schedule.stages;
+}
+
 /** Runs the stages in order. `sentBefore` holds the runs from stages that ran elsewhere, such as in containers. */
 export async function runStages(
   executor: StageExecutor,
-  stages: StagePlan[],
+  stages: StageStep[] | AsyncIterable<StageStep>,
   { signal, onProgress }: RunControl = {},
   sentBefore: ChannelRun[] = [],
 ): Promise<TaskMetrics> {
   let sent = sentBefore;
   let results: StageResult[] = [];
-  for (const stage of stages) {
+  for await (const stage of stages) {
+    const earlier = stage.slice?.first ?? 0;
     const report = (done: number): void => onProgress?.({ stage: stage.name, done, total: stage.tasks });
-    report(0);
+    report(earlier);
     signal?.throwIfAborted();
-    const timer = setInterval(() => report(executor.finishedTasks), PROGRESS_MILLISECONDS).unref();
+    const timer = setInterval(() => report(earlier + executor.finishedTasks), PROGRESS_MILLISECONDS).unref();
     const runs = sent.filter((run) => stage.channels.includes(run.channel));
     results = await executor.runStage({ ...stage, runs }, signal).finally(() => clearInterval(timer));
     report(stage.tasks);

@@ -44,6 +44,8 @@ export interface InputFile {
   input: number;
   /** Small files that are grouped with this one: the same task reads each of them in full. */
   followers?: InputFile[];
+  /** If only some of the file's rows are meant: where the first one starts, and where the one after the last does. */
+  range?: ByteRange;
 }
 
 /** Bytes of a file, from `start` up to but not including `end`. */
@@ -147,13 +149,19 @@ export interface FileFormat {
   /** Its files are not text, so they are neither decoded nor searched for line breaks. */
   isBinary?: boolean;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
+  /** Whether a layout that was found from the top of a file holds for all of it, so that it can be read in pieces. */
+  canStream?(layout: Layout): boolean;
   /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;
   /** `layout` is what `inspect` returned for this file. */
   open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader | Promise<RowReader>;
 }
 
+export function startOf({ layout, range }: InputFile): number {
+  return range?.start ?? layout.start;
+}
+
 /** The offset after a file's last row, which is also its size as plans see it. */
-export function endOf({ ref, layout }: Pick<InputFile, "ref" | "layout">): number {
-  return layout.end ?? ref.size;
+export function endOf({ ref, layout, range }: Pick<InputFile, "ref" | "layout" | "range">): number {
+  return range?.end ?? layout.end ?? ref.size;
 }

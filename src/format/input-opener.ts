@@ -2,22 +2,22 @@ import type { Readable } from "node:stream";
 import { interruptible, untilAborted } from "../errors/abort.ts";
 import { cannot, DataError } from "../errors/errors.ts";
 import { clamp, KB, MB } from "../errors/sizes.ts";
-import { assertUnchanged, chunksOf, type FileRef, openFile, readSome } from "../fs/file-ref.ts";
+import { assertUnchanged, chunksOf, type FileRef, type OpenFile, openFile, readSome } from "../fs/file-ref.ts";
 import type { ClusterOptions } from "../fs/file-system.ts";
 import { type FoundInput, findInputs } from "../fs/find-inputs.ts";
 import { freedAfterUse } from "../fs/free-buffers.ts";
 import { inParallel } from "../fs/in-parallel.ts";
 import { TempFile } from "../fs/local/temp-file.ts";
-import { CR, LF } from "../kernel/layout.ts";
+import { Kernel } from "../kernel/kernel.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 import { type DecompressOptions, decompress } from "./compression.ts";
+import { Copy } from "./copy.ts";
+import type { InputFile, Layout } from "./file-format.ts";
 import { INPUT_FORMATS } from "./formats.ts";
-import type { RecordLimit } from "./read-buffers.ts";
-import { asBytes, type ByteStream, declaredEncoding, nativeEncoding, toUtf8 } from "./text/encoding.ts";
-import { tooLongFault } from "./text/faults.ts";
-import { lineAt } from "./text/line-counter.ts";
+import { ReadBuffers, type RecordLimit } from "./read-buffers.ts";
+import { type ByteStream, declaredEncoding, nativeEncoding, toUtf8 } from "./text/encoding.ts";
 import type { Layer } from "./unpack/layer.ts";
-import { peek } from "./unpack/peek.ts";
+import { type PeekedStream, peek } from "./unpack/peek.ts";
 import { decompressedLayer, type FormatOptions, HEAD_BYTES, isWrapper, recognise } from "./unpack/recognise.ts";
 import type { SheetChoice } from "./xlsx/sheet-text.ts";
 import type { PackedFile } from "./zip/contents.ts";
@@ -37,6 +37,8 @@ const WINDOW_PART = 1 / 8;
 const SMALLEST_WINDOW = 8 * MB;
 /** Wrappers may nest only this deep, since a file can be made that unpacks to itself. */
 const MOST_WRAPPERS = 4;
+/** The usual `headBytes`. A shorter input may be read twice, to count its unmatched keys exactly. */
+export const USUAL_HEAD_BYTES = 64 * MB;
 
 /** A file that tasks can read at any position, in an encoding that the kernel knows. */
 export interface SeekableFile {
@@ -44,6 +46,8 @@ export interface SeekableFile {
   encoding: NativeEncoding;
   /** Its format's key in `INPUT_FORMATS`. */
   format: string;
+  /** Set if `ref` may be only the head of the file. */
+  copy?: Copy;
 }
 
 export interface OpenOptions extends FormatOptions, SheetChoice {
@@ -52,6 +56,8 @@ export interface OpenOptions extends FormatOptions, SheetChoice {
   native: NativeEncoding[];
   /** The names of files to leave out. */
   except?: ReadonlySet<string>;
+  /** If the input is one long text, only this much of it is copied at first. `inBatches` reads the rest. */
+  headBytes?: number;
 }
 
 interface Unpacking extends OpenOptions {
@@ -87,6 +93,10 @@ export class InputOpener implements Disposable {
   /** The paths of all files so far, including those that are not open yet. */
   private listed: string[] = [];
   private readonly streams = new Set<ByteStream>();
+  private readonly inProgress = new Set<Copy>();
+  /** The copies that stopped after their heads. */
+  private readonly unfinished = new Map<FileRef, Copy>();
+  private pipes = 0;
 
   constructor(settings: OpenerSettings) {
     this.settings = settings;
@@ -100,18 +110,31 @@ export class InputOpener implements Disposable {
     const openAll = async (inputs: FoundInput[]): Promise<SeekableFile[]> => {
       // A pipe may never end, and must not delay the error of a file before it.
       const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(this.mostAtOnce, inputs.length);
-      const unpacking = { ...options, atOnce };
+      const unpacking = { ...options, atOnce, headBytes: inputs.length === 1 ? options.headBytes : undefined };
       return (await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce)).flat();
     };
     return untilAborted(findInputs(pattern, this.settings, (files) => this.addListed(files)).then(openAll), signal);
   }
 
   openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile[]> {
-    const opening = this.unpack({ name, fileName: "", depth: 0 }, interruptible(this.track(stream)), {
-      ...options,
-      atOnce: 1,
-    });
+    const layer = { name, fileName: "", depth: 0 };
+    const opening = this.unpackPipe(layer, interruptible(this.track(stream)), { ...options, atOnce: 1 });
     return untilAborted(opening, this.settings.signal);
+  }
+
+  /** Whether the file is only the head of an input. */
+  isHead({ ref }: InputFile): boolean {
+    return this.unfinished.get(ref)?.isWhole === false;
+  }
+
+  /** Copies the rest of every input. The sizes in their references grow. */
+  async finishCopies(): Promise<void> {
+    await Promise.all(this.unfinished.values().map((copy) => copy.extend()));
+  }
+
+  /** If some of `files` are heads: all their rows in order, in batches that last until the next one is asked for. */
+  inBatches(files: InputFile[]): AsyncIterable<InputFile[]> | undefined {
+    return files.some((file) => this.isHead(file)) ? this.batchesOf(files) : undefined;
   }
 
   /** Fails if an input has changed since it was found. */
@@ -120,8 +143,21 @@ export class InputOpener implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    for (const copy of this.inProgress) copy[Symbol.dispose]();
+    this.inProgress.clear();
     this.copies.dispose();
     this.destroyStreams();
+  }
+
+  private async *batchesOf(files: InputFile[]): AsyncGenerator<InputFile[]> {
+    const buffers = new ReadBuffers(new Kernel(), this.settings.recordLimit);
+    const batch: InputFile[] = [];
+    for (const file of files) {
+      const copy = this.unfinished.get(file.ref);
+      if (!copy) batch.push(file);
+      else for await (const piece of copy.pieces(file, buffers)) yield [...batch.splice(0), piece];
+    }
+    if (batch.length > 0) yield batch;
   }
 
   /** A stream with a pending read would keep the process alive. */
@@ -146,7 +182,7 @@ export class InputOpener implements Disposable {
     this.found.push(input);
     if (options.except?.has(name)) return [];
     const layer = { name, fileName: name, depth: 0 };
-    if ("stream" in input) return this.unpack(layer, freedAfterUse(this.track(input.stream())), options);
+    if ("stream" in input) return this.unpackPipe(layer, freedAfterUse(this.track(input.stream())), options);
     const { ref } = input;
     const stored = { ...layer, path: place?.fs.isLocal ? place.path : undefined };
     if (place?.fs.isLocal || this.settings.tasksAreRemote) {
@@ -157,6 +193,13 @@ export class InputOpener implements Disposable {
       if (encoding && !declaredEncoding(head)?.startsWith("utf-16")) return [{ ref, encoding, format }];
     }
     return this.unpack(stored, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
+  }
+
+  /** Two pipes may have one writer, which would wait for ever if one of them were left half read. */
+  private async unpackPipe(layer: Layer, pipe: ByteStream, options: Unpacking): Promise<SeekableFile[]> {
+    this.pipes++;
+    const [files] = await Promise.all([this.unpack(layer, pipe, options), this.pipes > 1 && this.finishCopies()]);
+    return files;
   }
 
   /** Removes a stream's wrappers, and copies what they hold. `size` is the stream's, if that is known. */
@@ -170,17 +213,31 @@ export class InputOpener implements Disposable {
     if (layer.depth > MOST_WRAPPERS) {
       throw new DataError(name, undefined, `it is packed more than ${MOST_WRAPPERS} times over; unpack it first`);
     }
-    using peeked = await peek(stream, HEAD_BYTES).catch(cannot(`read ${name}`));
+    using cleanup = new DisposableStack();
+    const peeked = cleanup.use(await peek(stream, HEAD_BYTES).catch(cannot(`read ${name}`)));
+    const files = await this.unpackPeeked(layer, peeked, options, size);
+    if (files.some(({ copy }) => copy)) this.copies.use(cleanup.move());
+    return files;
+  }
+
+  private async unpackPeeked(
+    layer: Layer,
+    peeked: PeekedStream,
+    options: Unpacking,
+    size: number,
+  ): Promise<SeekableFile[]> {
+    const { name } = layer;
     const format = await recognise(layer, peeked.head, options);
-    if (format === "zip") return await this.openArchive(layer, await this.copy(name, peeked.chunks, true), options);
+    if (format === "zip") return this.openArchive(layer, (await this.copy(name, peeked.chunks, true)).ref, options);
     if (isWrapper(format)) {
       const contents = decompress(format, name, peeked.chunks, this.decompressOptions(size, options));
-      return await this.unpack(decompressedLayer(layer), contents, options, INFLATION * size);
+      return this.unpack(decompressedLayer(layer), contents, options, INFLATION * size);
     }
     const encoding = encodingInPlace(format, options);
-    const isBinary = !!INPUT_FORMATS[format]?.isBinary;
+    const { isBinary = false, canStream } = INPUT_FORMATS[format] ?? {};
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
-    return [{ ref: await this.copy(name, chunks, isBinary), encoding: encoding ?? "utf8", format }];
+    const copy = await this.copy(name, chunks, isBinary, canStream && options.headBytes);
+    return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
   }
 
   /** A zip archive lists its members at its end, so it cannot be read as a stream. */
@@ -189,11 +246,12 @@ export class InputOpener implements Disposable {
     const limits = this.decompressOptions(archive.size, options);
     const contents = await contentsOf(layer, archive, { ...this.settings, ...options, ...limits });
     if ("sheet" in contents) {
-      const ref = await this.copy(contents.sheet.name, contents.sheet.csv, false);
+      const { ref } = await this.copy(contents.sheet.name, contents.sheet.csv, false);
       return [{ ref: { ...ref, isSheet: true }, encoding: "utf8", format: "xlsx" }];
     }
     const membersAtOnce = Math.min(contents.files.length, Math.floor(this.mostAtOnce / options.atOnce));
-    const inner = { ...options, atOnce: options.atOnce * membersAtOnce };
+    const headBytes = contents.files.length === 1 ? options.headBytes : undefined;
+    const inner = { ...options, atOnce: options.atOnce * membersAtOnce, headBytes };
     const openMember = ({ layer, size, read }: PackedFile): Promise<SeekableFile[]> =>
       this.unpack(layer, read(this.decompressOptions(size, inner)), inner, size);
     return (await inParallel(contents.files, openMember, membersAtOnce)).flat();
@@ -207,31 +265,31 @@ export class InputOpener implements Disposable {
     };
   }
 
-  private async copy(name: string, chunks: ByteStream, isBinary: boolean): Promise<FileRef> {
+  private async copy(name: string, chunks: ByteStream, isBinary: boolean, headBytes?: number): Promise<Copy> {
+    const { tempDir, signal, recordLimit, tasksAreRemote } = this.settings;
     if (this.copies.disposed) throw new Error("the inputs are closed");
-    const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
-    const ref = await this.append(name, chunks, file, isBinary).catch(cannot(`read ${name}`));
-    this.idle.push(file);
-    return ref;
-  }
-
-  private async append(name: string, chunks: ByteStream, file: TempFile, isBinary: boolean): Promise<FileRef> {
-    const { recordLimit } = this.settings;
-    const ref = { name, size: 0, fd: file.id, start: file.size };
-    let lineStart = 0;
-    for await (const bytes of asBytes(chunks)) {
-      if (this.copies.disposed) break;
-      const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
-      if (lastBreak >= 0) lineStart = ref.size + lastBreak + 1;
-      file.append(bytes);
-      ref.size += bytes.length;
-      // An endless line would otherwise fill the disk before any row is read.
-      if (!isBinary && ref.size - lineStart > recordLimit.bytes) {
-        throw new DataError(name, await lineAt(await openFile(ref), lineStart), tooLongFault(recordLimit));
-      }
+    const file = this.idle.pop() ?? this.copies.use(new TempFile(tempDir));
+    const copy = new Copy(name, chunks, file, { tempDir, signal, recordLimit: isBinary ? undefined : recordLimit });
+    this.inProgress.add(copy);
+    await copy.extend(headBytes);
+    if (this.pipes > 1 || tasksAreRemote) await copy.extend();
+    if (!copy.isWhole) this.unfinished.set(copy.ref, copy);
+    else {
+      this.inProgress.delete(copy);
+      this.idle.push(file);
     }
-    return ref;
+    return copy;
   }
+}
+
+/** Finds a file's layout, from its head if that is enough. */
+export async function inspectOpened(
+  { ref, copy }: SeekableFile,
+  inspect: (file: OpenFile) => Promise<Layout>,
+): Promise<Layout> {
+  if (copy) return copy.inspect(inspect);
+  using file = await openFile(ref);
+  return await inspect(file);
 }
 
 async function headOf(ref: FileRef): Promise<Buffer> {

@@ -1,4 +1,4 @@
-import { type ByteRange, endOf, type FileSplits, type InputFile } from "./file-format.ts";
+import { type ByteRange, endOf, type FileSplits, type InputFile, startOf } from "./file-format.ts";
 import { INPUT_FORMATS } from "./formats.ts";
 
 /** The input of one map task: the rows that start in this range of the file. */
@@ -7,7 +7,7 @@ export interface Split extends ByteRange {
 }
 
 export function wholeFile(file: InputFile): Split {
-  return { file, start: file.layout.start, end: endOf(file) };
+  return { file, start: startOf(file), end: endOf(file) };
 }
 
 /** The ranges that a split's task reads. */
@@ -24,7 +24,7 @@ export function bytesIn(ranges: readonly ByteRange[]): number {
  * each partition, so with one task for each small file, the time would be quadratic in the size of the input.
  */
 export function groupSmallFiles(files: readonly InputFile[], splitBytes: number): InputFile[] {
-  const groups: Required<InputFile>[] = [];
+  const groups: (InputFile & { followers: InputFile[] })[] = [];
   let room = 0;
   for (const file of files) {
     const group = groups.at(-1);

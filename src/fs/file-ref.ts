@@ -19,8 +19,16 @@ export interface StoredFile extends Named, Pick<FileStatus, "path" | "modified" 
   copy?: { fd: number; at: number; start: number; end: number };
 }
 
-/** A stored file, a part of an open temporary file, or bytes in memory. */
-export type FileRef = StoredFile | (Named & { fd: number; start: number }) | (Named & { bytes: Uint8Array });
+/** A part of an open temporary file, from the position `start`. */
+export interface CopiedFile extends Named {
+  fd: number;
+  start: number;
+  /** The bytes from the offset `start` on, which is in line `line`, are in another file. See format/copy.ts. */
+  piece?: { fd: number; start: number; line: number };
+}
+
+/** A stored file, a temporary copy, or bytes in memory. */
+export type FileRef = StoredFile | CopiedFile | (Named & { bytes: Uint8Array });
 
 export interface OpenFile extends Source, Readonly<Named> {
   readonly ref: FileRef;
@@ -39,12 +47,19 @@ export function fileRefsIn(value: unknown): FileRef[] {
   return isRef ? [value as FileRef] : [...new Set(Object.values(value).flatMap(fileRefsIn))];
 }
 
+/** The piece of a copy that holds an offset. The bytes just before it are gone. */
+export function pieceAt(ref: FileRef, offset: number): CopiedFile["piece"] {
+  return "piece" in ref && ref.piece && offset >= ref.piece.start ? ref.piece : undefined;
+}
+
 export async function openFile(ref: FileRef): Promise<OpenFile> {
   const { name, size } = ref;
   const stored = "fs" in ref ? (await fileSystemOf(ref.fs)).open(ref, name) : undefined;
   function read(into: Uint8Array, position: number): void | Promise<void> {
     const end = position + into.length;
     if ("bytes" in ref) return into.set(ref.bytes.subarray(position, end));
+    const piece = pieceAt(ref, position);
+    if (piece) return readFully(name, piece.fd, into, position - piece.start);
     if ("fd" in ref) return readFully(name, ref.fd, into, ref.start + position);
     const { copy } = ref;
     if (!copy || position < copy.start || end > copy.end) return stored?.read(into, position);

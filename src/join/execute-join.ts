@@ -23,11 +23,12 @@ import { BAD_ROWS_OUTPUT } from "./plan/output-formats.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, keysOnlyPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
+import { planWhole } from "./streaming.ts";
 
 type Shared = Record<string, SharedOutput>;
 
 async function runPlan(
-  { budget, readBuffers, request, runner }: PreparedJoin,
+  { budget, opener, readBuffers, request, runner }: PreparedJoin,
   bare: JoinPlan,
   shared: Shared,
 ): Promise<TaskMetrics> {
@@ -37,11 +38,13 @@ async function runPlan(
   const { tempDir, memory } = budget;
   // Planning leaves garbage, and an earlier run leaves all its buffers.
   collectGarbage();
+  const schedule = { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined };
   const work: Work = {
     name: "join",
     program: createProgram(plan),
     spec: { program: "join", data: plan },
-    schedule: { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined },
+    schedule,
+    batches: opener.inBatches(schedule.files),
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };
@@ -75,6 +78,9 @@ async function runWithFallback(
     const base = shared ? plan : countingPlan(request, sides, budget, plan);
     metrics = await runPlan(join, { ...base, ...extras }, shared ?? {});
   } catch (error) {
+    // Both of these come before any row is read, so the rest of the input is still there to be copied.
+    if (plan.isStreamed && (hasCode(error, MAY_BE_ENORMOUS) || hasCode(error, TABLE_FULL)))
+      return runWithSizeCheck(join, await planWhole(join), { loggedSides }, shared ?? {});
     if (shared && hasCode(error, MAY_BE_ENORMOUS)) {
       const hasWrittenBadRows = plan.strategy !== "broadcast" && BAD_ROWS_OUTPUT in shared;
       const rest = hasWrittenBadRows ? { ...shared, [BAD_ROWS_OUTPUT]: DISCARDED } : shared;

@@ -164,4 +164,6 @@ export interface Sizes {
   partition: number;
   /** The keys of a smaller side than this are counted exactly. Only tests set it. */
   exact?: number;
+  /** How much of a streamed input is on disk at a time. Only tests set it. */
+  piece?: number;
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { Runner } from "../engine/runner.ts";
 import { UsageError } from "../errors/errors.ts";
 import type { LibrarySpelling } from "../errors/spelling.ts";
-import { InputOpener, type SeekableFile } from "../format/input-opener.ts";
+import { InputOpener, type SeekableFile, USUAL_HEAD_BYTES } from "../format/input-opener.ts";
 import { ReadBuffers } from "../format/read-buffers.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import type { JoinResult } from "./account.ts";
@@ -46,9 +46,14 @@ function sizeOnDisk(input: JoinInput): number {
   }
 }
 
-async function open(opener: InputOpener, input: JoinInput, side: SideRequest): Promise<SeekableFile[]> {
+async function open(
+  opener: InputOpener,
+  input: JoinInput,
+  side: SideRequest,
+  headBytes: number,
+): Promise<SeekableFile[]> {
   const { name } = side;
-  const options = { ...side, native: ["utf8" as const] };
+  const options = { ...side, native: ["utf8" as const], headBytes };
   if (typeof input === "string") return opener.open(input, options);
   if (input?.[Symbol.asyncIterator]) return opener.openStream(`the ${name} stream`, input, options);
   throw new UsageError(`the ${name} input must be a path or a stream`);
@@ -73,7 +78,8 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
 
   async function readSides(): Promise<Pair<Side>> {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
-    const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
+    const headBytes = options.sizes?.piece ?? USUAL_HEAD_BYTES;
+    const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side, headBytes)));
     const left = await readSide(readBuffers, opened[0], request.sides[0], options);
     return [left, await readSide(readBuffers, opened[1], request.sides[1], options)];
   }

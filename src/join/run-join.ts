@@ -17,8 +17,9 @@ import { footerOf } from "./exec/file-blocks.ts";
 import { executeJoin } from "./execute-join.ts";
 import type { JoinOptions, JoinOutput } from "./options.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/output-formats.ts";
-import { type JoinPlan, makePlan } from "./plan/plan.ts";
+import type { JoinPlan } from "./plan/plan.ts";
 import { type JoinCall, prepareJoin } from "./prepare-join.ts";
+import { planStreaming } from "./streaming.ts";
 
 /** The outputs that describe a join, and hold none of its rows. */
 const SUMMARIES = ["stats", "report"] as const;
@@ -35,7 +36,7 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
   using join = await prepareJoin(call);
-  const plan = makePlan(join.request, join.sides, join.budget);
+  const plan = await planStreaming(join);
   const places = placesOf(options);
   const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
   const streams = call.inputs.filter((input) => typeof input !== "string");

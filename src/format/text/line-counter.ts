@@ -1,5 +1,5 @@
 import { KB } from "../../errors/sizes.ts";
-import { type FileRef, type OpenFile, readSome } from "../../fs/file-ref.ts";
+import { type FileRef, type OpenFile, pieceAt, readSome } from "../../fs/file-ref.ts";
 import { CR, LF, QUOTE } from "../../kernel/layout.ts";
 
 const BLOCK = 256 * KB;
@@ -10,7 +10,9 @@ const counted = new WeakMap<FileRef, { offset: number; line: number }>();
 /** The line number at an offset. It rereads the file, so that hot loops need not count lines for error messages. */
 export async function lineAt(file: OpenFile, wanted: number): Promise<number> {
   const last = counted.get(file.ref);
-  let { offset, line } = last && last.offset <= wanted ? last : { offset: 0, line: 1 };
+  const { start = 0, line: firstLine = 1 } = pieceAt(file.ref, wanted) ?? {};
+  const isNearer = last && last.offset >= start && last.offset <= wanted;
+  let { offset, line } = isNearer ? last : { offset: start, line: firstLine };
   while (offset < wanted) {
     const size = Math.min(BLOCK, wanted - offset);
     // Read one extra byte, to distinguish a lone CR from a CRLF.

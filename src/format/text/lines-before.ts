@@ -1,7 +1,7 @@
 // Reads lines backwards: the footer at the end of a file, and the line above a row.
 
 import { KB } from "../../errors/sizes.ts";
-import { type OpenFile, readSome } from "../../fs/file-ref.ts";
+import { type OpenFile, pieceAt, readSome } from "../../fs/file-ref.ts";
 import { BLANK, delimiterOf, type TextLayout } from "./text-layout.ts";
 
 const BLOCK = 16 * KB;
@@ -63,7 +63,8 @@ export async function followsBlankLine(file: OpenFile, layout: TextLayout, offse
   const delimiter = Buffer.from(delimiterOf(layout), layout.encoding).toString("latin1");
   let isBlankBelow = false;
   // The search includes the header's last byte, to see how its line ends.
-  for await (const { start, text, lineEnd } of linesBefore(file, layout.start - 1, offset)) {
+  const first = Math.max(layout.start - 1, pieceAt(file.ref, offset)?.start ?? -1);
+  for await (const { start, text, lineEnd } of linesBefore(file, first, offset)) {
     // Text that Windows has converted twice ends every line with CR CR LF, which sets nothing apart.
     if (isBlankBelow) return lineEnd !== "\r";
     if (start < layout.start) return false;

@@ -1,4 +1,4 @@
-import type { FileFormat } from "../file-format.ts";
+import { endOf, type FileFormat, startOf } from "../file-format.ts";
 import { type TextLayout, textLayout } from "./text-layout.ts";
 import { TextReader } from "./text-reader.ts";
 
@@ -7,10 +7,13 @@ export const TEXT_INPUT: FileFormat = {
   inspect: (file, _buffers, options) => textLayout(file, options),
   open: (file, layout, buffers) => new TextReader(file, layout as TextLayout, buffers),
 
-  splitsOf({ ref, layout }, splitBytes) {
-    const count = Math.max(1, Math.ceil((ref.size - layout.start) / splitBytes));
-    const size = Math.ceil((ref.size - layout.start) / count);
-    const startOf = (index: number): number => Math.min(ref.size, layout.start + index * size);
-    return { count, at: (index) => ({ start: startOf(index), end: startOf(index + 1) }) };
+  canStream: (layout) => !(layout as TextLayout).footer,
+
+  splitsOf(file, splitBytes) {
+    const [start, end] = [startOf(file), endOf(file)];
+    const count = Math.max(1, Math.ceil((end - start) / splitBytes));
+    const size = Math.ceil((end - start) / count);
+    const border = (index: number): number => Math.min(end, start + index * size);
+    return { count, at: (index) => ({ start: border(index), end: border(index + 1) }) };
   },
 };

@@ -11,7 +11,9 @@ const EXACT_BYTES = 64 * MB;
 export const SHORTEST_ROW = 2;
 
 /** A report is worth the time that exact counts take at any size. */
-export function isCountedExactly({ sides, sizes }: JoinPlan, side: number, { report }: JoinOptions): boolean {
+export function isCountedExactly(plan: JoinPlan, side: number, { report }: JoinOptions): boolean {
+  const { sides, sizes, isStreamed, build } = plan;
+  if (isStreamed && side !== build) return false;
   return report !== undefined || sides[side].bytes < (sizes.exact ?? EXACT_BYTES);
 }
 

@@ -3,11 +3,10 @@
 import { KB, MB } from "../../errors/sizes.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
-import type { JoinPlan } from "../plan/plan.ts";
+import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
 import { SHORTEST_ROW } from "./exactness.ts";
 import type { Coverage, KeyTable } from "./key-table.ts";
 
-const ENORMOUS_FACTOR = 100;
 const ENORMOUS_BYTES = 1e9;
 /** Estimates are rough, so a dry run starts once one reaches this fraction of the limit. */
 const MARGIN = 1 / 3;

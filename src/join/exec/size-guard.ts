@@ -8,7 +8,7 @@ import { clamp, KB, MB } from "../../errors/sizes.ts";
 import { endOf, type RowReader } from "../../format/file-format.ts";
 import { BUCKET_BYTES, TOTAL_BYTES } from "../../kernel/join-layout.ts";
 import { SIDE_NAMES } from "../options.ts";
-import type { JoinPlan } from "../plan/plan.ts";
+import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
@@ -50,6 +50,9 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   const side = plan.sides[1 - plan.build];
   // A row takes at least a delimiter or a line end for each column, and a character for its key.
   using meter = joiner.pairMeter(side.names.length + 1);
+  // Rows that have not arrived cannot be sampled, so they must be unable to make the output enormous.
+  if (plan.isStreamed)
+    return assertNotEnormous(meter.mostPerByte > ENORMOUS_FACTOR ? Number.POSITIVE_INFINITY : 0, plan);
   const shortestStretch = plan.enormousBytes / meter.mostPerByte;
   if (shortestStretch > side.bytes) return;
 

@@ -22,6 +22,9 @@ const MUCH_LARGER = 16;
 /** A table is about this many times its file's size. If it overflows, the join falls back to the hash strategy. */
 const TABLE_PER_FILE_BYTE = 1.25;
 
+/** An output is enormous only if it is more than this many times the size of the inputs. */
+export const ENORMOUS_FACTOR = 100;
+
 /** How the join is executed. */
 export interface Route {
   strategy: Strategy;
@@ -57,6 +60,8 @@ export interface JoinPlan extends Route {
   loggedSides?: number[];
   /** If the output may take more bytes than this, the join stops before it writes a row. */
   enormousBytes?: number;
+  /** The side that probes is read once, in pieces. `sides` describes only its head. */
+  isStreamed?: boolean;
   sizes: Sizes;
   partitions: number;
   /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
@@ -140,12 +145,12 @@ export function countingPlan(
   request: Request,
   sides: Pair<Side>,
   budget: JoinBudget,
-  { strategy, build, uniqueSides }: JoinPlan,
+  { strategy, build, uniqueSides, isStreamed }: JoinPlan,
 ): JoinPlan {
   const { outputFormats } = request;
   const format = outputFormats[MAIN_OUTPUT].format === "tsv" ? "tsv" : "csv";
   const asCsv = { ...request, outputFormats: { ...outputFormats, [MAIN_OUTPUT]: { format } } };
-  return { ...makePlan(asCsv, sides, budget, { strategy, build }), uniqueSides, onlyCounts: true };
+  return { ...makePlan(asCsv, sides, budget, { strategy, build }), uniqueSides, isStreamed, onlyCounts: true };
 }
 
 /**

@@ -6,9 +6,9 @@ import { type ColumnType, commonType } from "../../format/column-type.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
 import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } from "../../format/file-format.ts";
 import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/formats.ts";
-import type { SeekableFile } from "../../format/input-opener.ts";
+import { inspectOpened, type SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
-import { type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
+import { type OpenFile, readSome } from "../../fs/file-ref.ts";
 import { MAX_COLUMNS } from "../../kernel/layout.ts";
 import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
 import type { SideRequest } from "./request.ts";
@@ -56,6 +56,10 @@ function remediesFor(side: SideName): Remedies {
     shortRow: `fill short rows with --pad-rows, or ${setAside}`,
     longRow: `quote a field that holds the delimiter, or ${setAside}`,
   };
+}
+
+export function totalBytes(files: SideFile[]): number {
+  return files.reduce((total, file) => total + endOf(file), 0);
 }
 
 function hasRows(file: InputFile): boolean {
@@ -129,13 +133,15 @@ async function inspectFiles(
   let origin = 0;
   // A side may have thousands of files that begin with the same header.
   let known: KnownLayout | undefined;
-  for (const { ref, format } of opened) {
-    using file = await openFile(ref);
-    let layout = known?.layout.format === format && (await hasLayout(file, known, buffers)) ? known.layout : undefined;
-    if (!layout) {
-      layout = await INPUT_FORMATS[format].inspect(file, buffers, options);
-      if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
-    }
+  async function inspect(file: OpenFile, format: string): Promise<Layout> {
+    if (known?.layout.format === format && (await hasLayout(file, known, buffers))) return known.layout;
+    const layout = await INPUT_FORMATS[format].inspect(file, buffers, options);
+    if (layout.isReusable && opened.length > 1) known = { head: await readSome(file, 0, layout.start), layout };
+    return layout;
+  }
+  for (const one of opened) {
+    const { ref, format } = one;
+    const layout = await inspectOpened(one, (file) => inspect(file, format));
     files.push({ ref, layout, input: side, origin });
     origin += endOf({ ref, layout });
   }
@@ -167,7 +173,7 @@ export async function readSide(
   };
   const files = await inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
   assertSomeHeader(files);
-  const bytes = files.reduce((total, file) => total + endOf(file), 0);
+  const bytes = totalBytes(files);
   const { ref, layout } = files.find(hasRows) ?? files.find((file) => file.layout.columns > 0) ?? files[0];
   // A side without a single row is as wide as its keys need.
   const positions = request.keys.map((key) => Number(/\d+/.exec(key)?.[0] ?? 1));

@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { DataError } from "../../errors/errors.ts";
 import type { InputFile } from "../../format/file-format.ts";
 import { assertSomeHeader, INPUT_FORMATS } from "../../format/formats.ts";
-import type { OpenOptions, SeekableFile } from "../../format/input-opener.ts";
+import { inspectOpened, type OpenOptions, type SeekableFile } from "../../format/input-opener.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
-import { openFile } from "../../fs/file-ref.ts";
 import type { ClusterOptions } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { identityOf, listDataFiles } from "../../fs/glob.ts";
@@ -63,8 +62,7 @@ export async function inspectInputs(
     for (const opened of await open(path, { ...format.options, expectedFormat, except: repeats[input] })) {
       assertExpected(opened, expectedFormat);
       const { ref, encoding } = opened;
-      using file = await openFile(ref);
-      const found = await format.inspect(file, buffers, encoding);
+      const found = await inspectOpened(opened, (file) => format.inspect(file, buffers, encoding));
       // Every thread gets a copy of the layouts, so files that are alike share one.
       const previous = files.at(-1)?.layout;
       const layout = previous && JSON.stringify(previous) === JSON.stringify(found) ? previous : found;

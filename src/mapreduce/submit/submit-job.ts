@@ -3,7 +3,7 @@ import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { endOf } from "../../format/file-format.ts";
-import { InputOpener, type OpenOptions } from "../../format/input-opener.ts";
+import { InputOpener, type OpenOptions, USUAL_HEAD_BYTES } from "../../format/input-opener.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -102,7 +102,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));
     const encoding = own.encoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
-    return opener.open(path, { ...own, encoding, native: ["utf8", "latin1"] });
+    return opener.open(path, { ...own, encoding, native: ["utf8", "latin1"], headBytes: USUAL_HEAD_BYTES });
   };
   const files = await inspectInputs(definition, budget.recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
@@ -119,6 +119,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     program,
     spec: data && { program: "job", data },
     schedule: { ...program.scheduleFor(files, splitBytes, recordLimit), garbageBytes },
+    batches: opener.inBatches(files),
     output: { folder },
     resources,
     sideFiles,

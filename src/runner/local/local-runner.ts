@@ -1,5 +1,5 @@
 import type { Runner } from "../../engine/runner.ts";
-import { allStages, runStages } from "../../engine/stage-loop.ts";
+import { allStages, runStages, stagesInBatches } from "../../engine/stage-loop.ts";
 import { ThreadPool } from "./thread-pool.ts";
 import { WorkerHandle } from "./worker-handle.ts";
 
@@ -10,6 +10,7 @@ export const LOCAL_RUNNER: Runner = {
 
   async run(work, control) {
     await using pool = new ThreadPool(work);
-    return await runStages(pool, allStages(work.schedule), control);
+    const { schedule, batches } = work;
+    return await runStages(pool, batches ? stagesInBatches(schedule, batches) : allStages(schedule), control);
   },
 };

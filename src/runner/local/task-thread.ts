@@ -1,10 +1,16 @@
 import { MAP_STAGE, type Program, type Run, type Schedule, type Stage, type Task } from "../../engine/program.ts";
-import { type SentRun, type StageRequest, type StageResult, segmentFinder } from "../../engine/stage-loop.ts";
+import {
+  type SentRun,
+  type StageRequest,
+  type StageResult,
+  segmentFinder,
+  splitFinder,
+} from "../../engine/stage-loop.ts";
 import { serializeError } from "../../errors/serialize.ts";
 import type { RowReader } from "../../format/file-format.ts";
-import { endOf } from "../../format/file-format.ts";
+import { endOf, startOf } from "../../format/file-format.ts";
 import { openReader } from "../../format/formats.ts";
-import { type Split, SplitList } from "../../format/splits.ts";
+import type { Split } from "../../format/splits.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { DiskWorkspace } from "./disk-workspace.ts";
 import { OrderedWriter, type SharedTarget, type StreamWriter } from "./ordered-writer.ts";
@@ -27,7 +33,6 @@ export interface ThreadSetup {
 /** One thread's share of a run: it claims tasks from the shared state until none is left. */
 export class TaskThread implements Disposable {
   private readonly workspace: DiskWorkspace;
-  private readonly splits: SplitList;
   private readonly profiler?: Profiler;
   private readonly writer: OrderedWriter;
   private sent: SentRun[] = [];
@@ -53,7 +58,6 @@ export class TaskThread implements Disposable {
     const { schedule, tempDir, target } = setup;
     const shared = Array.isArray(target) ? target : [];
     this.writer = new OrderedWriter(shared, writeStream, state, setup.number, schedule.largestCopiedWrite);
-    this.splits = new SplitList(schedule);
     const send = (channel: string, run: Run): unknown => this.sent.push({ ...run, channel, task: this.task });
     this.workspace = new DiskWorkspace(
       new Kernel(schedule.kernelBytes, setup.kernelLimit),
@@ -70,6 +74,7 @@ export class TaskThread implements Disposable {
     const { name, tasks, channels, slice } = request;
     const { state, workspace } = this;
     const segmentsOf = segmentFinder(workspace, request);
+    const splitOf = name === MAP_STAGE ? splitFinder(this.setup.schedule, request) : undefined;
     let failure: StageResult["failure"];
     this.sent = [];
     this.task = EVERY_TASK;
@@ -81,7 +86,7 @@ export class TaskThread implements Disposable {
       for (let task = claim(); task !== undefined; task = claim()) {
         this.task = task;
         this.profiler?.beginTask();
-        const ran = await this.runTask(stage, name === MAP_STAGE, segmentsOf);
+        const ran = await this.runTask(stage, splitOf?.(task), segmentsOf);
         this.profiler?.endTask(name, ran, channels);
         state.finish();
       }
@@ -101,14 +106,17 @@ export class TaskThread implements Disposable {
     this.workspace[Symbol.dispose]();
   }
 
-  private async runTask(stage: Stage, isMap: boolean, segmentsOf: ReturnType<typeof segmentFinder>): Promise<Task> {
+  private async runTask(
+    stage: Stage,
+    range: Split | undefined,
+    segmentsOf: ReturnType<typeof segmentFinder>,
+  ): Promise<Task> {
     const number = this.task;
     this.position.clear();
     const { target } = this.setup;
     const output = Array.isArray(target)
       ? { write: this.writer.write.bind(this.writer, number), close: () => this.writer.endTask() }
-      : new PartFiles(target, isMap, number, this.setup.schedule.codecs);
-    const range = isMap ? this.splits.at(number) : undefined;
+      : new PartFiles(target, range !== undefined, number, this.setup.schedule.codecs);
     using reader = range && (await openReader(range.file, this.workspace.readBuffers));
     const task: Task = {
       number,
@@ -132,7 +140,7 @@ export class TaskThread implements Disposable {
     // Start reading while the previous task is still searching for this task's first row.
     await reader.prefetch(range);
     const previousEnd = await this.state.startOf(this.task);
-    const start = range.start === file.layout.start ? range.start : previousEnd;
+    const start = range.start === startOf(file) ? range.start : previousEnd;
     const end = range.end === endOf(file) ? range.end : await reader.findRowStart({ start, end: range.end });
     this.state.publishEnd(this.task, end);
     reader.seek(start, end);

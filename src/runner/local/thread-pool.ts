@@ -1,11 +1,17 @@
 import { hasCollector } from "../../engine/garbage.ts";
 import { MAP_STAGE } from "../../engine/program.ts";
 import type { Work, WorkOutput } from "../../engine/runner.ts";
-import { allStages, type StageExecutor, type StageRequest, type StageResult } from "../../engine/stage-loop.ts";
+import {
+  allStages,
+  type StageExecutor,
+  type StageRequest,
+  type StageResult,
+  type StageStep,
+  splitFinder,
+} from "../../engine/stage-loop.ts";
 import { untilAborted } from "../../errors/abort.ts";
 import { describeCause, EnvironmentError, JobError } from "../../errors/errors.ts";
 import { deserializeError } from "../../errors/serialize.ts";
-import { SplitList } from "../../format/splits.ts";
 import type { SharedOutput, StreamOutput } from "../../fs/destination.ts";
 import type { OutputFolder } from "../../fs/output-committer.ts";
 import type { StreamWriter } from "./ordered-writer.ts";
@@ -42,7 +48,7 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
   /** Each rejects when its worker exits, which is an error unless the pool is being disposed of. */
   private readonly exits: Promise<never>[] = [];
   private ownStage?: Promise<StageResult>;
-  private stage = MAP_STAGE;
+  private stage: StageStep = { name: MAP_STAGE, tasks: 0, channels: [] };
   private readonly closing = new AbortController();
   /** The latest write to a stream. */
   private lastStreamWrite?: ReturnType<StreamWriter>;
@@ -92,7 +98,7 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
 
   /** Runs a stage on all threads. Of several failures it throws the earliest task's, as one thread would. */
   async runStage(request: StageRequest, signal?: AbortSignal): Promise<StageResult[]> {
-    this.stage = request.name;
+    this.stage = request;
     this.signal = signal;
     this.state.beginStage(request.slice?.first, request.slice?.rowStart);
     const running = this.workers.map((worker) => worker.runStage(request, this.writeStream));
@@ -156,10 +162,10 @@ export class ThreadPool implements StageExecutor, AsyncDisposable {
     ) {
       throw await program.outOfMemory({
         ...position.read(),
-        file: this.stage === MAP_STAGE ? new SplitList(schedule).at(task).file : undefined,
+        file: this.stage.name === MAP_STAGE ? splitFinder(schedule, this.stage)(task).file : undefined,
       });
     }
-    const problem = `a thread of the ${this.stage} stage ended early: ${error instanceof Error ? describeCause(error) : (error ?? "process.exit() was called")}`;
+    const problem = `a thread of the ${this.stage.name} stage ended early: ${error instanceof Error ? describeCause(error) : (error ?? "process.exit() was called")}`;
     throw new (resources.userCode ? JobError : EnvironmentError)(problem, { cause: error });
   }
 }
