@@ -25,7 +25,7 @@ test.for([
   ["set apart from a list's header", "Sales report\n\n", `id\n${LIST}`, HEADED],
 ])("a title %s is refused, and --skip mends that", async ([, title, clean, { badRows, ...options }]) => {
   const run = (text, skip) => join(text, { ...options, badRows: badRows?.(), leftSkip: skip });
-  await expect(run(title + clean)).rejects.toThrow(/l.csv:1: ".*" looks like a title.* --left-skip N/);
+  await expect(run(title + clean)).rejects.toThrow(/l.csv:1: ".*" looks like a title.* `leftSkip: N`/);
   expect((await run(title + clean, title.split("\n").length - 1)).text).toBe((await run(clean)).text);
 });
 
