@@ -1,5 +1,5 @@
 // Makes V8 keep to `--memory`. Only the command may set V8's flags, because the process is its own.
-import { COLLECTOR_NAME, collectGarbage, enableCollector } from "../engine/garbage.ts";
+import { collectGarbage, enableCollector } from "../engine/garbage.ts";
 import { MB, parseSize } from "../errors/sizes.ts";
 
 /** Each of these, as set in NODE_OPTIONS, overrides the heap limit of every new thread. 0 means that it is not set. */
@@ -11,7 +11,7 @@ const SAVING_FLAGS = [
   // A user's code needs a young generation, so a new thread starts with the largest that its limit allows.
   "--min-semi-space-size=8",
   // For engine/garbage.ts, which must see at once what a collection has freed.
-  `--expose-gc-as=${COLLECTOR_NAME}`,
+  "--expose-gc",
   "--no-concurrent-array-buffer-sweeping",
 ];
 /** Collects the old generation before it has grown much. */

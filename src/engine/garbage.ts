@@ -1,15 +1,14 @@
 // V8 lets tens of megabytes of dead buffers pile up in each thread, and a finished run's kernel with them. Under
 // `--memory`, the command therefore has V8 expose its collector (cli/save-memory.ts). Elsewhere nothing here acts.
 
-/** The collector's global name. It is not `gc`, which a user's code may call if it finds it. */
-export const COLLECTOR_NAME = "mrjoinCollectGarbage";
-
 let collector: ((options?: { type: "minor" }) => void) | undefined;
 
-/** Lets this thread collect its garbage. V8's flag `--expose-gc-as` must be set. */
+/** Lets this thread collect its garbage. V8's flag `--expose-gc` must be set. */
 export function enableCollector(): void {
   // Only a context that is made after the flag was set has the function.
-  collector = process.getBuiltinModule("node:vm").runInNewContext(COLLECTOR_NAME);
+  collector = process.getBuiltinModule("node:vm").runInNewContext("gc");
+  // A new thread has it as a global too, which a user's code must not find.
+  if (globalThis.gc) globalThis.gc = undefined;
 }
 
 export function hasCollector(): boolean {
