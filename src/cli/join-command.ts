@@ -3,9 +3,9 @@ import { flag, type ValuesOf } from "../engine/options.ts";
 import type { RunControl } from "../engine/runner.ts";
 import { printable } from "../errors/wording.ts";
 import { JOIN_OPTION_GROUPS, type JoinOptions, ONE_SIDED_OPTIONS, type Pair } from "../join/options.ts";
-import { makePlan } from "../join/plan/plan.ts";
 import { type JoinCall, prepareJoin } from "../join/prepare-join.ts";
 import { runJoin } from "../join/run-join.ts";
+import { planWhole } from "../join/streaming.ts";
 import { joinCall } from "../library/join-call.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { print } from "../report/print.ts";
@@ -27,8 +27,8 @@ const COMMAND_OPTIONS = {
 };
 
 async function explainJoin(call: JoinCall): Promise<void> {
-  using join = await prepareJoin(call);
-  process.stdout.write(`${printable(describePlan(makePlan(join.request, join.sides, join.budget)))}\n`);
+  await using join = await prepareJoin(call);
+  process.stdout.write(`${printable(describePlan(await planWhole(join)))}\n`);
 }
 
 async function join(

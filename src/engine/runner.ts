@@ -1,4 +1,5 @@
 import type { InputFile } from "../format/file-format.ts";
+import { InputOpener, type OpenerSettings, type SeekableFile, type UnpackRequest } from "../format/input-opener.ts";
 import type { SharedOutput } from "../fs/destination.ts";
 import type { FileRef } from "../fs/file-ref.ts";
 import type { OutputFolder } from "../fs/output-committer.ts";
@@ -66,5 +67,21 @@ export interface Runner {
   readonly isRemote: boolean;
   /** Starts threads while the caller prepares a run. Disposing of the result stops those that no run has used. */
   warmUp?(program: ProgramSpec["program"], resources: Pick<Resources, "threads" | "userCode">): Disposable;
+  /** Unpacks a cluster's files there, unless this machine is faster. The results last until `cleanup` is disposed of. */
+  unpack?(
+    request: UnpackRequest,
+    control: RunControl,
+    cleanup: AsyncDisposableStack,
+  ): Promise<SeekableFile[][]> | undefined;
   run(work: Work, control: RunControl): Promise<TaskMetrics>;
+}
+
+/** Opens inputs for a runner's tasks. What the runner unpacks for it lasts until `cleanup` is disposed of. */
+export function openerFor(
+  runner: Runner,
+  settings: Omit<OpenerSettings, "tasksAreRemote"> & RunControl,
+  cleanup: AsyncDisposableStack,
+): InputOpener {
+  const unpackOnCluster = (request: UnpackRequest) => runner.unpack?.(request, settings, cleanup);
+  return new InputOpener({ ...settings, tasksAreRemote: runner.isRemote, unpackOnCluster });
 }

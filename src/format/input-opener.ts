@@ -2,7 +2,15 @@ import type { Readable } from "node:stream";
 import { interruptible, untilAborted } from "../errors/abort.ts";
 import { cannot, DataError } from "../errors/errors.ts";
 import { clamp, KB, MB } from "../errors/sizes.ts";
-import { assertUnchanged, chunksOf, type FileRef, type OpenFile, openFile, readSome } from "../fs/file-ref.ts";
+import {
+  assertUnchanged,
+  chunksOf,
+  type FileRef,
+  type OpenFile,
+  openFile,
+  readSome,
+  type StoredFile,
+} from "../fs/file-ref.ts";
 import type { ClusterOptions } from "../fs/file-system.ts";
 import { type FoundInput, findInputs } from "../fs/find-inputs.ts";
 import { freedAfterUse } from "../fs/free-buffers.ts";
@@ -65,6 +73,12 @@ interface Unpacking extends OpenOptions {
   atOnce: number;
 }
 
+/** Files of a cluster that tasks cannot read in place. */
+export interface UnpackRequest extends Pick<OpenerSettings, "memory" | "recordLimit"> {
+  refs: StoredFile[];
+  options: OpenOptions;
+}
+
 export interface OpenerSettings extends ClusterOptions {
   tempDir: string;
   memory: number;
@@ -73,6 +87,8 @@ export interface OpenerSettings extends ClusterOptions {
   assertFilesFit?: (paths: string[]) => void;
   /** Containers read a cluster's files in place. This machine's threads would each fetch the same bytes, twice. */
   tasksAreRemote: boolean;
+  /** Gives the contents of each file, or undefined to leave the files to this machine. */
+  unpackOnCluster?: (request: UnpackRequest) => Promise<SeekableFile[][]> | undefined;
   signal?: AbortSignal;
 }
 
@@ -111,7 +127,10 @@ export class InputOpener implements Disposable {
       // A pipe may never end, and must not delay the error of a file before it.
       const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(this.mostAtOnce, inputs.length);
       const unpacking = { ...options, atOnce, headBytes: inputs.length === 1 ? options.headBytes : undefined };
-      return (await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce)).flat();
+      const opened = await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce);
+      const packed = opened.filter((files): files is StoredFile => !Array.isArray(files));
+      const contents = (await this.unpackRemote(packed, unpacking)).values();
+      return opened.flatMap((files) => (Array.isArray(files) ? files : (contents.next().value as SeekableFile[])));
     };
     return untilAborted(findInputs(pattern, this.settings, (files) => this.addListed(files)).then(openAll), signal);
   }
@@ -120,6 +139,17 @@ export class InputOpener implements Disposable {
     const layer = { name, fileName: "", depth: 0 };
     const opening = this.unpackPipe(layer, interruptible(this.track(stream)), { ...options, atOnce: 1 });
     return untilAborted(opening, this.settings.signal);
+  }
+
+  /** Reads a stored file from its start to its end, and copies what it holds. */
+  unpackStored(ref: StoredFile, options: OpenOptions & Partial<Unpacking>, path?: string): Promise<SeekableFile[]> {
+    const chunks = freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes }));
+    return this.unpack(
+      { name: ref.name, fileName: ref.name, depth: 0, path },
+      chunks,
+      { atOnce: 1, ...options },
+      ref.size,
+    );
   }
 
   /** Whether the file is only the head of an input. */
@@ -177,7 +207,17 @@ export class InputOpener implements Disposable {
     return stream;
   }
 
-  private async openOne(input: FoundInput, options: Unpacking): Promise<SeekableFile[]> {
+  private async unpackRemote(refs: StoredFile[], options: Unpacking): Promise<SeekableFile[][]> {
+    const { memory, recordLimit, unpackOnCluster } = this.settings;
+    const inContainers = { ...options, atOnce: 1 };
+    return (
+      unpackOnCluster?.({ refs, options: inContainers, memory, recordLimit }) ??
+      inParallel(refs, (ref) => this.unpackStored(ref, options), options.atOnce)
+    );
+  }
+
+  /** A file that the cluster may unpack is returned as it is. */
+  private async openOne(input: FoundInput, options: Unpacking): Promise<SeekableFile[] | StoredFile> {
     const { name, place } = input;
     this.found.push(input);
     if (options.except?.has(name)) return [];
@@ -191,8 +231,9 @@ export class InputOpener implements Disposable {
       if (format === "zip" && place?.fs.isLocal) return this.openArchive(stored, ref, options);
       const encoding = !isWrapper(format) && encodingInPlace(format, options);
       if (encoding && !declaredEncoding(head)?.startsWith("utf-16")) return [{ ref, encoding, format }];
+      if (!place?.fs.isLocal) return ref;
     }
-    return this.unpack(stored, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
+    return this.unpackStored(ref, options, stored.path);
   }
 
   /** Two pipes may have one writer, which would wait for ever if one of them were left half read. */

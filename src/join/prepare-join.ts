@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import type { Runner } from "../engine/runner.ts";
+import { openerFor, type Runner } from "../engine/runner.ts";
 import { UsageError } from "../errors/errors.ts";
 import type { LibrarySpelling } from "../errors/spelling.ts";
-import { InputOpener, type SeekableFile, USUAL_HEAD_BYTES } from "../format/input-opener.ts";
+import { type InputOpener, type SeekableFile, USUAL_HEAD_BYTES } from "../format/input-opener.ts";
 import { ReadBuffers } from "../format/read-buffers.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import type { JoinResult } from "./account.ts";
@@ -29,7 +29,7 @@ export interface JoinCall {
 }
 
 /** A join whose inputs are open and whose columns are known. Disposing of it closes the inputs. */
-export interface PreparedJoin extends JoinCall, Disposable {
+export interface PreparedJoin extends JoinCall, AsyncDisposable {
   request: Request;
   sides: Pair<Side>;
   budget: JoinBudget;
@@ -50,7 +50,7 @@ async function open(
   opener: InputOpener,
   input: JoinInput,
   side: SideRequest,
-  headBytes: number,
+  headBytes?: number,
 ): Promise<SeekableFile[]> {
   const { name } = side;
   const options = { ...side, native: ["utf8" as const], headBytes };
@@ -69,16 +69,15 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
   // Allocate before any thread starts: with too little address space this throws, but a thread would abort the process.
   const readBuffers = new ReadBuffers(new Kernel(), budget.recordLimit);
   const request = await parseRequest(readBuffers, options);
-  using cleanup = new DisposableStack();
-  const opener = cleanup.use(new InputOpener({ ...options, ...budget, tasksAreRemote: runner.isRemote }));
+  await using cleanup = new AsyncDisposableStack();
+  const opener = cleanup.use(openerFor(runner, { ...options, ...budget }, cleanup));
   call.spelling?.protect(() => opener.found.map(({ name }) => name));
   // Start a worker now, since that takes longer than planning the join.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   cleanup.use(runner.warmUp?.("join", { threads }));
 
-  async function readSides(): Promise<Pair<Side>> {
+  async function readSides(headBytes?: number): Promise<Pair<Side>> {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
-    const headBytes = options.sizes?.piece ?? USUAL_HEAD_BYTES;
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side, headBytes)));
     const left = await readSide(readBuffers, opened[0], request.sides[0], options);
     return [left, await readSide(readBuffers, opened[1], request.sides[1], options)];
@@ -86,8 +85,16 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
   if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
     throw await missingKeysError(async () => [readBuffers, request, await readSides()], command);
   }
-  const sides = await readSides();
+  const sides = await readSides(options.sizes?.piece ?? USUAL_HEAD_BYTES);
   const fitted = budget.withInputs(sides);
   const opened = cleanup.move();
-  return { ...call, request, sides, budget: fitted, readBuffers, opener, [Symbol.dispose]: () => opened.dispose() };
+  return {
+    ...call,
+    request,
+    sides,
+    budget: fitted,
+    readBuffers,
+    opener,
+    [Symbol.asyncDispose]: () => opened.disposeAsync(),
+  };
 }

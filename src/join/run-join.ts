@@ -35,7 +35,7 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
-  using join = await prepareJoin(call);
+  await using join = await prepareJoin(call);
   const plan = await planStreaming(join);
   const places = placesOf(options);
   const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));

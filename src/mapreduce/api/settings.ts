@@ -30,7 +30,7 @@ export const Setting = {
 } as const;
 
 /** The YARN runner reads these from among Hadoop's own properties. */
-export const YARN_RUNNER_SETTINGS = ["mrjoin.client.scan.size"];
+export const YARN_RUNNER_SETTINGS = ["mrjoin.client.scan.size", "mrjoin.client.unpack.size"];
 
 export interface UnsupportedSetting {
   remedy: string;

@@ -1,9 +1,9 @@
 import { collectGarbage } from "../../engine/garbage.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import type { RunControl, Runner, Work } from "../../engine/runner.ts";
+import { openerFor, type RunControl, type Runner, type Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { endOf } from "../../format/file-format.ts";
-import { InputOpener, type OpenOptions, USUAL_HEAD_BYTES } from "../../format/input-opener.ts";
+import { type OpenOptions, USUAL_HEAD_BYTES } from "../../format/input-opener.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -97,7 +97,8 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   // A job whose classes cannot be shuffled is refused here, before any input is read.
   new JobProgram({ ...settingsUnder(budget), definition, conf });
 
-  using opener = new InputOpener(options);
+  await using unpacked = new AsyncDisposableStack();
+  using opener = openerFor(runner, { ...submit, ...options }, unpacked);
   const open = async (path: string, own: Partial<OpenOptions>) => {
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));

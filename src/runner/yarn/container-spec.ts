@@ -4,8 +4,9 @@ import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Resources } from "../../engine/runner.ts";
 import type { Slice } from "../../engine/stage-loop.ts";
 import type { ByteRange, InputFile } from "../../format/file-format.ts";
+import type { SeekableFile, UnpackRequest } from "../../format/input-opener.ts";
 import type { RecordLimit } from "../../format/read-buffers.ts";
-import type { FileRef } from "../../fs/file-ref.ts";
+import type { FileRef, StoredFile } from "../../fs/file-ref.ts";
 import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 
 /** Run a slice of the work's tasks on the embedded engine. The report is its metrics. */
@@ -34,12 +35,24 @@ interface ScanPlan {
   ranges: (ByteRange & { file: number })[];
 }
 
+/** Unpack one group of files. The report lists the `UnpackedFile`s of each. */
+export interface UnpackPlan extends Pick<UnpackRequest, "options" | "recordLimit"> {
+  kind: "unpack";
+  groups: StoredFile[][];
+}
+
+export interface UnpackedFile extends Pick<SeekableFile, "encoding" | "format"> {
+  /** In the job's output folder. */
+  fileName: string;
+  ref: Pick<FileRef, "name" | "isSheet">;
+}
+
 /** Check that the engine starts. The report is a string with the Node version, the platform and the host. */
 interface CheckPlan {
   kind: "check";
 }
 
-export type ContainerPlan = WorkPlan | ScanPlan | CheckPlan;
+export type ContainerPlan = WorkPlan | ScanPlan | UnpackPlan | CheckPlan;
 
 export interface ContainerSpec {
   plan: ContainerPlan;

@@ -4,8 +4,9 @@ import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Work } from "../../engine/runner.ts";
 import type { Slice } from "../../engine/stage-loop.ts";
 import { clamp, MB, parseSize } from "../../errors/sizes.ts";
-import { bytesIn, type Split, SplitList, wholeFile, withFollowers } from "../../format/splits.ts";
-import { fileRefsIn, type StoredFile } from "../../fs/file-ref.ts";
+import type { ByteRange } from "../../format/file-format.ts";
+import { bytesIn, SplitList, wholeFile, withFollowers } from "../../format/splits.ts";
+import { type FileRef, fileRefsIn, type StoredFile } from "../../fs/file-ref.ts";
 import { fromSpec } from "../../fs/hdfs/webhdfs.ts";
 import { inParallel } from "../../fs/in-parallel.ts";
 import type { WorkPlan } from "./container-spec.ts";
@@ -85,7 +86,7 @@ async function shareRefs<T>(client: JobClient, value: T): Promise<T> {
 }
 
 /** Asks for a node that holds the middle of the first range. */
-async function placementOf(ranges: Split[]): Promise<MapTaskPlacement> {
+export async function placementOf(ranges: (ByteRange & { file: { ref: FileRef } })[]): Promise<MapTaskPlacement> {
   const [{ file, start, end }] = ranges;
   const { fs, path } = file.ref as StoredFile;
   const hosts = end > start ? await fromSpec(fs).hostsOf(path, Math.floor((start + end) / 2)) : [];

@@ -20,9 +20,11 @@ import { ERROR_MARK, PIPES_FD } from "../hadoop/launcher.ts";
 import { scanRange } from "../row-starts.ts";
 import { Pipes } from "./pipes.ts";
 import { OUTPUT, runSlice } from "./run-slice.ts";
+import { unpackGroup } from "./unpack-group.ts";
 
 async function runPlan({ plan, memory }: ContainerSpec, pipes: Pipes, programs: ProgramTable): Promise<unknown> {
   if (plan.kind === "work") return runSlice({ ...plan, spec: relocated(plan.spec, plan.clientEntry) }, pipes, programs);
+  if (plan.kind === "unpack") return unpackGroup(plan, pipes.task, memory);
   const kernel = new Kernel(0, memory);
   if (plan.kind === "check") return `Node ${process.version} (${process.platform}-${process.arch}) on ${hostname()}`;
   const range = plan.ranges[pipes.task];

@@ -22,7 +22,7 @@ import type { Pipes } from "./pipes.ts";
 /** The local folder whose files the task commits. */
 export const OUTPUT = "output";
 /** YARN makes it for every container, on a disk meant for such use. */
-const TEMP_DIR = "tmp";
+export const TEMP_DIR = "tmp";
 /** How much is fetched past a slice's end, so that its last row is usually complete. */
 const OVERHANG_BYTES = 256 * KB;
 
