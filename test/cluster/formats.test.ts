@@ -1,0 +1,45 @@
+import { gzipSync, zstdCompressSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { lines } from "../join/support.ts";
+import { defines, mrjoin, runJob, WORD_COUNT } from "../support/command.ts";
+import { scratch } from "../support/files.ts";
+import { client, leftovers, NO_RETRIES, newUser, ON_YARN, runOnYarn, succeed, uploaded } from "./support.ts";
+
+const IN_CONTAINERS = defines({ "mrjoin.client.unpack.size": "1" });
+const table = (first) => `id,note\n${lines(3000, (at) => `${first + at},"é\n${at}"`)}`;
+const RIGHT = `id,name\n${lines(5000, (at) => `${2 * at},ü${at}`)}`;
+
+test("containers unpack the compressed and re-encoded files of a join, and nothing is left", async () => {
+  const files = {
+    "l1.csv.gz": gzipSync(table(0)),
+    "l2.csv": table(3000),
+    "l3.csv.zst": zstdCompressSync(table(6000)),
+    "r.csv": Buffer.from(RIGHT, "latin1"),
+  };
+  const folder = scratch(files);
+  const home = await uploaded(folder, ...Object.keys(files));
+  const user = newUser();
+  const args = ["--on", "id", "--right-encoding", "windows-1252"];
+  const onCluster = [...ON_YARN, ...IN_CONTAINERS, "--user", user];
+  const { stdout, stderr } = await succeed(folder, ["join", `${home}/l*`, `${home}/r.csv`, ...args, ...onCluster]);
+  expect(stderr.match(/running "unpacking /g)).toHaveLength(2);
+  expect(stdout === (await mrjoin(folder, ["join", "l*", "r.csv", ...args])).stdout).toBe(true);
+  expect(await leftovers(user)).toEqual([]);
+});
+
+test("so they do for a job", async () => {
+  const folder = scratch({ "in.txt.gz": gzipSync(table(0)) });
+  const home = await uploaded(folder, "in.txt.gz");
+  const { files, stderr } = await runOnYarn(scratch(), WORD_COUNT, [`${home}/in.txt.gz`], IN_CONTAINERS);
+  expect(stderr).toContain('running "unpacking ');
+  expect(files).toEqual((await runJob(folder, WORD_COUNT, ["in.txt.gz"])).files);
+});
+
+test("a damaged file that a container unpacks is named", async () => {
+  const folder = scratch({ "l.csv.gz": gzipSync(table(0)).subarray(0, -99), "r.csv": RIGHT });
+  const home = await uploaded(folder, "l.csv.gz");
+  const args = ["--on", "id", ...ON_YARN, ...IN_CONTAINERS, ...NO_RETRIES];
+  const { code, stderr } = await client(folder, ["join", `${home}/l.csv.gz`, "r.csv", ...args]);
+  expect(stderr).toContain(`mrjoin: ${home}/l.csv.gz: not a whole gzip file`);
+  expect(code).toBe(1);
+});
