@@ -54,17 +54,20 @@ export function kindOfFormat(code: string): NumberKind {
   return /[ymd]/.test(symbols) ? "date" : "number";
 }
 
-/** The time of day, without trailing zeros in its fraction. */
-function clockText(ms: number): string {
-  return new Date(ms)
-    .toISOString()
-    .slice("0000-00-00T".length, -"Z".length)
-    .replace(/\.?0*$/, "");
+function digits(value: number, count: number): string {
+  return String(Math.floor(value)).padStart(count, "0");
 }
 
-function durationText(ms: number): string {
-  const hours = String(Math.floor(Math.abs(ms) / (DAY_MS / 24))).padStart(2, "0");
-  return (ms < 0 ? "-" : "") + hours + clockText(Math.abs(ms) % DAY_MS).slice("00".length);
+/** Hours, minutes and seconds, without trailing zeros in the fraction. */
+function clockText(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const fraction = ms % 1000 === 0 ? "" : String((ms % 1000) / 1000).slice("0".length);
+  return `${digits(seconds / 3600, 2)}:${digits((seconds / 60) % 60, 2)}:${digits(seconds % 60, 2)}${fraction}`;
+}
+
+/** This takes a fraction of the time of `toISOString`. */
+function calendarText(date: Date): string {
+  return `${digits(date.getUTCFullYear(), 4)}-${digits(date.getUTCMonth() + 1, 2)}-${digits(date.getUTCDate(), 2)}`;
 }
 
 /** Gives the whole value, even where the format shows only a part. Undefined if the year does not have four digits. */
@@ -75,19 +78,22 @@ function dateText(days: number, kind: NumberKind, is1904: boolean): string | und
   const epoch = is1904 ? EPOCH_1904 : EPOCH_1900 + Number(day >= 0 && day < FALSE_LEAP_DAY);
   const instant = ms + epoch * DAY_MS;
   if (!(instant >= FIRST_MS && instant < END_MS)) return undefined;
-  if (kind === "duration") return durationText(ms);
+  if (kind === "duration") return (ms < 0 ? "-" : "") + clockText(Math.abs(ms));
   if (kind === "time" && day === 0) return clockText(ms);
   const isFalseLeapDay = !is1904 && day === FALSE_LEAP_DAY;
-  const date = isFalseLeapDay ? "1900-02-29" : new Date(instant).toISOString().slice(0, "0000-00-00".length);
-  return kind === "date" && ms % DAY_MS === 0 ? date : `${date}T${clockText(instant)}`;
+  const date = isFalseLeapDay ? "1900-02-29" : calendarText(new Date(instant));
+  return kind === "date" && ms % DAY_MS === 0 ? date : `${date}T${clockText(ms - day * DAY_MS)}`;
 }
 
 /** The text of a cell that holds a number. Excel stores 19.99 as 19.989999999999998, so fractions are spelt anew. */
 export function numberText(stored: string, kind: NumberKind, is1904: boolean): string {
   const isInteger = INTEGER.test(stored);
-  if (!isInteger && !DECIMAL.test(stored)) return stored;
-  const date = kind === "number" ? undefined : dateText(Number(stored), kind, is1904);
-  return date ?? (isInteger ? stored : String(Number(stored)));
+  if (isInteger && kind === "number") return stored;
+  const value = DECIMAL.test(stored) ? Number(stored) : Number.NaN;
+  if (!Number.isFinite(value)) return stored;
+  const date = kind === "number" ? undefined : dateText(value, kind, is1904);
+  // `String` caches its results, which then pile up in V8's old generation.
+  return date ?? (isInteger ? stored : JSON.stringify(value));
 }
 
 /** The text of a cell that holds a date as ISO 8601, as strict workbooks do. */

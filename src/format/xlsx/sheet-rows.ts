@@ -18,6 +18,8 @@ const MOST_COLUMNS = 16_384;
 const MOST_ROWS = 2 ** 24;
 const LETTERS = 26;
 const LETTER_A = "A".charCodeAt(0);
+/** Gives 1 for A or a, and 26 for Z or z. */
+const LETTER_NUMBER_MASK = 0x1f;
 
 export interface SheetRow {
   /** From 1, as Excel shows it. */
@@ -32,7 +34,7 @@ export interface SheetRow {
 function columnOf(reference: string): number {
   let column = 0;
   for (let at = 0; reference.charCodeAt(at) >= LETTER_A; at++) {
-    column = LETTERS * column + Number.parseInt(reference[at], 36) - 9;
+    column = LETTERS * column + (reference.charCodeAt(at) & LETTER_NUMBER_MASK);
   }
   return column - 1;
 }

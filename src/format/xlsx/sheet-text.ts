@@ -3,14 +3,13 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { formatSize, KB, MB } from "../../errors/sizes.ts";
-import { readFully } from "../../fs/local/descriptor.ts";
-import { TempFile } from "../../fs/local/temp-file.ts";
 import type { DecompressOptions } from "../compression.ts";
 import { csvLine } from "../csv/csv-line.ts";
 import type { RecordLimit } from "../read-buffers.ts";
 import { BLANK } from "../text/text-layout.ts";
 import type { Layer } from "../unpack/layer.ts";
 import type { Member } from "../zip/archive.ts";
+import { HeldRows } from "./held-rows.ts";
 import { RowParser, type SheetRow } from "./sheet-rows.ts";
 import { SharedStrings } from "./strings.ts";
 import { type Sheet, Workbook } from "./workbook.ts";
@@ -18,10 +17,9 @@ import { parseXml } from "./xml.ts";
 
 /** The limit on a sheet's XML, and on its CSV. A small workbook can repeat one long text in every cell. */
 const LARGEST_SHEET = 4096 * MB;
-/** Texts of this size are made and freed in V8's young generation. */
-const CHUNK_BYTES = 32 * KB;
-/** Stands for a row that is skipped. It is one line even if a cell has several, and is not blank. */
-const SKIPPED_ROW = "-";
+const CHUNK_LENGTH = 16 * KB;
+/** Stands for a skipped row at the end. It is one line even if a cell has several, and is not blank. */
+const FOOTER_ROW = "-";
 
 /** The options of a reader that choose a sheet and its rows. */
 export interface SheetChoice {
@@ -37,62 +35,13 @@ export interface SheetOptions extends SheetChoice, DecompressOptions {
   signal?: AbortSignal;
 }
 
-/** `line` is the CSV of the row's first `width` cells. */
-type HeldRow = [number: number, width: number, line: string, fault?: string];
-
-/** The rows that are not blank, kept on disk as batches of JSON. */
-class HeldRows implements Disposable {
-  /** The range of the columns that hold a value. */
-  firstColumn = Number.POSITIVE_INFINITY;
-  width = 0;
-  lastRow = 0;
-  private count = 0;
-  private readonly sheetName: string;
-  private readonly file: TempFile;
-  private readonly batchEnds: number[] = [];
-  private batch: HeldRow[] = [];
-  private batchLength = 0;
-
-  constructor(sheetName: string, tempDir: string) {
-    this.sheetName = sheetName;
-    this.file = new TempFile(tempDir);
-  }
-
-  add({ number, cells, fault }: SheetRow): void {
-    if (!fault && cells.every((cell) => BLANK.test(cell))) return;
-    if (cells.length > 0) this.firstColumn = Math.min(this.firstColumn, cells.findIndex(Boolean));
-    this.width = Math.max(this.width, cells.length);
-    this.lastRow = number;
-    // Every row will have a comma or a line break for each column.
-    assertSmallEnough(this.sheetName, Math.max(this.file.size, ++this.count * this.width));
-    const line = csvLine(cells, ",");
-    this.batch.push(fault ? [number, cells.length, line, fault] : [number, cells.length, line]);
-    this.batchLength += line.length + 1;
-    if (this.batchLength >= CHUNK_BYTES) this.flush();
-  }
-
-  *[Symbol.iterator](): Generator<HeldRow> {
-    this.flush();
-    for (const [at, end] of this.batchEnds.entries()) {
-      const start = this.batchEnds[at - 1] ?? 0;
-      const bytes = Buffer.allocUnsafeSlow(end - start);
-      readFully(this.sheetName, this.file.id, bytes, start);
-      const rows: HeldRow[] = JSON.parse(bytes.toString());
-      bytes.buffer.transfer(0);
-      yield* rows;
-    }
-  }
-
-  [Symbol.dispose](): void {
-    this.file[Symbol.dispose]();
-  }
-
-  private flush(): void {
-    this.file.append(Buffer.from(JSON.stringify(this.batch)));
-    this.batchEnds.push(this.file.size);
-    this.batch = [];
-    this.batchLength = 0;
-  }
+/** What reading all of a sheet's rows has shown. */
+interface Extent {
+  /** The columns from the first to the last that holds a value. */
+  firstColumn: number;
+  width: number;
+  lastRow: number;
+  firstFaulty?: SheetRow;
 }
 
 function assertSmallEnough(sheetName: string, bytes: number): void {
@@ -101,23 +50,40 @@ function assertSmallEnough(sheetName: string, bytes: number): void {
   throw new DataError(sheetName, undefined, `${problem}; divide it, or delete any cells far outside its table`);
 }
 
-async function* csvOf(sheet: Sheet, options: SheetOptions): AsyncIterable<string> {
-  const { skip = 0, skipFooter = 0 } = options;
+/** Adds the rows that are neither skipped at the top nor blank to `held`. */
+async function readRows(sheet: Sheet, held: HeldRows, options: SheetOptions): Promise<Extent> {
+  const extent: Extent = { firstColumn: Number.POSITIVE_INFINITY, width: 0, lastRow: 0 };
+  let count = 0;
+  function add(row: SheetRow): void {
+    const { number, cells, fault } = row;
+    if (number <= (options.skip ?? 0) || (!fault && cells.every((cell) => BLANK.test(cell)))) return;
+    if (fault) extent.firstFaulty ??= row;
+    if (cells.length > 0) extent.firstColumn = Math.min(extent.firstColumn, cells.findIndex(Boolean));
+    extent.width = Math.max(extent.width, cells.length);
+    extent.lastRow = number;
+    held.add({ number, width: cells.length, line: csvLine(cells, ",") });
+    // Every row will have a comma or a line break for each column.
+    assertSmallEnough(sheet.name, Math.max(held.bytes, ++count * extent.width));
+  }
   assertSmallEnough(sheet.name, sheet.part.size);
-  using rows = new HeldRows(sheet.name, options.tempDir);
-  {
-    using strings = await SharedStrings.read(sheet.sharedStrings, options);
-    const parser = new RowParser(sheet, strings, options.recordLimit, (row) => row.number > skip && rows.add(row));
-    await parseXml(sheet.part, options, parser);
+  using strings = await SharedStrings.read(sheet.sharedStrings, options);
+  await parseXml(sheet.part, options, new RowParser(sheet, strings, options.recordLimit, add));
+  return extent;
+}
+
+async function* csvOf(sheet: Sheet, options: SheetOptions): AsyncIterable<string> {
+  using held = new HeldRows(options.tempDir);
+  const { firstColumn, width, lastRow, firstFaulty } = await readRows(sheet, held, options);
+  const lastRead = lastRow - (options.skipFooter ?? 0);
+  if (firstFaulty?.fault && firstFaulty.number <= lastRead) {
+    throw new DataError(sheet.name, firstFaulty.number, firstFaulty.fault);
   }
   let [text, written] = ["", 0];
-  for (const [number, width, line, fault] of rows) {
-    const isInFooter = number > rows.lastRow - skipFooter;
-    if (fault && !isInFooter) throw new DataError(sheet.name, number, fault);
-    const record = isInFooter ? SKIPPED_ROW : line.slice(rows.firstColumn) + ",".repeat(rows.width - width);
-    text += `${"\n".repeat(number - written - 1)}${record}\n`;
-    written = number;
-    if (text.length < CHUNK_BYTES) continue;
+  for (const row of held) {
+    const record = row.number > lastRead ? FOOTER_ROW : row.line.slice(firstColumn) + ",".repeat(width - row.width);
+    text += `${"\n".repeat(row.number - written - 1)}${record}\n`;
+    written = row.number;
+    if (text.length < CHUNK_LENGTH) continue;
     yield text;
     text = "";
   }
@@ -132,7 +98,6 @@ export interface SheetText {
 
 /** `members` are those of the workbook's archive. */
 export async function sheetText(layer: Layer, members: Member[], options: SheetOptions): Promise<SheetText> {
-  const reading = { ...options, chunkBytes: CHUNK_BYTES };
-  const sheet = await new Workbook(layer, members, reading).findSheet(options.sheet);
-  return { name: sheet.name, csv: csvOf(sheet, reading) };
+  const sheet = await new Workbook(layer, members, options).findSheet(options.sheet);
+  return { name: sheet.name, csv: csvOf(sheet, options) };
 }

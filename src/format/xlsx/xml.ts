@@ -2,12 +2,14 @@
 
 import { Parser } from "saxen";
 import { DataError } from "../../errors/errors.ts";
-import { MB } from "../../errors/sizes.ts";
+import { KB, MB } from "../../errors/sizes.ts";
 import type { DecompressOptions } from "../compression.ts";
 import { type Member, readMember } from "../zip/archive.ts";
 
 /** The parser holds a tag or a text until its end. Excel's longest text is 32,767 characters, before escaping. */
 const LONGEST_TOKEN = MB;
+/** The piece being parsed survives each garbage collection, and V8 grows its young generation by what survives. */
+const PIECE_BYTES = 4 * KB;
 const DEEPEST_ELEMENT = 100;
 const LARGEST_CODE_POINT = 0x10ffff;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
@@ -69,8 +71,11 @@ export async function parseXml(part: Member, options: DecompressOptions, handler
     }
   }
   for await (const chunk of readMember(part, options)) {
-    bytesSinceTag += chunk.length;
-    parser.write(decode(chunk));
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+      const piece = chunk.subarray(at, at + PIECE_BYTES);
+      bytesSinceTag += piece.length;
+      parser.write(decode(piece));
+    }
     if (bytesSinceTag > LONGEST_TOKEN) fail({ message: "a text is longer than a cell can hold" });
   }
   parser.end();
