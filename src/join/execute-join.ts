@@ -1,5 +1,6 @@
 // Runs a join's jobs: the checks that come before any row is written, and then the join.
 
+import { collectGarbage } from "../engine/garbage.ts";
 import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
@@ -22,23 +23,28 @@ import { BAD_ROWS_OUTPUT } from "./plan/output-formats.ts";
 import { countingPlan, type JoinPlan, keyCheckPlan, keysOnlyPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
+import { planWhole } from "./streaming.ts";
 
 type Shared = Record<string, SharedOutput>;
 
 async function runPlan(
-  { budget, readBuffers, request, runner }: PreparedJoin,
+  { budget, opener, readBuffers, request, runner }: PreparedJoin,
   bare: JoinPlan,
   shared: Shared,
 ): Promise<TaskMetrics> {
   const headers = { ...bare.headers };
   for (const [name, { parts }] of Object.entries(shared)) if (parts && name in headers) headers[name] = "";
   const plan = await withSplitters({ ...bare, headers }, readBuffers);
-  const { tempDir, memory, recordLimit } = budget;
+  const { tempDir, memory } = budget;
+  // Planning leaves garbage, and an earlier run leaves all its buffers.
+  collectGarbage();
+  const schedule = { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined };
   const work: Work = {
     name: "join",
     program: createProgram(plan),
     spec: { program: "join", data: plan },
-    schedule: { ...scheduleOf(plan, recordLimit), isProfiled: request.options.report !== undefined },
+    schedule,
+    batches: opener.inBatches(schedule.files),
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };
@@ -72,6 +78,9 @@ async function runWithFallback(
     const base = shared ? plan : countingPlan(request, sides, budget, plan);
     metrics = await runPlan(join, { ...base, ...extras }, shared ?? {});
   } catch (error) {
+    // Both of these come before any row is read, so the rest of the input is still there to be copied.
+    if (plan.isStreamed && (hasCode(error, MAY_BE_ENORMOUS) || hasCode(error, TABLE_FULL)))
+      return runWithSizeCheck(join, await planWhole(join), { loggedSides }, shared ?? {});
     if (shared && hasCode(error, MAY_BE_ENORMOUS)) {
       const hasWrittenBadRows = plan.strategy !== "broadcast" && BAD_ROWS_OUTPUT in shared;
       const rest = hasWrittenBadRows ? { ...shared, [BAD_ROWS_OUTPUT]: DISCARDED } : shared;

@@ -9,10 +9,10 @@ import {
   type StagePlan,
   type Workspace,
 } from "../../engine/program.ts";
-import type { RecordLimit } from "../../format/read-buffers.ts";
 import { groupSmallFiles } from "../../format/splits.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { SIDE_NAMES } from "../options.ts";
+import type { JoinBudget } from "../plan/budget.ts";
 import { UNMATCHED_OUTPUTS } from "../plan/output-formats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { passThroughRules } from "../plan/row-rules.ts";
@@ -24,6 +24,7 @@ import { DuplicateErrorStage, KeyCheckStage, REPEATS } from "./key-check.ts";
 import { KeyCountStage } from "./key-count-stage.ts";
 import { logBytes, logChannels, logPartitions } from "./key-logs.ts";
 import { ROWS } from "./outputs.ts";
+import { mostCopiesOfAColumn } from "./packer.ts";
 import { HashJoin, SortJoin } from "./part-joins.ts";
 import { PartitionStage } from "./partition-stage.ts";
 import { type Partitioning, partitionCount } from "./partition-writer.ts";
@@ -36,6 +37,8 @@ const DUPLICATES_STAGE = "duplicates";
 const SORT_STAGE = "sort";
 const ESTIMATE_STAGE = "estimate";
 const COUNT_STAGE = "count";
+/** A write may exceed the output buffer's size by its last row. One that ends in a long row is not worth a copy. */
+const COPIED_WRITE_FACTOR = 9 / 8;
 
 function loggedChannels(plan: JoinPlan): string[] {
   return plan.loggedSides?.flatMap((side) => logChannels(plan, side)) ?? [];
@@ -45,7 +48,7 @@ function partitioningOf(plan: JoinPlan): Partitioning {
   return plan.strategy === "sort" ? plan.splitters : plan.partitions;
 }
 
-export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
+export function scheduleOf(plan: JoinPlan, budget: JoinBudget): Schedule {
   const isBroadcast = plan.strategy === "broadcast";
   const stages: StagePlan[] = [
     isBroadcast
@@ -63,7 +66,9 @@ export function scheduleOf(plan: JoinPlan, recordLimit: RecordLimit): Schedule {
   return {
     files: groupSmallFiles(files, plan.sizes.split),
     splitBytes: plan.sizes.split,
-    recordLimit,
+    recordLimit: budget.recordLimitFor(mostCopiesOfAColumn(plan)),
+    garbageBytes: budget.garbageBytes,
+    largestCopiedWrite: plan.sizes.output * COPIED_WRITE_FACTOR,
     kernelBytes: initialBufferBytes(plan) + logBytes(plan) + sketchBytes(plan),
     stages,
   };
