@@ -249,6 +249,7 @@ export class InputOpener implements Disposable {
       const { ref } = await this.copy(contents.sheet.name, contents.sheet.csv, false);
       return [{ ref: { ...ref, isSheet: true }, encoding: "utf8", format: "xlsx" }];
     }
+    if (contents.files.length > 1) this.addListed(contents.files.map(({ layer }) => ({ path: layer.name })));
     const membersAtOnce = Math.min(contents.files.length, Math.floor(this.mostAtOnce / options.atOnce));
     const headBytes = contents.files.length === 1 ? options.headBytes : undefined;
     const inner = { ...options, atOnce: options.atOnce * membersAtOnce, headBytes };
