@@ -60,6 +60,7 @@ export interface Remedies {
   encoding: string;
   delimiter: string;
   skip: string;
+  sheet: string;
   noHeader: string;
   /** The options with which the user states whether there is a header. */
   header: string;

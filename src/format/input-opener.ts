@@ -246,8 +246,9 @@ export class InputOpener implements Disposable {
     const limits = this.decompressOptions(archive.size, options);
     const contents = await contentsOf(layer, archive, { ...this.settings, ...options, ...limits });
     if ("sheet" in contents) {
-      const { ref } = await this.copy(contents.sheet.name, contents.sheet.csv, false);
-      return [{ ref: { ...ref, isSheet: true }, encoding: "utf8", format: "xlsx" }];
+      const { name, csv, otherSheets } = contents.sheet;
+      const { ref } = await this.copy(name, csv, false);
+      return [{ ref: { ...ref, otherSheets }, encoding: "utf8", format: "xlsx" }];
     }
     if (contents.files.length > 1) this.addListed(contents.files.map(({ layer }) => ({ path: layer.name })));
     const membersAtOnce = Math.min(contents.files.length, Math.floor(this.mostAtOnce / options.atOnce));

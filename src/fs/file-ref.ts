@@ -8,8 +8,8 @@ interface Named {
   /** What messages call the file. */
   name: string;
   size: number;
-  /** The file is a workbook's sheet, written as CSV. */
-  isSheet?: boolean;
+  /** Set if the file is a workbook's sheet, written as CSV. It names the workbook's other sheets. */
+  otherSheets?: string[];
 }
 
 /** A file on a file system, as it was when it was found. */

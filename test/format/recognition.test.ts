@@ -30,6 +30,7 @@ async function formatOf(name, content, options) {
 test.for([
   ["a.named", LEFT, {}, "named"],
   ["a.named.gz", gzipSync(LEFT), {}, "named"],
+  ["a.named.bgz", gzipSync(LEFT), {}, "named"],
   ["a.named", gzipSync(LEFT), {}, "named"],
   ["a.named.gz", zstdCompressSync(LEFT), {}, "named"],
   ["a.named.gz.ZST", zstdCompressSync(gzipSync(LEFT)), {}, "named"],
@@ -84,6 +85,7 @@ test.for([
   ["it's.csv.bz2", BZIP2, "compressed with bzip2, which cannot be read; unpack it with: bzip2 -dk 'it'\\''s.csv.bz2'"],
   ["-x", bytes("\xfd7zXZ\0\0\x04\xe6"), "xz -dk ./-x"],
   ["a", bytes("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0\0\0>\0\x03\0"), "soffice --headless --convert-to xlsx a"],
+  ["a.xls", "<html><table><tr><td>id", "HTML or XML under a workbook's name"],
   ["a", ORC, "the ORC format"],
   ["a b", bytes("Obj\x01\x04\x16avro.schema"), "fastavro 'a b' > 'a b.jsonl'"],
   ["a", bytes("SEQ\x06\x19org.apache"), "SequenceFile"],

@@ -1,8 +1,11 @@
 // A workbook's sheet is read as a table of texts. workbooks/make.py wrote the files in that folder.
 import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { CsvInputFormat } from "mrjoin";
 import { describe, expect, test } from "vitest";
 import { kindOfFormat, numberText } from "../../src/format/xlsx/cell-values.ts";
+import { sheetText } from "../../src/format/xlsx/sheet-text.ts";
+import { listMembers } from "../../src/format/zip/archive.ts";
 import { command, joined, lines, rowsOf, TINY } from "../join/support.ts";
 import { execute, MEASURED, peakMegabytes } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
@@ -32,6 +35,8 @@ function workbook(rows, parts) {
 }
 const row = (...texts) => `<row>${texts.map((text) => `<c t="str"><v>${text}</v></c>`).join("")}</row>`;
 const ID = row("id");
+const sheet = (xml) => workbook("", { "xl/sheet.xml": xml });
+const bytesAsFile = (bytes) => ({ name: "l", size: bytes.length, bytes });
 
 const VALUES = {
   integer: "1234567890123456",
@@ -97,6 +102,18 @@ test("prefixes, entities, escapes, phonetic guides and cells without references 
   expect((await read(book)).rows).toEqual([["", "", "😀é&lt;&amp;\r_x0041_\n", ""]]);
 });
 
+test("what looks like a cell in a comment is none, wherever the XML is divided", async () => {
+  const cell = (reference, value) => `<c r="${reference}"><v>${value}</v></c>`;
+  const xml = `<worksheet><sheetData><row>${cell("A1", 1)}<!-- ${cell("B1", 2)} -->${cell("C1", 3)}</row></sheetData>`;
+  // The pieces are 4 KB long.
+  for (let padding = 4096 - xml.length; padding <= 4096; padding++) {
+    const members = await listMembers(bytesAsFile(sheet(`${" ".repeat(padding)}${xml}</worksheet>`)), 2 ** 20);
+    const limits = { chunkBytes: 2 ** 16, windowBytes: 0, tempDir: tmpdir(), recordLimit: { bytes: 99 } };
+    const { csv } = await sheetText({ name: "l" }, members, limits);
+    expect(await Array.fromAsync(csv)).toEqual(["1,,3\n"]);
+  }
+});
+
 describe("a report with a hidden sheet, a title, empty rows and a footer", () => {
   const SALES = 'id,shop,note\n1,North,"two\nlines"\n2,South,\n2,,again\n';
 
@@ -124,6 +141,11 @@ describe("a report with a hidden sheet, a title, empty rows and a footer", () =>
     const { code, stderr } = await run(REPORT, "l r --on id --sheet Chart");
     expect(stderr).toContain('l has no sheet "Chart"; its sheets are "Lookup" (hidden), "Sales", "R&D"');
     expect(code).toBe(2);
+  });
+
+  test("names its other sheets if a key is missing", async () => {
+    const { stderr } = await run(REPORT, "l r --left-on cost --right-on id");
+    expect(stderr).toContain('if the table is on another sheet ("R&D"), use --left-sheet NAME');
   });
 
   test("has its rows named as Excel numbers them", async () => {
@@ -155,7 +177,6 @@ test("a formula without a value is an error, unless its row is skipped", async (
   expect((await run(fixture("uncalculated"), "l r --on id --left-skip-footer 2")).code).toBe(0);
 });
 
-const sheet = (xml) => workbook("", { "xl/sheet.xml": xml });
 const mainPart = (path, parts) => workbook(ID, { "_rels/.rels": links({ officeDocument: path }), ...parts });
 
 test.for([

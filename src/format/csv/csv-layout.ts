@@ -11,6 +11,7 @@ import type { ReadOptions } from "../file-format.ts";
 import { findFooter } from "../text/lines-before.ts";
 import { delimiterOf, type HeaderLine, type TextLayout } from "../text/text-layout.ts";
 import type { TextReader } from "../text/text-reader.ts";
+import { sheetAdvice } from "../xlsx/sheet-advice.ts";
 import { checkComment, ESCAPES, isOneAsciiCharacter, parseDelimiter } from "./csv-options.ts";
 import { findHashLines, readSample, SAMPLE_BYTES, type Sample, type SampleRow, skipLines } from "./sample.ts";
 import * as rules from "./table-rules.ts";
@@ -38,7 +39,7 @@ async function givenLayout({ file }: TextReader, text: TextLayout, options: CsvO
   const escapes = escaping === "backslash";
   return {
     ...text,
-    format: file.ref.isSheet ? "xlsx" : "csv",
+    format: file.ref.otherSheets ? "xlsx" : "csv",
     quotes,
     escapes,
     comment,
@@ -99,6 +100,7 @@ async function titleError(reader: TextReader, [first, second]: SampleRow[], hasH
   let problem = `${quote(text)} looks like a title, not ${role}; give the number of lines above ${place} with ${skip} (0 if there are none)`;
   if (text.startsWith("#")) problem += `; if it is a comment, use ${comment}`;
   if (hasHeader && second.width === first.width + 1) problem += `; if the rows start with row names, use ${rowNames}`;
+  problem += sheetAdvice(reader.file.ref, reader.layout.remedies);
   return new DataError(reader.file.name, await reader.lineAt(first.start), problem);
 }
 
@@ -133,7 +135,7 @@ async function unnamedHeader(
 /** The layout of a CSV file, given its layout as plain text. */
 export async function csvLayout(reader: TextReader, text: TextLayout, given: CsvOptions): Promise<TextLayout> {
   const { file } = reader;
-  const options = file.ref.isSheet ? { ...given, ...SHEET_DIALECT } : given;
+  const options = file.ref.otherSheets ? { ...given, ...SHEET_DIALECT } : given;
   const { remedies } = text;
   const samples = await readSamples(reader, await givenLayout(reader, text, options), options);
   const named = options.header === false ? [] : options.named;
@@ -161,7 +163,8 @@ export async function csvLayout(reader: TextReader, text: TextLayout, given: Csv
   if (parseError && lines.length === 0 && (rows.length === 0 || hidesHeader)) throw parseError;
   if (rows.length === 0) {
     const lack = layout.footer?.lines ? "has no header above the footer" : "is empty, without even a header";
-    const emptyFault = options.header === true ? `${lack}; if that is expected, use ${remedies.noHeader}` : undefined;
+    const remedy = `; if that is expected, use ${remedies.noHeader}${sheetAdvice(file.ref, remedies)}`;
+    const emptyFault = options.header === true ? lack + remedy : undefined;
     return { ...layout, columns: 0, start: file.size, skippedLines, emptyFault };
   }
   const header = lines[0] ?? (await unnamedHeader(reader, rows, options));

@@ -68,6 +68,7 @@ export const JOB_REMEDIES: Remedies = {
   encoding: "--encoding ENCODING",
   delimiter: "CsvInputFormat's `delimiter`",
   skip: "CsvInputFormat's `skip`",
+  sheet: "CsvInputFormat's `sheet`",
   noHeader: "CsvInputFormat's `header: false`",
   header: "CsvInputFormat's `header`",
   quotes: "CsvInputFormat's `quotes: false`",

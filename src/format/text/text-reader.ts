@@ -133,7 +133,7 @@ export class TextReader implements RowReader {
 
   lineAt(offset: number): Promise<number> {
     // While a sheet is inspected, its layout is not yet known. In a container, only its layout says what it is.
-    const isSheet = this.file.ref.isSheet || this.layout.format === "xlsx";
+    const isSheet = this.file.ref.otherSheets || this.layout.format === "xlsx";
     return isSheet ? recordAt(this.file, offset) : lineAt(this.file, offset);
   }
 

@@ -12,7 +12,7 @@ export const HEAD_BYTES = KB;
 /** The formats that hold other files. The patterns match the first bytes as Latin-1, and the name. */
 const WRAPPERS = {
   // biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are binary signatures
-  gzip: { signature: /^\x1f\x8b/, extension: /\.(gz|gzip)$/i },
+  gzip: { signature: /^\x1f\x8b/, extension: /\.(gz|gzip|bgz)$/i },
   // The second form is a skippable frame.
   zstd: { signature: /^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, extension: /\.(zst|zstd)$/i },
   // A member, the end of an empty archive, or the mark of one in several parts. A workbook is a zip archive too.
@@ -28,6 +28,9 @@ const PARQUET_SIGNATURE = /^PAR[1E]/;
 const BINARY_BYTES = /[\x04-\x08\x0e-\x19]|[^\0\r\n]\0+([^\0\r\n]|$)|^%PDF-\d\.\d\s/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are binary signatures
 const BINARY_WITHIN = 128;
+/** Many sites export HTML or XML under a workbook's name. */
+const MARKUP = /^(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|meta|table|style)/i;
+const WORKBOOK_NAME = /\.xls[xm]?$/i;
 
 export type Wrapper = keyof typeof WRAPPERS;
 const WRAPPER_KEYS = Object.keys(WRAPPERS) as Wrapper[];
@@ -65,6 +68,10 @@ export async function recognise(layer: Layer, head: Buffer, options: FormatOptio
     await refuseKnownFormat(layer, head, options.format !== undefined);
   }
   if (options.format) return options.format;
+  if (WORKBOOK_NAME.test(layer.fileName) && MARKUP.test(start)) {
+    const { refusalOf } = await import("./refusals.ts");
+    throw refusalOf(layer, "markup");
+  }
   const named = wrapperByName(layer.fileName);
   if (named) {
     const remedy = `get a fresh copy, or drop ${WRAPPERS[named].extension.exec(layer.fileName)?.[0]} from its name`;

@@ -46,6 +46,7 @@ const REFUSALS: Record<string, Refusal> = {
   xlsb: { what: "an .xlsb workbook", command: TO_XLSX },
   openDocument: { what: "an .ods workbook or another OpenDocument file", command: TO_XLSX },
   officeDocument: { what: "an Office document without sheets" },
+  markup: { what: "HTML or XML under a workbook's name", command: TO_XLSX },
   orc: { what: "in the ORC format", command: viaPyarrow("orc"), signature: /^ORC/ },
   avro: { what: "in the Avro format", command: "fastavro FILE > FILE.jsonl" },
   arrow: { what: "in the Arrow (Feather) format", command: viaPyarrow("feather") },
@@ -68,8 +69,8 @@ function refusalError({ name, path, depth }: Layer, refusal: Refusal): DataError
   return new DataError(name, undefined, `this file is ${what}, which cannot be read; ${remedy}`);
 }
 
-/** The error for a format that only the members of its zip archive show. */
-export function refusalOf(layer: Layer, format: "xlsb" | "openDocument" | "officeDocument"): DataError {
+/** The error for a format that the caller has recognised. */
+export function refusalOf(layer: Layer, format: "markup" | "xlsb" | "openDocument" | "officeDocument"): DataError {
   return refusalError(layer, REFUSALS[format]);
 }
 

@@ -20,6 +20,8 @@ const LETTERS = 26;
 const LETTER_A = "A".charCodeAt(0);
 /** Gives 1 for A or a, and 26 for Z or z. */
 const LETTER_NUMBER_MASK = 0x1f;
+/** A number or a shared string, as Excel and most other writers spell it. */
+const PLAIN_CELL = /<c r="(\w+)"(?: s="(\d+)")?(?: t="([nsb])")?(?:><v>([-+.\dEe]+)<\/v><\/c>|\/>)/;
 
 export interface SheetRow {
   /** From 1, as Excel shows it. */
@@ -46,6 +48,7 @@ function columnName(column: number): string {
 }
 
 export class RowParser implements XmlHandler {
+  readonly wholeElement: RegExp = PLAIN_CELL;
   private readonly sheet: Sheet;
   private readonly strings: SharedStrings;
   private readonly limit: RecordLimit;
@@ -84,10 +87,16 @@ export class RowParser implements XmlHandler {
 
   close(name: string): void {
     if (!this.isInData) return;
-    if (name === "c") this.endCell();
+    if (name === "c") this.endCell(this.collector.take());
     else if (name === "row") this.onRow(this.row);
     else if (name === "sheetData") this.isInData = false;
     else this.collector.close(name);
+  }
+
+  takeWhole(match: RegExpExecArray): void {
+    if (!this.isInData) return;
+    this.startCell({ r: match[1], s: match[2], t: match[3] });
+    this.endCell(match[4] ?? "");
   }
 
   private startRow({ r }: Attributes): void {
@@ -106,9 +115,9 @@ export class RowParser implements XmlHandler {
     if (!(this.column >= 0 && this.column < MOST_COLUMNS)) throw this.damage("a cell lies outside the sheet");
   }
 
-  private endCell(): void {
+  private endCell(stored: string): void {
     const { row, column } = this;
-    const text = this.textOf(this.collector.take());
+    const text = this.textOf(stored);
     if (!text) return;
     if (row.cells[column]) throw this.damage(`the cell ${this.cellName()} has two values`);
     this.rowLength += text.length;

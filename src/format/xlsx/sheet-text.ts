@@ -90,14 +90,12 @@ async function* csvOf(sheet: Sheet, options: SheetOptions): AsyncIterable<string
   yield text;
 }
 
-export interface SheetText {
-  /** What messages call the sheet. */
-  name: string;
+export interface SheetText extends Pick<Sheet, "name" | "otherSheets"> {
   csv: AsyncIterable<string>;
 }
 
 /** `members` are those of the workbook's archive. */
 export async function sheetText(layer: Layer, members: Member[], options: SheetOptions): Promise<SheetText> {
   const sheet = await new Workbook(layer, members, options).findSheet(options.sheet);
-  return { name: sheet.name, csv: csvOf(sheet, options) };
+  return { name: sheet.name, otherSheets: sheet.otherSheets, csv: csvOf(sheet, options) };
 }

@@ -17,6 +17,7 @@ const MOST_ELEMENTS = 2 ** 14;
 export interface Sheet {
   /** What messages call it. */
   name: string;
+  otherSheets: string[];
   part: Member;
   sharedStrings?: Member;
   /** For each style that a cell can have. */
@@ -88,6 +89,7 @@ export class Workbook {
     });
     return {
       name: `${name}[${title}]`,
+      otherSheets: sheets.filter((other) => other.path !== path && !other.isHidden).map((other) => other.title),
       part: this.part(path),
       sharedStrings: strings,
       numberKinds: styles ? await this.numberKindsIn(styles) : [],

@@ -14,6 +14,8 @@ const DEEPEST_ELEMENT = 100;
 const LARGEST_CODE_POINT = 0x10ffff;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 const ENTITY_OR_BREAK = /&(?:#(\d+|x[\da-fA-F]+)|(amp|lt|gt|quot|apos));|\r\n?/g;
+/** Starts a comment, CDATA or an instruction other than the declaration, in which text may look like an element. */
+const NOT_AN_ELEMENT = /<(!|\?(?!xml\s))/;
 
 /** Values are as they are spelt in the file. `decodeXml` gives their text. */
 export type Attributes = Record<string, string | undefined>;
@@ -23,6 +25,9 @@ export interface XmlHandler {
   open(name: string, attributes: () => Attributes): void;
   close?(name: string): void;
   text?(text: string): void;
+  /** Whole elements that match this pattern may go to `takeWhole` instead, which is faster than parsing them. */
+  readonly wholeElement?: RegExp;
+  takeWhole?(match: RegExpExecArray): void;
 }
 
 export function damageError(name: string, reason: string, row?: number): DataError {
@@ -70,11 +75,26 @@ export async function parseXml(part: Member, options: DecompressOptions, handler
       return fail({ message: "it is not UTF-8" });
     }
   }
+  let pattern = handler.wholeElement && new RegExp(handler.wholeElement, "g");
+  /** The last character so far. */
+  let before = "";
+  function write(xml: string): void {
+    if (NOT_AN_ELEMENT.test(before + xml.charAt(0)) || NOT_AN_ELEMENT.test(xml)) pattern = undefined;
+    before = xml.slice(-1) || before;
+    let parsed = 0;
+    for (let match = pattern?.exec(xml); match; match = pattern?.exec(xml)) {
+      if (match.index > parsed) parser.write(xml.slice(parsed, match.index));
+      handler.takeWhole?.(match);
+      parsed = match.index + match[0].length;
+      bytesSinceTag = 0;
+    }
+    parser.write(xml.slice(parsed));
+  }
   for await (const chunk of readMember(part, options)) {
     for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
       const piece = chunk.subarray(at, at + PIECE_BYTES);
       bytesSinceTag += piece.length;
-      parser.write(decode(piece));
+      write(decode(piece));
     }
     if (bytesSinceTag > LONGEST_TOKEN) fail({ message: "a text is longer than a cell can hold" });
   }

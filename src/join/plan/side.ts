@@ -8,6 +8,7 @@ import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } f
 import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/formats.ts";
 import { inspectOpened, type SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
+import { sheetAdvice } from "../../format/xlsx/sheet-advice.ts";
 import { type OpenFile, readSome } from "../../fs/file-ref.ts";
 import { MAX_COLUMNS } from "../../kernel/layout.ts";
 import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
@@ -45,6 +46,7 @@ function remediesFor(side: SideName): Remedies {
     encoding: `--${side}-encoding ENCODING, which is --encoding for this side alone`,
     delimiter: `--${side}-delimiter, or -d for both files`,
     skip: `--${side}-skip N, or --skip for both files`,
+    sheet: `--${side}-sheet NAME`,
     noHeader: `--${side}-no-header, or --no-header for both files`,
     header: `--${side}-header or --${side}-no-header (--header or --no-header for both files)`,
     quotes: `--${side}-no-quotes, or --no-quotes for both files`,
@@ -182,7 +184,7 @@ export async function readSide(
   const finder = new ColumnFinder(ref.name, names);
   const advice =
     layout.names && request.skip === undefined ? `; if there are lines above the header, use ${remedies.skip}` : "";
-  const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
+  const keys = request.keys.map((key) => finder.findByNameOrPosition(key, sheetAdvice(ref, remedies) + advice));
 
   for (const file of files) {
     if (file.layout.emptyFault) continue;
