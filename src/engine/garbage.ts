@@ -7,6 +7,8 @@ let collector: ((options?: { type: "minor" }) => void) | undefined;
 export function enableCollector(): void {
   // Only a context that is made after the flag was set has the function.
   collector = process.getBuiltinModule("node:vm").runInNewContext("gc");
+  // A new thread has it as a global too, which a user's code must not find.
+  if (globalThis.gc) globalThis.gc = undefined;
 }
 
 export function hasCollector(): boolean {
