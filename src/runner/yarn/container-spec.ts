@@ -44,7 +44,7 @@ export interface UnpackPlan extends Pick<UnpackRequest, "options" | "recordLimit
 export interface UnpackedFile extends Pick<SeekableFile, "encoding" | "format"> {
   /** In the job's output folder. */
   fileName: string;
-  ref: Pick<FileRef, "name" | "isSheet">;
+  ref: Pick<FileRef, "name" | "otherSheets">;
 }
 
 /** Check that the engine starts. The report is a string with the Node version, the platform and the host. */

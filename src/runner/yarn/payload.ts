@@ -7,7 +7,7 @@ import { BUILD_FOLDER } from "../../engine/package-files.ts";
 import { type ContainerSpec, SPEC_FILE } from "./container-spec.ts";
 
 const OWN_FILES = ["bundle.cjs", "index.js", "worker.cjs"];
-const CLIENT_ONLY = ["@napi-rs/xattr", "@types/node", "esbuild", "log-update", "minimatch", "saxen", "yauzl"];
+const CLIENT_ONLY = ["@napi-rs/xattr", "@types/node", "esbuild", "log-update", "minimatch"];
 
 /** The contents of the files that a container needs, by path: this package, and one bundle for each library. */
 export async function engineFiles(): Promise<Record<string, string>> {

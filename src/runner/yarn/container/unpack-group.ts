@@ -14,7 +14,7 @@ export async function unpackGroup(plan: UnpackPlan, task: number, memory: number
     for (const { ref, encoding, format } of await opener.unpackStored(packed, plan.options)) {
       const fileName = `unpacked-${task}-${contents.length}-${files.length}`;
       await writeFile(join(OUTPUT, fileName), chunksOf(ref));
-      files.push({ fileName, ref: { name: ref.name, isSheet: ref.isSheet }, encoding, format });
+      files.push({ fileName, ref: { name: ref.name, otherSheets: ref.otherSheets }, encoding, format });
     }
     contents.push(files);
   }
