@@ -11,6 +11,9 @@ export const CONTAINER_MEMORY = "1G";
 const DEFAULT_MAX_RECORD = 64 * MB;
 /** Several copies of a record must fit in a kernel's 2 GB. */
 const LARGEST_MAX_RECORD = 128 * MB;
+/** The fraction of a thread's memory that may hold Parquet's pages, and the most that its kernel has room for. */
+const PAGES_PART = 1 / 3;
+const LARGEST_PAGES = 768 * MB;
 
 /** What a kind of program needs, in bytes. */
 export interface MemoryNeeds {
@@ -50,7 +53,8 @@ export class MemoryBudget {
 
   /** The longest record, for a task that can afford one of `affordable` bytes. */
   protected limitRecordsTo(affordable: number): RecordLimit {
-    if (this.maxRecord <= affordable) return { bytes: this.maxRecord, option: "--max-record" };
-    return { bytes: Math.floor(affordable), option: "--memory" };
+    const pageBytes = Math.floor(Math.min(LARGEST_PAGES, Math.max(this.share, this.spare / this.threads) * PAGES_PART));
+    if (this.maxRecord <= affordable) return { bytes: this.maxRecord, option: "--max-record", pageBytes };
+    return { bytes: Math.floor(affordable), option: "--memory", pageBytes };
   }
 }

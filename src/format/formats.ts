@@ -4,12 +4,13 @@ import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
 import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
 import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
+import { PARQUET_INPUT } from "./parquet/read/parquet-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowEncoding } from "./row-encoding.ts";
 import type { TableOutputFormat, TableSpec } from "./table-output.ts";
 import { TEXT_INPUT } from "./text/text-format.ts";
 
-export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT };
+export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT, parquet: PARQUET_INPUT };
 
 /** The key of the format that a file's name gives. The name has no ending for compression. */
 export function formatKeyFor(name: string): string {

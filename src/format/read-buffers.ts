@@ -16,6 +16,8 @@ const INDEX_BYTES = LARGE_BATCH + 4 * (ROW_ENDS + MAX_COLUMNS + SLACK);
 export interface RecordLimit {
   bytes: number;
   option: string;
+  /** The memory that a reader may hold for the pages of a file that is stored by column. */
+  pageBytes?: number;
 }
 
 /** The kernel memory that a thread's readers share. Only one reader can use it at a time. */

@@ -8,6 +8,8 @@ interface Named {
   /** What messages call the file. */
   name: string;
   size: number;
+  /** The names of the folders between the input that was named and this file. */
+  subfolders?: string[];
 }
 
 /** A file on a file system, as it was when it was found. */

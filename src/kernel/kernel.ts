@@ -5,7 +5,7 @@ import { EnvironmentError } from "../errors/errors.ts";
 import { FIRST_FREE_ADDRESS, RESULTS_ADDRESS, SLACK } from "./layout.ts";
 import { foldChar, foldText } from "./unicode.ts";
 
-interface StructClass<T> {
+export interface StructClass<T> {
   new (kernel: Kernel, address: number): T;
   BYTES: number;
 }
