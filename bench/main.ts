@@ -8,6 +8,7 @@ import { benchFormats } from "./parts/formats.ts";
 import { benchGrowth } from "./parts/growth.ts";
 import { benchJobs } from "./parts/jobs.ts";
 import { benchJoin } from "./parts/join.ts";
+import { benchLimits } from "./parts/limits.ts";
 import { benchJoinMemory, benchMemory } from "./parts/memory.ts";
 import { benchShapes } from "./parts/shapes.ts";
 
@@ -15,6 +16,7 @@ const LOCAL_PARTS = {
   jobs: benchJobs,
   memory: benchMemory,
   "join-memory": benchJoinMemory,
+  limits: benchLimits,
   join: benchJoin,
   shapes: benchShapes,
   formats: benchFormats,

@@ -72,6 +72,7 @@ const OUTPUT_OPTIONS = {
 
 const SIDE_OPTIONS = {
   format: oneOf(["csv", "tsv", "jsonl", "parquet"], "the format (default: by each file's first bytes and name)"),
+  sheet: valued<string | number>("name", "the sheet of a workbook, by name or position (default: the first)"),
   delimiter: valued("text", "the delimiter, such as ; or :: or \\001 (default: detected per file)", { short: "d" }),
   encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
   header: flag("the first row names the columns"),
@@ -157,8 +158,12 @@ export interface Sizes {
   run: number;
   /** An output buffer, where rows wait for the task's turn to write. */
   output: number;
+  /** The longest row for which the other buffers have room from the start. For a longer one, they move. */
+  longRow: number;
   /** The input that one partition should get. */
   partition: number;
   /** The keys of a smaller side than this are counted exactly. Only tests set it. */
   exact?: number;
+  /** How much of a streamed input is on disk at a time. Only tests set it. */
+  piece?: number;
 }
