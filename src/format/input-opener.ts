@@ -184,7 +184,7 @@ export class InputOpener implements Disposable {
     const layer = { name, fileName: name, depth: 0 };
     if ("stream" in input) return this.unpackPipe(layer, freedAfterUse(this.track(input.stream())), options);
     const { ref } = input;
-    const stored = { ...layer, path: place?.fs.isLocal ? place.path : undefined };
+    const stored = { ...layer, subfolders: ref.subfolders, path: place?.fs.isLocal ? place.path : undefined };
     if (place?.fs.isLocal || this.settings.tasksAreRemote) {
       const head = await headOf(ref);
       const format = await recognise(stored, head, options);
@@ -237,6 +237,7 @@ export class InputOpener implements Disposable {
     const { isBinary = false, canStream } = INPUT_FORMATS[format] ?? {};
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
     const copy = await this.copy(name, chunks, isBinary, canStream && options.headBytes);
+    copy.ref.subfolders = layer.subfolders;
     return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
   }
 

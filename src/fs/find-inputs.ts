@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { refTo, type StoredFile } from "./file-ref.ts";
 import type { ClusterOptions, FileStatus, Path } from "./file-system.ts";
 import { resolvePath } from "./file-systems.ts";
-import { listDataFiles } from "./glob.ts";
+import { listDataFiles, subfoldersOf } from "./glob.ts";
 import { statusOf } from "./local/local-file-system.ts";
 import { readSpecialFile } from "./local/named-pipe.ts";
 
@@ -37,6 +37,9 @@ export async function findInputs(
     const place = glob.at(status.path);
     const found = { name: String(place), place, id: status.id };
     if (needsStream(place, status)) return { ...found, stream: () => readSpecialFile(status) };
-    return { ...found, ref: refTo(glob, status) };
+    const ref = refTo(glob, status);
+    // Only a name such as `year=2026` means anything to a reader.
+    if (status.path.includes("=")) ref.subfolders = subfoldersOf(glob, status.path);
+    return { ...found, ref };
   });
 }

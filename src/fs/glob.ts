@@ -90,6 +90,15 @@ export async function matchGlob(pattern: Path, role = ""): Promise<FileStatus[]>
   return matches;
 }
 
+/** The names of the folders between a file and the folder that was named, or a glob's last one without wildcards. */
+export function subfoldersOf({ fs: { paths }, path: pattern }: Path, file: string): string[] {
+  const segmentsOf = (path: string): string[] => paths.resolve(path).split(paths.sep).filter(Boolean);
+  const named = segmentsOf(pattern);
+  const folders = segmentsOf(paths.dirname(file));
+  const first = folders.findIndex((folder, at) => folder !== named[at]);
+  return first < 0 ? [] : folders.slice(first);
+}
+
 /** The same text for all the symbolic and hard links to one file. */
 export function identityOf(fs: FileSystem, { path, hasHardLinks, id, size, modified }: FileStatus): string {
   // An id may have more bits than a JavaScript number holds, so it is not enough.

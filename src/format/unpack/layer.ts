@@ -4,6 +4,8 @@ export interface Layer {
   name: string;
   /** Its own name: `a.csv` for the contents of `a.csv.gz`. */
   fileName: string;
+  /** As in a `FileRef`. */
+  subfolders?: string[];
   /** The number of wrappers around it. */
   depth: number;
   /** How many times larger the zip archives around it are when unpacked. */

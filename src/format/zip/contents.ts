@@ -60,7 +60,13 @@ export async function contentsOf(layer: Layer, archive: FileRef, options: SheetO
     throw refusalOf(layer, "openDocument");
   }
   const files = dataMembers(layer.name, members).map((member) => ({
-    layer: { name: member.name, fileName: member.path, depth: layer.depth + 1, inflation },
+    layer: {
+      name: member.name,
+      fileName: member.path,
+      subfolders: [...(layer.subfolders ?? []), ...member.path.split("/").slice(0, -1)],
+      depth: layer.depth + 1,
+      inflation,
+    },
     size: member.size,
     read: (limits: DecompressOptions) => readMember(member, limits),
   }));

@@ -72,8 +72,8 @@ export class GroupReader {
     const nodes = columns.map((column, at) => {
       const source = layout.sources[column];
       const node =
-        "value" in source
-          ? this.constantNode(source.value, nextLeaf)
+        "partition" in source
+          ? this.constantNode(layout.partitions[source.partition], nextLeaf)
           : this.columnNode(shapes[at] as Shape, nextLeaf, (leaf) => chunks[source.firstLeaf + leaf], settings);
       node.nullsBefore = column - (columns[at - 1] ?? -1) - 1;
       nextLeaf = node.leavesEnd;

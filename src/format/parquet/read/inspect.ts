@@ -5,7 +5,7 @@ import { clamp, MB } from "../../../errors/sizes.ts";
 import { quote, withCommas } from "../../../errors/wording.ts";
 import type { OpenFile } from "../../../fs/file-ref.ts";
 import { MAX_COLUMNS, TAGGED } from "../../../kernel/layout.ts";
-import type { RecordLimit } from "../../read-buffers.ts";
+import type { ReadBuffers } from "../../read-buffers.ts";
 import { type Leaf, shapeOf } from "../shape.ts";
 import { damaged, isWithin, ParquetFault, unsupported } from "./faults.ts";
 import { type Chunk, type Footer, type RowGroup, readFooter } from "./footer.ts";
@@ -78,9 +78,18 @@ function placeRowGroups({ rowGroups }: Footer, leaves: Leaf[]): RowGroupPlace[] 
   return places;
 }
 
-async function layoutOf(file: OpenFile, pageBytes: number): Promise<ParquetLayout> {
-  const footer = await readFooter(file, pageBytes);
-  const columns = columnsOf(footer.schema);
+/** What files with the same schema and the same partitions' names have in common. */
+interface Table {
+  key: string;
+  leaves: Leaf[];
+  columns: Pick<ParquetLayout, "names" | "types" | "sources">;
+}
+
+/** A folder may have thousands of files. Sharing the last one's table saves time, and memory in every thread. */
+const lastTables = new WeakMap<ReadBuffers, Table>();
+
+function tableOf(key: string, schema: SchemaElement[], partitionNames: string[]): Table {
+  const columns = columnsOf(schema);
   const leaves: Leaf[] = [];
   const sources = columns.map((column): ColumnSource => {
     const firstLeaf = leaves.length;
@@ -90,22 +99,45 @@ async function layoutOf(file: OpenFile, pageBytes: number): Promise<ParquetLayou
   leaves.forEach(assertReadable);
   const names = columns.map(([{ name }]) => name);
   const types: ParquetLayout["types"] = columns.map((parquet) => ({ parquet }));
-  for (const [name, value] of partitionsOf(file.ref.subfolders ?? [])) {
+  partitionNames.forEach((name, partition) => {
     // Some writers keep the column in the files too, where it has its type.
-    if (names.includes(name)) continue;
+    if (names.includes(name)) return;
     names.push(name);
     types.push("string");
-    sources.push({ value });
-  }
+    sources.push({ partition });
+  });
   if (names.length > MAX_COLUMNS) throw unsupported(`over ${withCommas(MAX_COLUMNS)} columns`);
-  const groups = placeRowGroups(footer, leaves);
-  const rows = { start: 0, end: groups.at(-1)?.end ?? 0, skippedLines: 0, delimiter: TAGGED, groups };
-  return { format: "parquet", encoding: "utf8", columns: names.length, names, types, sources, pageBytes, ...rows };
+  return { key, leaves, columns: { names, types, sources } };
 }
 
-export async function inspectParquet(file: OpenFile, limit: RecordLimit): Promise<ParquetLayout> {
+async function layoutOf(file: OpenFile, buffers: ReadBuffers): Promise<ParquetLayout> {
+  const { pageBytes = DEFAULT_PAGE_BYTES } = buffers.limit;
+  const footer = await readFooter(file, pageBytes);
+  const partitions = partitionsOf(file.ref.subfolders ?? []);
+  const partitionNames = [...partitions.keys()];
+  const key = JSON.stringify([footer.schema, partitionNames]);
+  const last = lastTables.get(buffers);
+  const table = last?.key === key ? last : tableOf(key, footer.schema, partitionNames);
+  lastTables.set(buffers, table);
+  const groups = placeRowGroups(footer, table.leaves);
+  return {
+    format: "parquet",
+    encoding: "utf8",
+    delimiter: TAGGED,
+    ...table.columns,
+    columns: table.columns.names.length,
+    partitions: [...partitions.values()],
+    start: 0,
+    end: groups.at(-1)?.end ?? 0,
+    skippedLines: 0,
+    groups,
+    pageBytes,
+  };
+}
+
+export async function inspectParquet(file: OpenFile, buffers: ReadBuffers): Promise<ParquetLayout> {
   try {
-    return await layoutOf(file, limit.pageBytes ?? DEFAULT_PAGE_BYTES);
+    return await layoutOf(file, buffers);
   } catch (error) {
     throw error instanceof ParquetFault ? new DataError(file.name, undefined, error.message) : error;
   }

@@ -5,7 +5,7 @@ import { type ParquetLayout, splitsByRowGroup } from "./parquet-layout.ts";
 export const PARQUET_INPUT: FileFormat = {
   fileNames: /\.(parquet|parq|pq)$/i,
   isBinary: true,
-  inspect: async (file, buffers) => (await import("./inspect.ts")).inspectParquet(file, buffers.limit),
+  inspect: async (file, buffers) => (await import("./inspect.ts")).inspectParquet(file, buffers),
   splitsOf: splitsByRowGroup,
   async open(file, layout, buffers) {
     const { ParquetReader } = await import("./parquet-reader.ts");

@@ -12,29 +12,36 @@ export interface RowGroupPlace extends ByteRange {
   metadata: ByteRange;
 }
 
-/** The position of a column's first leaf among the file's, or else the value that a subfolder gives all rows. */
-export type ColumnSource = { firstLeaf: number } | { value: string | null };
+/** The position of a column's first leaf among the file's, or else of its value among `partitions`. */
+export type ColumnSource = { firstLeaf: number } | { partition: number };
 
 export interface ParquetLayout extends Layout {
   names: string[];
   types: ColumnType[];
   end: number;
   sources: ColumnSource[];
+  /** The values that subfolders give all rows. */
+  partitions: (string | null)[];
   /** Those that have rows. */
   groups: RowGroupPlace[];
   /** The most memory that a reader may hold pages in. */
   pageBytes: number;
 }
 
-/** The row group that holds an offset, which is before the layout's end. */
-export function groupAt({ groups }: ParquetLayout, offset: number): RowGroupPlace {
-  let [low, high] = [0, groups.length - 1];
+/** The first item that passes a test which all later ones pass too, or else the last. */
+function firstWhere<T>(items: readonly T[], test: (item: T) => boolean): T {
+  let [low, high] = [0, items.length - 1];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (groups[middle].end <= offset) low = middle + 1;
-    else high = middle;
+    if (test(items[middle])) high = middle;
+    else low = middle + 1;
   }
-  return groups[low];
+  return items[low];
+}
+
+/** The row group that holds an offset, which is before the layout's end. */
+export function groupAt({ groups }: ParquetLayout, offset: number): RowGroupPlace {
+  return firstWhere(groups, ({ end }) => offset < end);
 }
 
 /** The first row's offset at or after `offset`. */
@@ -70,7 +77,7 @@ export function splitsByRowGroup(file: InputFile, splitBytes: number): FileSplit
   }
   if (count === 0) return { count: 1, at: () => ({ start: 0, end: 0 }) };
   function at(index: number): ByteRange {
-    const { start, end, firstSplit, splits } = spans.findLast((span) => span.firstSplit <= index) as (typeof spans)[0];
+    const { start, end, firstSplit, splits } = firstWhere(spans, (span) => index < span.firstSplit + span.splits);
     const bound = (split: number): number => start + Math.floor((end - start) * ((split - firstSplit) / splits));
     return { start: bound(index), end: bound(index + 1) };
   }

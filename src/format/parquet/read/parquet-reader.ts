@@ -1,6 +1,7 @@
 import { DataError } from "../../../errors/errors.ts";
 import { quote } from "../../../errors/wording.ts";
 import type { OpenFile } from "../../../fs/file-ref.ts";
+import type { Kernel } from "../../../kernel/kernel.ts";
 import { ROW_DISTANCE_SHIFT, ROW_ENDS } from "../../../kernel/layout.ts";
 import type { ByteRange, RowReader } from "../../file-format.ts";
 import { type ReadBuffers, WINDOW_BYTES } from "../../read-buffers.ts";
@@ -27,7 +28,7 @@ interface SharedState {
   open?: { place: RowGroupPlace; columns: string; group: GroupReader };
 }
 
-const states = new WeakMap<ReadBuffers, SharedState>();
+const states = new WeakMap<Kernel, SharedState>();
 
 export class ParquetReader implements RowReader {
   readonly layout: ParquetLayout;
@@ -52,7 +53,7 @@ export class ParquetReader implements RowReader {
     this.layout = layout;
     this.buffers = buffers;
     this.index = buffers.index;
-    this.shared = states.getOrInsertComputed(buffers, () => ({ memory: new PageMemory(buffers.kernel) }));
+    this.shared = states.getOrInsertComputed(buffers.kernel, (kernel) => ({ memory: new PageMemory(kernel) }));
     this.columns = [...layout.names.keys()];
   }
 
@@ -133,7 +134,8 @@ export class ParquetReader implements RowReader {
   }
 
   private async readBatch(group: GroupReader, place: RowGroupPlace): Promise<void> {
-    const { window, batchSize } = this.buffers;
+    const { window, batchSize, limit } = this.buffers;
+    const largestWindow = Math.max(WINDOW_BYTES, limit.bytes);
     const { assembly } = group;
     const indexBytes = Int32Array.BYTES_PER_ELEMENT * (ROW_ENDS + this.layout.columns);
     const span = Math.min(this.end, place.end, this.position + FARTHEST_ROW) - this.position;
@@ -143,20 +145,15 @@ export class ParquetReader implements RowReader {
       assembly.out = window.address + this.batchBytes;
       assembly.enough = window.address + BATCH_BYTES;
       // The kernel does not check the room for nulls.
-      assembly.limit = window.address + window.size - this.layout.columns;
+      assembly.limit = window.address + Math.min(window.size, largestWindow) - this.layout.columns;
       const rows = group.assemble(this.index + this.rows * indexBytes, this.rows, Math.min(filled, wanted - this.rows));
       this.rows += rows;
       this.batchBytes = assembly.out - window.address;
       if (rows > 0) continue;
       if (this.rows > 0) return;
-      this.growWindow(place.firstRow + group.row);
+      if (window.size >= largestWindow)
+        throw new DataError(this.file.name, place.firstRow + group.row + 1, tooLongFault(limit));
+      window.ensure(window.size + 1);
     }
-  }
-
-  private growWindow(row: number): void {
-    const { window, limit } = this.buffers;
-    if (window.size > limit.bytes + this.layout.columns)
-      throw new DataError(this.file.name, row + 1, tooLongFault(limit));
-    window.ensure(window.size + 1);
   }
 }
