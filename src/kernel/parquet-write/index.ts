@@ -1,0 +1,6 @@
+export { Bounds, findBytesBounds, findNumberBounds, findTextBounds } from "./bounds";
+export { ColumnTexts, copyColumn, gatherColumn, indexTags, measureColumns, splitColumns } from "./columns";
+export { buildDictionary, Dictionary } from "./dictionary";
+export { parseTexts, TextParser } from "./parse";
+export { encodeIds, encodeLevels, packBooleans } from "./runs";
+export { compressFragment, compressSnappy } from "./snappy";

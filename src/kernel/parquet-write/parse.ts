@@ -1,0 +1,207 @@
+// Reads the usual spellings of numbers, booleans and dates. Any other text, valid or not, is left to
+// format/parquet/write/parse-value.ts, which defines what is valid.
+import { byteAt, CASE_BIT } from "../common/bytes";
+import { keyEnd } from "../common/keys";
+import { KEY_BYTES, SPACE } from "../layout";
+import {
+  LAST_EXACT_POWER,
+  PARSE_BOOLEAN,
+  PARSE_DATE,
+  PARSE_FLOAT,
+  PARSE_SCALED,
+  PARSE_SCALED_BYTES,
+  PARSE_TIMESTAMP,
+} from "../parquet-write-layout";
+
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const COLON = 0x3a;
+const LETTER_T = 0x54;
+const LETTER_Z = 0x5a;
+const LETTER_E = 0x65;
+/** "true" and "fals", lowest byte first. */
+const TRUE = 0x65757274;
+const FALS = 0x736c6166;
+/** This many digits always fit in 64 bits. */
+const MOST_DIGITS = 19;
+const LARGEST_EXACT_INTEGER: u64 = u64(1) << 53;
+const DATE_SIZE: usize = 10;
+const TIMESTAMP_SIZE: usize = 19;
+const DAY_SECONDS: i64 = 86400;
+/** From 1 March of the year -400 to 1 January 1970. */
+const DAYS_BEFORE_EPOCH = 719468 + 146097;
+const NOT_A_DATE = i32.MIN_VALUE;
+
+@unmanaged
+export class TextParser {
+  /** A PARSE_ constant. */
+  spelling: i32;
+  /** The bytes of a value. */
+  width: usize;
+  /** The digits after the point, of a decimal or of a timestamp's seconds. */
+  scale: i32;
+  /** The greatest magnitude of a scaled number, or of a timestamp's seconds. It is below 2 to the 63. */
+  limit: u64;
+  isSigned: boolean;
+  isUtc: boolean;
+  /** The doubles 1, 10, 100 and so on, up to LAST_EXACT_POWER. */
+  powers: usize;
+  /** Where the next value goes. */
+  out: usize;
+  /** What `readNumber` found: all digits as one number, and how many of them follow the point. */
+  digits: u64;
+  fraction: i32;
+}
+
+function digitAt(at: usize): u32 {
+  return u32(byteAt(at) - ZERO);
+}
+
+/** Reads digits with at most one point among them. Returns how many there were, or 0 if anything else is there. */
+function readNumber(parser: TextParser, start: usize, end: usize): i32 {
+  let digits: u64 = 0;
+  let point: usize = 0;
+  for (let at = start; at < end; at++) {
+    const digit = digitAt(at);
+    if (digit <= 9) digits = digits * 10 + digit;
+    else if (byteAt(at) === POINT && !point) point = at;
+    else return 0;
+  }
+  parser.digits = digits;
+  parser.fraction = point ? i32(end - point) - 1 : 0;
+  return i32(end - start) - i32(point !== 0);
+}
+
+function powerOfTen(parser: TextParser, exponent: i32): f64 {
+  return load<f64>(parser.powers + usize(exponent) * 8);
+}
+
+function parseScaled(parser: TextParser, at: usize, end: usize, out: usize): boolean {
+  const isNegative = byteAt(at) === MINUS && parser.isSigned;
+  const count = readNumber(parser, at + usize(isNegative), end);
+  const missing = parser.scale - parser.fraction;
+  if (count <= 0 || missing < 0 || count + missing > MOST_DIGITS) return false;
+  const magnitude = missing ? parser.digits * u64(powerOfTen(parser, missing)) : parser.digits;
+  if (magnitude > parser.limit) return false;
+  let value = isNegative ? -i64(magnitude) : i64(magnitude);
+  if (parser.spelling === PARSE_SCALED) store<i64>(out, value);
+  else {
+    for (let byte = out + parser.width; byte > out; value >>= 8) store<u8>(--byte, u8(value));
+  }
+  return true;
+}
+
+/** The 26 highest bits of a double's 53, so that products of such halves are exact. */
+function highHalf(value: f64): f64 {
+  const spread = value * f64((1 << 27) + 1);
+  return spread - (spread - value);
+}
+
+/**
+ * Divides a number that has too many digits for a double. The remainder of a first quotient is found exactly, with
+ * Dekker's product, and corrects it. Returns NaN if the result is too close to halfway between two doubles.
+ */
+function divideLong(digits: u64, power: f64): f64 {
+  const rounded = f64(digits);
+  const quotient = rounded / power;
+  const product = quotient * power;
+  const a = highHalf(quotient);
+  const b = highHalf(power);
+  const productError = a * b - product + a * (power - b) + (quotient - a) * b + (quotient - a) * (power - b);
+  const correction = (rounded - product - productError + f64(i64(digits - u64(rounded)))) / power;
+  const margin = quotient * 1e-24;
+  const result = quotient + (correction - margin);
+  return result === quotient + (correction + margin) ? result : NaN;
+}
+
+function parseFloating(parser: TextParser, at: usize, end: usize, out: usize): boolean {
+  const isNegative = byteAt(at) === MINUS;
+  at += usize(isNegative);
+  let count = readNumber(parser, at, end);
+  if (count <= 0 || parser.fraction > LAST_EXACT_POWER) return false;
+  for (; count > MOST_DIGITS && (byteAt(at) === ZERO || byteAt(at) === POINT); at++) count -= i32(byteAt(at) === ZERO);
+  if (count > MOST_DIGITS) return false;
+  const digits = parser.digits;
+  const power = powerOfTen(parser, parser.fraction);
+  let value = digits <= LARGEST_EXACT_INTEGER ? f64(i64(digits)) / power : divideLong(digits, power);
+  if (isNegative) value = -value;
+  if (parser.width === 8) store<f64>(out, value);
+  else store<f32>(out, f32(value));
+  return value === value;
+}
+
+/** Two digits as a number, which is over 9999 if they are not digits. */
+function pairAt(at: usize): i32 {
+  return digitAt(at) <= 9 && digitAt(at + 1) <= 9 ? digitAt(at) * 10 + digitAt(at + 1) : 10000;
+}
+
+/** The days from 1970 to YYYY-MM-DD. The 29th of February is left to the caller, as if it were not a date. */
+function daysAt(at: usize): i32 {
+  const year = pairAt(at) * 100 + pairAt(at + 2);
+  const month = pairAt(at + 5);
+  const day = pairAt(at + 8);
+  if (byteAt(at + 4) !== MINUS || byteAt(at + 7) !== MINUS || year > 9999 || month < 1 || month > 12) return NOT_A_DATE;
+  const lastDay = month === 2 ? 28 : 30 + ((month + (month >> 3)) & 1);
+  if (day < 1 || day > lastDay) return NOT_A_DATE;
+  // Years are counted from March, so that a leap day ends its year.
+  const years = u32(year + 400 - i32(month <= 2));
+  const dayOfYear = (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
+  return years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear - DAYS_BEFORE_EPOCH;
+}
+
+function parseTimestamp(parser: TextParser, at: usize, end: usize, out: usize): boolean {
+  if (end - at < TIMESTAMP_SIZE + usize(parser.isUtc)) return false;
+  if (parser.isUtc && byteAt(--end) !== LETTER_Z) return false;
+  const days = daysAt(at);
+  const time = at + DATE_SIZE + 1;
+  const hours = pairAt(time);
+  const minutes = pairAt(time + 3);
+  const seconds = pairAt(time + 6);
+  if (days === NOT_A_DATE || hours > 23 || minutes > 59 || seconds > 59) return false;
+  if (byteAt(time - 1) !== LETTER_T && byteAt(time - 1) !== SPACE) return false;
+  if (byteAt(time + 2) !== COLON || byteAt(time + 5) !== COLON) return false;
+  const total = i64(days) * DAY_SECONDS + i64(hours * 3600 + minutes * 60 + seconds);
+  let value = total * i64(powerOfTen(parser, parser.scale));
+  const point = at + TIMESTAMP_SIZE;
+  if (point < end) {
+    if (byteAt(point) !== POINT || readNumber(parser, point, end) <= 0 || parser.fraction > parser.scale) return false;
+    value += parser.digits * i64(powerOfTen(parser, parser.scale - parser.fraction));
+  }
+  store<i64>(out, value);
+  return u64(abs(total)) <= parser.limit;
+}
+
+function parseBoolean(at: usize, end: usize, out: usize): boolean {
+  const start = load<u32>(at) | (CASE_BIT * 0x01010101);
+  const isTrue = end - at === 4 && start === TRUE;
+  store<u8>(out, u8(isTrue));
+  return isTrue || (end - at === 5 && start === FALS && (byteAt(at + 4) | CASE_BIT) === LETTER_E);
+}
+
+function parseText(parser: TextParser, at: usize, end: usize, out: usize): boolean {
+  switch (parser.spelling) {
+    case PARSE_SCALED:
+    case PARSE_SCALED_BYTES:
+      return parseScaled(parser, at, end, out);
+    case PARSE_FLOAT:
+      return parseFloating(parser, at, end, out);
+    case PARSE_TIMESTAMP:
+      return parseTimestamp(parser, at, end, out);
+    case PARSE_BOOLEAN:
+      return parseBoolean(at, end, out);
+    case PARSE_DATE:
+      store<i32>(out, daysAt(at));
+      return end - at === DATE_SIZE && load<i32>(out) !== NOT_A_DATE;
+    default:
+      return false;
+  }
+}
+
+/** Appends the values of the texts in [at, end) at `parser.out`. Returns the first text that it leaves, or `end`. */
+export function parseTexts(parser: TextParser, at: usize, end: usize): usize {
+  let out = parser.out;
+  for (; at < end && parseText(parser, at + KEY_BYTES, keyEnd(at), out); at = keyEnd(at)) out += parser.width;
+  parser.out = out;
+  return at;
+}
