@@ -9,7 +9,7 @@ import { RowBatch } from "../row-batch.ts";
 import { loadDialect } from "./dialect.ts";
 import { encodingFault, invalidUtf8Offset } from "./encoding.ts";
 import { describeRagged, scanFault, secondTableFault } from "./faults.ts";
-import { lineAt } from "./line-counter.ts";
+import { lineAt, recordAt } from "./line-counter.ts";
 import { followsBlankLine } from "./lines-before.ts";
 import { raggedFault } from "./ragged-row.ts";
 import { linesOf, type TextLayout } from "./text-layout.ts";
@@ -132,7 +132,9 @@ export class TextReader implements RowReader {
   }
 
   lineAt(offset: number): Promise<number> {
-    return lineAt(this.file, offset);
+    // While a sheet is inspected, its layout is not yet known. In a container, only its layout says what it is.
+    const isSheet = this.file.ref.isSheet || this.layout.format === "xlsx";
+    return isSheet ? recordAt(this.file, offset) : lineAt(this.file, offset);
   }
 
   prefetch({ start, end }: ByteRange): Promise<void> {
@@ -195,10 +197,9 @@ export class TextReader implements RowReader {
     const unread = this.windowEnd - this.position;
     const from = this.addressOf(this.position);
     this.kernel.bytes.copyWithin(this.window.address, from, from + unread);
-    // Doubling keeps the time linear, although a long row is scanned again after every fill.
-    this.window.ensure(Math.min(2 * unread, this.buffers.limit.bytes + OVERREAD_BYTES), unread);
+    const size = this.buffers.makeRoom(unread);
     const wanted = Math.max(this.end - this.windowEnd, unread) + OVERREAD_BYTES;
-    const count = Math.min(wanted, this.window.size - unread, this.dataEnd - this.windowEnd);
+    const count = Math.min(wanted, size - unread, this.dataEnd - this.windowEnd);
     await this.file.read(this.kernel.view(this.window.address + unread, count), this.windowEnd);
     this.windowStart = this.position;
     this.windowEnd += count;
@@ -220,6 +221,7 @@ export class TextReader implements RowReader {
 
   copyBatch(): RowBatch {
     const columns = this.raggedFields || this.layout.columns;
+    this.buffers.assertColumnsFit(columns, this.file.name);
     const rows = this.raggedFields ? 1 : this.rows;
     if (this.isBadRow) this.rewrite(rows, columns);
     const first = this.index / 4;
