@@ -4,6 +4,7 @@ import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
 import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
 import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
+import { PARQUET_OUTPUT } from "./parquet/write/parquet-output.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowEncoding } from "./row-encoding.ts";
 import type { TableOutputFormat, TableSpec } from "./table-output.ts";
@@ -17,7 +18,11 @@ export function formatKeyFor(name: string): string {
   return Object.keys(INPUT_FORMATS).find((key) => INPUT_FORMATS[key].fileNames?.test(name)) ?? "csv";
 }
 
-export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = { csv: CSV_OUTPUT, tsv: TSV_OUTPUT };
+export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = {
+  csv: CSV_OUTPUT,
+  tsv: TSV_OUTPUT,
+  parquet: PARQUET_OUTPUT,
+};
 
 export function encodingOf(table: TableSpec): RowEncoding {
   return OUTPUT_FORMATS[table.format].encoding(table);

@@ -22,6 +22,9 @@ export interface TableSpec {
   delimiter?: number;
   crlf?: boolean;
   bom?: boolean;
+  /** The usual size of a full block of rows, and the most that one thread's summaries may take. */
+  blockBytes?: number;
+  footerBytes?: number;
 }
 
 /** Whole rows in kernel memory. */

@@ -25,12 +25,17 @@ const THREAD_PART = 3 / 5;
 const TABLE_PART = 1 / 2;
 const RUN_PART = 1 / 9;
 const OUTPUT_PART = 1 / 14;
+const ROW_GROUP_PART = 1 / 28;
 const RECORD_PART = 1 / 25;
+const FOOTER_PART = 1 / 6;
+const LEAST_FOOTER_LIMIT = 8 * MB;
 
 /** A run is held as records, as their partitions' numbers, and as a partitioned copy. */
 export const RUN_COPIES = 2.25;
 /** Rows wait in the main buffer, in the copy that is being written, and in small buffers for unmatched rows. */
 export const OUTPUT_COPIES = 2.5;
+/** Rows that become a row group are also held as columns, which are larger, and as pages. */
+const ROW_GROUP_COPIES = 6;
 /** A packed row usually holds a column at most twice: in its key, and in a piece of the output. */
 const USUAL_COLUMN_COPIES = 2;
 /** A long row is held as read (1), packed (2), partitioned (up to 3), and paired in the outputs (up to 4). */
@@ -38,6 +43,8 @@ export const RECORD_COPIES = 10;
 
 /** With this much input, a partition's table fits in the processor's cache, and its rows in one output buffer. */
 const PARTITION_BYTES = 4 * MB;
+/** The rows of one row group, as text. Typical rows then number over 100,000, as other writers' do. */
+const LARGEST_ROW_GROUP = 16 * MB;
 const LARGEST_RUN = 32 * MB;
 /** Reading a partition takes a system call for each run, so its share of a run should be this large. */
 const SEGMENT_BYTES = 48 * KB;
@@ -79,21 +86,29 @@ export class JoinBudget extends MemoryBudget {
     return this.limitRecordsTo(room * (this.isLimited ? part : DEFAULT_RECORD_PART));
   }
 
+  /** The most that one thread may collect for the footer of a file. */
+  get footerBytes(): number {
+    return Math.max(LEAST_FOOTER_LIMIT, Math.floor(this.room * FOOTER_PART));
+  }
+
   threadsFor(inputBytes: number): number {
     return this.options.sizes ? this.threads : clamp(Math.floor(inputBytes / INPUT_PER_THREAD), 1, this.threads);
   }
 
-  sizesFor(inputBytes: number): Sizes {
+  sizesFor(inputBytes: number, writesRowGroups = false): Sizes {
     const { room, options } = this;
     const part = (share: number, most: number): number => Math.floor(Math.min(most, room * share));
     const run = part(
       RUN_PART,
       clamp((inputBytes / PARTITION_BYTES) * SEGMENT_BYTES, clamp(4 * inputBytes, 128 * KB, 2 * MB), LARGEST_RUN),
     );
-    const output = part(OUTPUT_PART, 4 * run);
+    const output = writesRowGroups
+      ? part(ROW_GROUP_PART, Math.min(LARGEST_ROW_GROUP, 16 * run))
+      : part(OUTPUT_PART, 4 * run);
+    const outputs = (writesRowGroups ? ROW_GROUP_COPIES : OUTPUT_COPIES) * output;
     const longRow = this.isLimited && !options.sizes ? part(RECORD_PART, inputBytes) : 0;
     return {
-      table: part(TABLE_PART, room - RUN_COPIES * run - OUTPUT_COPIES * output - RECORD_COPIES * longRow),
+      table: part(TABLE_PART, room - RUN_COPIES * run - outputs - RECORD_COPIES * longRow),
       output,
       run,
       longRow,

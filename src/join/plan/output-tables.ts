@@ -18,6 +18,7 @@ export function outputTables(
   { options, kind, outputFormats }: Request,
   sides: Pair<Side>,
   columns: OutputColumn[],
+  limits: Pick<TableSpec, "blockBytes" | "footerBytes">,
 ): Record<string, TableSpec> {
   const [left, right] = sides;
   const { outputDelimiter, crlf, bom } = options;
@@ -48,6 +49,7 @@ export function outputTables(
       delimiter: chosen ?? (format === "csv" ? ofLeft : undefined),
       crlf,
       bom,
+      ...limits,
     };
   }
   return Object.fromEntries(Object.keys(outputFormats).map((output) => [output, table(output)]));

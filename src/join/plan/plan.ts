@@ -99,15 +99,17 @@ function nullsOf({ options }: Request): string[] {
 export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route?: Route): JoinPlan {
   const { options, kind } = request;
   const inputBytes = sides[J.LEFT].bytes + sides[J.RIGHT].bytes;
-  const sizes = budget.sizesFor(inputBytes);
+  const writesRowGroups = request.outputFormats[MAIN_OUTPUT].format === "parquet";
+  const sizes = budget.sizesFor(inputBytes, writesRowGroups);
   route ??= chooseRoute(request, sides, sizes);
   const sortsOutput = route.order !== naturalOrder(route) && route.order !== undefined;
   // Keep a broadcast's splits small enough to be read at once and written in one turn.
+  // A row group ends with its task, so for those a split is as large as still fits the output buffer when joined.
   if (route.strategy === "broadcast" && !sortsOutput)
-    sizes.split = options.sizes?.split ?? Math.min(WINDOW_BYTES, sizes.split);
+    sizes.split = options.sizes?.split ?? (writesRowGroups ? sizes.output >> 1 : Math.min(WINDOW_BYTES, sizes.split));
 
   const columns = outputColumns(request, sides);
-  const tables = outputTables(request, sides, columns);
+  const tables = outputTables(request, sides, columns, { blockBytes: sizes.output, footerBytes: budget.footerBytes });
   const forEachOutput = <Value>(describe: (table: TableSpec) => Value): Record<string, Value> =>
     Object.fromEntries(Object.entries(tables).map(([output, table]) => [output, describe(table)]));
 

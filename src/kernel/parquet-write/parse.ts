@@ -100,7 +100,7 @@ function highHalf(value: f64): f64 {
 
 /**
  * Divides a number that has too many digits for a double. The remainder of a first quotient is found exactly, with
- * Dekker's product, and corrects it. Returns NaN if the result is too close to halfway between two doubles.
+ * Dekker's product, and corrects it. Returns Infinity if the result is too close to halfway between two doubles.
  */
 function divideLong(digits: u64, power: f64): f64 {
   const rounded = f64(digits);
@@ -112,7 +112,7 @@ function divideLong(digits: u64, power: f64): f64 {
   const correction = (rounded - product - productError + f64(i64(digits - u64(rounded)))) / power;
   const margin = quotient * 1e-24;
   const result = quotient + (correction - margin);
-  return result === quotient + (correction + margin) ? result : NaN;
+  return result === quotient + (correction + margin) ? result : Infinity;
 }
 
 function parseFloating(parser: TextParser, at: usize, end: usize, out: usize): boolean {
@@ -125,10 +125,11 @@ function parseFloating(parser: TextParser, at: usize, end: usize, out: usize): b
   const digits = parser.digits;
   const power = powerOfTen(parser, parser.fraction);
   let value = digits <= LARGEST_EXACT_INTEGER ? f64(i64(digits)) / power : divideLong(digits, power);
+  if (value === Infinity) return false;
   if (isNegative) value = -value;
   if (parser.width === 8) store<f64>(out, value);
   else store<f32>(out, f32(value));
-  return value === value;
+  return true;
 }
 
 /** Two digits as a number, which is over 9999 if they are not digits. */

@@ -29,7 +29,9 @@ export class DictionaryBuilder {
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
-    this.dictionary = kernel.create(Dictionary, { seed: (BigInt(randomSeed()) << 33n) | (BigInt(randomSeed()) << 1n) | 1n });
+    this.dictionary = kernel.create(Dictionary, {
+      seed: (BigInt(randomSeed()) << 33n) | (BigInt(randomSeed()) << 1n) | 1n,
+    });
     [this.slots, this.distinct, this.ids] = [0, 0, 0].map((size) => new Region(kernel, size));
   }
 

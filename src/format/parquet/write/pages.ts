@@ -30,16 +30,14 @@ export class PageWriter {
   private readonly table: number;
   private readonly header = new ByteWriter(HEADER_ROOM);
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: Kernel, usualBytes: number) {
     this.kernel = kernel;
-    this.out = new Region(kernel, 0);
+    this.out = new Region(kernel, 0, usualBytes);
     this.table = kernel.allocate(SNAPPY_TABLE_BYTES);
   }
 
-  /** Starts a row group whose pages take about `rawSize` bytes at most. */
-  begin(rawSize: number): void {
+  clear(): void {
     this.size = this.rawSize = 0;
-    this.out.ensure(Math.ceil(rawSize * SNAPPY_GROWTH));
   }
 
   get bytes(): Buffer {

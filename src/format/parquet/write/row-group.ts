@@ -13,12 +13,14 @@ import { Shredder } from "./shredder.ts";
 /** What the footer says of a row group. It is kept as JSON, which takes less memory than arrays do. */
 export type GroupSummary = [rows: number, ...chunks: ChunkSummary[]];
 
-export type ParquetTable = Pick<TableSpec, "columns" | "footerBytes">;
+export type ParquetTable = Pick<TableSpec, "columns" | "blockBytes" | "footerBytes">;
 
 /** Rows are split a strip at a time, which stays in the processor's cache while each column passes over it. */
 const STRIP_FIELDS = 2048;
 const LEAST_STRIP_ROWS = 8;
 const WORD_BYTES = 4;
+/** A buffer that moves leaves its old pages resident, so the large ones start at this many times a block's size. */
+const USUAL_GROWTH = 2;
 
 function holdsEmptyTexts(shape: Shape): boolean {
   return shape.is === "leaf" && (shape.kind.is === "string" || shape.kind.is === "binary");
@@ -38,7 +40,7 @@ export class RowGroupEncoder {
   private readonly footerLimit: number;
   private footerBytes = 0;
 
-  constructor({ columns, footerBytes = Number.POSITIVE_INFINITY }: ParquetTable, kernel: Kernel) {
+  constructor({ columns, blockBytes = 0, footerBytes = Number.POSITIVE_INFINITY }: ParquetTable, kernel: Kernel) {
     this.kernel = kernel;
     this.footerLimit = footerBytes;
     this.shapes = schemaOf(columns).map(shapeOf);
@@ -50,18 +52,20 @@ export class RowGroupEncoder {
     );
     this.stripRows = Math.max(LEAST_STRIP_ROWS, Math.floor(STRIP_FIELDS / columns.length));
     this.index = kernel.allocate((this.stripRows * columns.length + SPARE_TAGS) * WORD_BYTES);
-    this.texts = new Region(kernel, 0);
-    this.pages = new PageWriter(kernel);
+    const usualBytes = blockBytes * USUAL_GROWTH;
+    this.texts = new Region(kernel, 0, usualBytes);
+    this.pages = new PageWriter(kernel, usualBytes);
     this.chunks = new ChunkEncoder(kernel, this.pages);
-    this.shredder = new Shredder(kernel);
+    this.shredder = new Shredder(kernel, usualBytes);
   }
 
   encode(block: RowBlock): EncodedBlock & { summary: string } {
     const group: GroupSummary = [block.rows];
+    this.pages.clear();
     for (const [at, column] of this.split(block).entries()) {
       const shape = this.shapes[at];
-      if (shape.is === "leaf") group.push(this.chunks.encode(shape, column));
-      else for (const [leaf, held] of this.shredder.shred(shape, column)) group.push(this.chunks.encode(leaf, held));
+      const held = shape.is === "leaf" ? [column] : this.shredder.shred(shape, column);
+      for (const [place, leaf] of shape.leaves.entries()) group.push(this.chunks.encode(leaf, held[place]));
     }
     const summary = JSON.stringify(group);
     this.footerBytes += summary.length;
@@ -79,7 +83,6 @@ export class RowGroupEncoder {
     this.forEachStrip(block, kernel.loops.measureColumns);
     const bytes = columns.reduce((total, { end }) => total + end + rows + 2 * COLUMN_GAP, 0);
     texts.ensure(bytes);
-    this.pages.begin(bytes);
 
     let next = texts.address;
     const places = columns.map((column) => {

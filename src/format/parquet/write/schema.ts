@@ -18,7 +18,13 @@ export function decimalStorage(precision: number, scale: number): Storage {
     precision > INT64_PRECISION
       ? { type: "FIXED_LEN_BYTE_ARRAY", type_length: WIDE_DECIMAL_BYTES }
       : { type: precision > INT32_PRECISION ? "INT64" : "INT32" };
-  return { ...stored, converted_type: "DECIMAL", precision, scale, logical_type: { type: "DECIMAL", precision, scale } };
+  return {
+    ...stored,
+    converted_type: "DECIMAL",
+    precision,
+    scale,
+    logical_type: { type: "DECIMAL", precision, scale },
+  };
 }
 
 export function timestampStorage(isAdjustedToUTC: boolean): Storage {
@@ -54,8 +60,16 @@ export function elementsOf({ name, type }: Column): SchemaElement[] {
   const given = typeof type === "string" ? [PLAIN_STORAGE[type]] : type.parquet;
   // Two inputs may use one field id for different columns.
   const [top, ...inner] = (given as SchemaElement[]).map(({ field_id, ...element }) => element);
-  if (top.repetition_type !== "REPEATED") return [{ ...top, name, repetition_type: "OPTIONAL" }, ...inner];
-  return listAround(name, [{ ...top, name: "element", repetition_type: "REQUIRED" }, ...inner]);
+  const isBareList = top.repetition_type === "REPEATED";
+  const topName = isBareList ? "element" : name;
+  // In an old kind of list, this name says that the repeated field is itself the item.
+  if (inner[0]?.name === `${top.name}_tuple` && inner[0].repetition_type === "REPEATED")
+    inner[0].name = `${topName}_tuple`;
+  const elements: SchemaElement[] = [
+    { ...top, name: topName, repetition_type: isBareList ? "REQUIRED" : "OPTIONAL" },
+    ...inner,
+  ];
+  return isBareList ? listAround(name, elements) : elements;
 }
 
 /** Most readers refuse a name that repeats, so the later columns become `name_2`, `name_3` and so on. */

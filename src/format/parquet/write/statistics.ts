@@ -49,7 +49,9 @@ export class RangeFinder {
     if (values.count === 0 || !isOrdered(leaf)) return undefined;
     const exact = widthOf(leaf) === 0 ? this.textBounds(values) : this.fixedBounds(leaf, values);
     const cut = exact?.map((bytes, at) =>
-      bytes.length > LONGEST_BOUND ? Buffer.from(unconvertMinMax(bytes, leaf.element, at > 0, LONGEST_BOUND) ?? bytes) : bytes,
+      bytes.length > LONGEST_BOUND
+        ? Buffer.from(unconvertMinMax(bytes, leaf.element, at > 0, LONGEST_BOUND) ?? bytes)
+        : bytes,
     );
     if (!cut || cut.some(({ length }) => length > LONGEST_BOUND)) return undefined;
     const isCut = cut.some((bytes, at) => bytes !== exact?.[at]);
