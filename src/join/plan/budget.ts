@@ -114,7 +114,11 @@ export class JoinBudget extends MemoryBudget {
       longRow,
       // Records are larger than their rows, and a split should make one run, not one and a bit.
       split: Math.floor(run / 2),
-      partition: Math.max(PARTITION_BYTES, Math.ceil(inputBytes / (run / SMALLEST_SEGMENT))),
+      partition: Math.max(
+        PARTITION_BYTES,
+        writesRowGroups ? output >> 1 : 0,
+        Math.ceil(inputBytes / (run / SMALLEST_SEGMENT)),
+      ),
       ...options.sizes,
     };
   }

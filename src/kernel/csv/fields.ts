@@ -94,6 +94,18 @@ export function tagFields(out: usize, row: usize, first: i32, last: i32): usize 
   return out;
 }
 
+/** Like `tagFields`, for unquoted fields: each delimiter becomes a tag. */
+export function tagPlainFields(out: usize, row: usize, first: i32, last: i32, delimiter: i32): usize {
+  const start = fieldEnd(row, first - 1) + 1;
+  const size = fieldEnd(row, last) - start;
+  store<u8>(out++, TAG_STRING);
+  for (let done: usize = 0; done < size; done += VECTOR) {
+    const bytes = v128.load(start + done);
+    v128.store(out + done, v128.bitselect(splat(TAG_STRING), bytes, i8x16.eq(bytes, splat(delimiter))));
+  }
+  return out + size;
+}
+
 /** Copies the fields of a row that is ROW_ONLY_WRAPPED, without their quotes. */
 export function copyUnwrapped(out: usize, row: usize, first: i32, last: i32, delimiter: i32): usize {
   for (let column = first; column <= last; column++) {

@@ -10,6 +10,7 @@ import {
   fieldEnd,
   fieldStart,
   tagFields,
+  tagPlainFields,
   writeFields,
 } from "../csv/fields";
 import { ORIGIN_BYTES, RECORD_SIZE_MASK } from "../join-layout";
@@ -48,8 +49,11 @@ function copyTagged(out: usize, row: usize, first: i32, last: i32): usize {
 }
 
 function writeColumns(out: usize, row: usize, first: i32, last: i32, from: i32, to: i32): usize {
-  if (to === TAGGED) return from === TAGGED ? copyTagged(out, row, first, last) : tagFields(out, row, first, last);
   const flags = wordAt(row, ROW_FLAGS);
+  if (to === TAGGED) {
+    if (from === TAGGED) return copyTagged(out, row, first, last);
+    return flags ? tagFields(out, row, first, last) : tagPlainFields(out, row, first, last, from);
+  }
   if (from === to) {
     if (!flags) return copyColumns(out, row, first, last);
     if (flags === ROW_ONLY_WRAPPED) return copyUnwrapped(out, row, first, last, to);

@@ -4,4 +4,4 @@ export { buildDictionary, Dictionary } from "./dictionary";
 export { parseTexts, TextParser } from "./parse";
 export { encodeIds, encodeLevels, packBooleans } from "./runs";
 export { ShapeNode, shredColumn } from "./shred";
-export { compressFragment, compressSnappy } from "./snappy";
+export { compressFragment, compressShortTexts, compressSnappy } from "./snappy";

@@ -59,7 +59,7 @@ function encodeRuns<T>(at: usize, count: usize, bits: i32, out: usize): usize {
     } else {
       at = repeatEnd<T>(at, end);
       out = writeVarint(out, ((at - start) / sizeof<T>()) * 2);
-      store<u32>(out, load<T>(start));
+      store<T>(out, load<T>(start));
       out += usize(bits + 7) >> 3;
     }
   }

@@ -68,7 +68,8 @@ export class ChunkEncoder {
     // With a dictionary, only the distinct texts need to be converted and compared.
     const values = this.convert(leaf, dictionary?.distinct ?? texts);
     const range = this.ranges.rangeOf(leaf, values);
-    if (dictionary) pages.writeDictionary(values.count, values);
+    const span = { ...values, texts: widthOf(leaf) === 0 ? values.count : 0 };
+    if (dictionary) pages.writeDictionary(values.count, span);
     const dictionarySize = pages.size - size;
 
     runs.ensure(entries * RUN_BYTES_PER_ENTRY + RUN_BYTES);
@@ -79,7 +80,7 @@ export class ChunkEncoder {
       const bits = Math.max(1, bitsOf(values.count - 1));
       end = kernel.loops.encodeIds(dictionary.ids, texts.count, bits, kernel.bytes.writeUInt8(bits, end));
     } else if (isBoolean) end = kernel.loops.packBooleans(values.start, values.count, end);
-    else plain.push(values);
+    else plain.push(span);
     pages.writeData(entries, dictionary ? RLE_DICTIONARY : PLAIN, [{ start: runs.address, end }, ...plain]);
 
     const sizes = [pages.size - size, pages.rawSize - rawSize, dictionarySize] as const;
