@@ -100,7 +100,7 @@ export interface Program {
 
 /** Which program to make, and the JSON to make it from. */
 export interface ProgramSpec {
-  program: "job" | "join";
+  program: "job" | "join" | "survey";
   data: unknown;
 }
 

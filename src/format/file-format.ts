@@ -18,6 +18,8 @@ export interface Layout {
   names?: string[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
+  /** How many of the last columns hold parts of other columns' values, and so are written only if they are asked for. */
+  nestedColumns?: number;
   /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
@@ -71,6 +73,8 @@ export interface Remedies {
   rowNames: string;
   shortRow: string;
   longRow: string;
+  /** Absent where bad rows cannot be set aside. */
+  badRows?: string;
 }
 
 /** How the user wants a table to be read. A format ignores what does not apply to it. */

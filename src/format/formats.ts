@@ -4,20 +4,30 @@ import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
 import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
 import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
+import { JSON_INPUT, JSON_OUTPUT } from "./json/json-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowEncoding } from "./row-encoding.ts";
 import type { TableOutputFormat, TableSpec } from "./table-output.ts";
 import { TEXT_INPUT } from "./text/text-format.ts";
 
 /** A workbook's sheet is read from a copy as CSV. */
-export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT, xlsx: CSV_INPUT };
+export const INPUT_FORMATS: Record<string, FileFormat> = {
+  csv: CSV_INPUT,
+  text: TEXT_INPUT,
+  jsonl: JSON_INPUT,
+  xlsx: CSV_INPUT,
+};
 
 /** The key of the format that a file's name gives. The name has no ending for compression. */
 export function formatKeyFor(name: string): string {
   return Object.keys(INPUT_FORMATS).find((key) => INPUT_FORMATS[key].fileNames?.test(name)) ?? "csv";
 }
 
-export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = { csv: CSV_OUTPUT, tsv: TSV_OUTPUT };
+export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = {
+  csv: CSV_OUTPUT,
+  tsv: TSV_OUTPUT,
+  jsonl: JSON_OUTPUT,
+};
 
 export function encodingOf(table: TableSpec): RowEncoding {
   return OUTPUT_FORMATS[table.format].encoding(table);

@@ -36,9 +36,12 @@ export interface EncodedBlock {
   bytes: Uint8Array;
   /** What the footer needs to know of the block, as JSON. */
   summary?: unknown;
+  /** The last rows of the block, if `bytes` had no room for them. */
+  rest?: RowBlock;
 }
 
-export type BlockEncoder = (block: RowBlock) => EncodedBlock;
+/** An encoder whose bytes can far outgrow its rows makes no more than `room` at once, unless one row needs more. */
+export type BlockEncoder = (block: RowBlock, room: number) => EncodedBlock;
 
 export interface TableOutputFormat {
   /** Matches the names of files that are written in this format. */

@@ -10,7 +10,7 @@ import { missingKeysError } from "./diagnose/missing-keys.ts";
 import type { JoinInput, JoinOptions, Pair } from "./options.ts";
 import { JoinBudget } from "./plan/budget.ts";
 import { parseRequest, type Request, type SideRequest } from "./plan/request.ts";
-import { readSide, type Side } from "./plan/side.ts";
+import { inspectSide, readSide, type Side, type SideFile } from "./plan/side.ts";
 
 export interface JoinCall {
   inputs: Pair<JoinInput>;
@@ -35,6 +35,8 @@ export interface PreparedJoin extends JoinCall, Disposable {
   budget: JoinBudget;
   readBuffers: ReadBuffers;
   opener: InputOpener;
+  /** Present while a side's columns are those of its first rows alone. Updates the join to those of all rows. */
+  completeColumns?(): Promise<void>;
 }
 
 /** The size of a local file, or 0 for any other input. */
@@ -54,8 +56,8 @@ async function open(opener: InputOpener, input: JoinInput, side: SideRequest): P
   throw new UsageError(`the ${name} input must be a path or a stream`);
 }
 
-/** Checks the call, opens the inputs and finds their columns. */
-export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
+/** Checks the call, opens the inputs and finds their columns. With `maySample`, see `completeColumns`. */
+export async function prepareJoin(call: JoinCall, maySample = false): Promise<PreparedJoin> {
   const { inputs, options, runner, command } = call;
   if (inputs[0] === inputs[1] && (inputs[0] === "-" || typeof inputs[0] !== "string")) {
     throw new UsageError("standard input, or one stream, cannot be both sides; save it to a file first");
@@ -71,17 +73,45 @@ export async function prepareJoin(call: JoinCall): Promise<PreparedJoin> {
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   cleanup.use(runner.warmUp?.("join", { threads }));
 
-  async function readSides(): Promise<Pair<Side>> {
+  async function inspectSides(): Promise<Pair<SideFile[]>> {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side)));
-    const left = await readSide(readBuffers, opened[0], request.sides[0], options);
-    return [left, await readSide(readBuffers, opened[1], request.sides[1], options)];
+    const left = await inspectSide(readBuffers, opened[0], request.sides[0], options);
+    return [left, await inspectSide(readBuffers, opened[1], request.sides[1], options)];
+  }
+  async function readSides(files: Pair<SideFile[]>, maySample: boolean): Promise<[Pair<Side>, isSample: boolean]> {
+    let isSample = false;
+    if (files.some((side) => side.some(({ layout }) => layout.format === "jsonl"))) {
+      const { findJsonColumns } = await import("./survey/json-columns.ts");
+      isSample = await findJsonColumns({ request, budget, readBuffers, runner }, files, maySample);
+    }
+    const left = await readSide(readBuffers, files[0], request.sides[0], options);
+    return [[left, await readSide(readBuffers, files[1], request.sides[1], options)], isSample];
   }
   if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
-    throw await missingKeysError(async () => [readBuffers, request, await readSides()], command);
+    throw await missingKeysError(
+      async () => [readBuffers, request, (await readSides(await inspectSides(), true))[0]],
+      command,
+    );
   }
-  const sides = await readSides();
+  const files = await inspectSides();
+  const [sides, isSample] = await readSides(files, maySample);
   const fitted = budget.withInputs(sides);
   const opened = cleanup.move();
-  return { ...call, request, sides, budget: fitted, readBuffers, opener, [Symbol.dispose]: () => opened.dispose() };
+  const join: PreparedJoin = {
+    ...call,
+    request,
+    sides,
+    budget: fitted,
+    readBuffers,
+    opener,
+    [Symbol.dispose]: () => opened.dispose(),
+  };
+  if (isSample) {
+    join.completeColumns = async () => {
+      const [complete] = await readSides(files, false);
+      Object.assign(join, { sides: complete, budget: budget.withInputs(complete), completeColumns: undefined });
+    };
+  }
+  return join;
 }

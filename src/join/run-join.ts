@@ -19,6 +19,7 @@ import type { JoinOptions, JoinOutput } from "./options.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/output-formats.ts";
 import { type JoinPlan, makePlan } from "./plan/plan.ts";
 import { type JoinCall, prepareJoin } from "./prepare-join.ts";
+import { withAllColumns } from "./survey/late-fields.ts";
 
 /** The outputs that describe a join, and hold none of its rows. */
 const SUMMARIES = ["stats", "report"] as const;
@@ -34,7 +35,7 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
-  using join = await prepareJoin(call);
+  using join = await prepareJoin(call, true);
   const plan = makePlan(join.request, join.sides, join.budget);
   const places = placesOf(options);
   const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
@@ -56,11 +57,14 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   }
   if (main) shared[MAIN_OUTPUT] = main(plan);
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
-  const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
+  const result = await withAllColumns(join, plan, shared, (final) => {
+    if (main) shared[MAIN_OUTPUT] = main(final);
+    return executeJoin(join, final, shared, !call.isQuiet || !!(stats ?? report));
+  });
   const { account } = result;
   const { signal } = options;
   for (const [name, output] of Object.entries(shared)) {
-    const footer = await footerOf(name, plan.tables[name], result.metrics);
+    const footer = await footerOf(name, result.plan.tables[name], result.metrics);
     if (footer) await untilAborted(appendAfterTasks(output, footer), signal);
   }
   if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);

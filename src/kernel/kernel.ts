@@ -49,6 +49,11 @@ export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 31);
 }
 
+/** Concatenates texts, each prefixed with its size, which is how the kernel stores keys. */
+export function sizedTexts(texts: Buffer[]): Buffer {
+  return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
+}
+
 /** One thread's instance of the byte loops, and the memory that they work on. */
 export class Kernel {
   readonly loops: Loops;

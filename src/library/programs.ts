@@ -4,4 +4,5 @@ import type { ProgramTable } from "../engine/program.ts";
 export const PROGRAMS: ProgramTable = {
   job: () => import("../mapreduce/loading/load-program.ts"),
   join: () => import("../join/exec/join-program.ts"),
+  survey: () => import("../join/survey/survey-program.ts"),
 };

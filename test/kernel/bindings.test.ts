@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { Collector, Sums } from "#kernel-binary";
 import { KeyList } from "../../src/join/exec/key-list.ts";
-import { sizedTexts } from "../../src/join/exec/packer.ts";
-import { Kernel } from "../../src/kernel/kernel.ts";
+import { Kernel, sizedTexts } from "../../src/kernel/kernel.ts";
 
 test("a struct keeps its fields apart, and stays valid when memory grows", () => {
   const kernel = new Kernel();

@@ -1,8 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Item } from "#kernel-binary";
-import { sizedTexts } from "../../src/join/exec/packer.ts";
-import { Kernel } from "../../src/kernel/kernel.ts";
+import { Kernel, sizedTexts } from "../../src/kernel/kernel.ts";
 import { KEY_BYTES } from "../../src/kernel/layout.ts";
 
 const kernel = new Kernel();

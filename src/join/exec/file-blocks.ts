@@ -4,7 +4,7 @@ import type { TopKSpec } from "../../engine/metrics/top-k.ts";
 import type { Workspace } from "../../engine/program.ts";
 import { compressBlock } from "../../format/compress.ts";
 import { OUTPUT_FORMATS } from "../../format/formats.ts";
-import type { BlockEncoder, RowBlock, TableSpec } from "../../format/table-output.ts";
+import type { BlockEncoder, EncodedBlock, RowBlock, TableSpec } from "../../format/table-output.ts";
 
 /** A block's place in its file: its task's place among the tasks of all stages, and its own in that task. */
 type Summary = readonly [task: number, block: string, summary: unknown];
@@ -22,29 +22,33 @@ export class FileBlocks {
   private readonly output: string;
   private readonly table: TableSpec;
   private readonly workspace: Workspace;
+  private readonly room: number;
 
-  constructor(output: string, table: TableSpec, workspace: Workspace) {
+  /** `room` is as in `BlockEncoder`. */
+  constructor(output: string, table: TableSpec, workspace: Workspace, room: number) {
+    this.room = room;
     this.output = output;
     this.table = table;
     this.workspace = workspace;
   }
 
   /** The bytes of `header` and then of some rows. `taskRank` orders the tasks as their blocks lie in the file. */
-  async bytesOf(header: string, block: RowBlock, taskRank: number): Promise<Uint8Array> {
-    const rows = await this.encodeRows(block, taskRank);
+  async bytesOf(header: string, block: RowBlock, taskRank: number): Promise<EncodedBlock> {
+    const { bytes: rows, rest } = await this.encodeRows(block, taskRank);
     const bytes = header ? Buffer.concat([Buffer.from(header), rows]) : rows;
-    return this.table.codec ? compressBlock(this.table.codec, bytes) : bytes;
+    return { bytes: this.table.codec ? await compressBlock(this.table.codec, bytes) : bytes, rest };
   }
 
-  private async encodeRows(block: RowBlock, taskRank: number): Promise<Uint8Array> {
+  private async encodeRows(block: RowBlock, taskRank: number): Promise<EncodedBlock> {
     const { kernel, metrics } = this.workspace;
     const { createEncoder } = OUTPUT_FORMATS[this.table.format];
-    if (!createEncoder || block.end === block.start) return kernel.view(block.start, block.end - block.start);
+    if (!createEncoder || block.end === block.start)
+      return { bytes: kernel.view(block.start, block.end - block.start) };
     this.encode ??= await createEncoder(this.table, kernel);
-    const { bytes, summary } = this.encode(block);
+    const { bytes, summary, rest } = this.encode(block, this.room);
     const number = String(this.count++).padStart(BLOCK_DIGITS, "0");
     if (summary !== undefined) metrics.topK(summariesOf(this.output)).add([taskRank, number, summary]);
-    return bytes;
+    return { bytes, rest };
   }
 }
 

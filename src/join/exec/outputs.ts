@@ -1,4 +1,6 @@
 import type { Task, Workspace } from "../../engine/program.ts";
+import { MB } from "../../errors/sizes.ts";
+import type { EncodedBlock, RowBlock } from "../../format/table-output.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
 import { ACCOUNT, OUTPUT_ROWS } from "../account.ts";
 import type { JoinPlan } from "../plan/plan.ts";
@@ -13,6 +15,8 @@ import { keyOffsetOf } from "./record-buffer.ts";
 export const ROWS = "rows";
 /** The buffer size of a secondary output, as a fraction of the main output's. */
 const SIDE_BUFFER_FRACTION = 1 / 4;
+/** The most room that an encoder gets. It holds a usual task's rows, which can then be written in one turn. */
+const LARGEST_ENCODED = 16 * MB;
 
 /** The tasks of a later stage write after all map tasks, of which there are fewer than this. */
 const AFTER_MAP_TASKS = 2 ** 40;
@@ -38,9 +42,9 @@ export class Outputs {
     this.partitioner = partitioner;
     const { output, run, longRow } = plan.sizes;
     for (const [name, table] of Object.entries(plan.tables)) {
-      this.blocks.set(name, new FileBlocks(name, table, workspace));
       const capacity =
         name !== MAIN_OUTPUT ? Math.ceil(output * SIDE_BUFFER_FRACTION) : plan.sortsOutput ? run : output;
+      this.blocks.set(name, new FileBlocks(name, table, workspace, Math.min(capacity, output, LARGEST_ENCODED)));
       this.buffers.set(name, new OutputBuffer(workspace.kernel, capacity, longRow));
     }
     this.splitters = plan.sortsOutput ? outputSplitters(plan) : [];
@@ -92,7 +96,11 @@ export class Outputs {
     }
     if (this.onlyCounts) return;
     const taskRank = task.number + (task.input ? 0 : AFTER_MAP_TASKS);
-    const bytes = await (this.blocks.get(name) as FileBlocks).bytesOf(header, block, taskRank);
-    if (bytes.length > 0) await task.write(name, bytes, isLast);
+    const blocks = this.blocks.get(name) as FileBlocks;
+    for (let left: RowBlock | undefined = block; left; ) {
+      const { bytes, rest }: EncodedBlock = await blocks.bytesOf(left === block ? header : "", left, taskRank);
+      if (bytes.length > 0) await task.write(name, bytes, isLast && !rest);
+      left = rest;
+    }
   }
 }

@@ -1,7 +1,7 @@
 import * as K from "#kernel-binary";
 import type { RowReader } from "../../format/file-format.ts";
 import * as J from "../../kernel/join-layout.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { type Kernel, sizedTexts } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideFile } from "../plan/side.ts";
@@ -17,11 +17,6 @@ interface Packing {
   /** A record takes at most `growth` bytes per byte of its row, plus `overhead` bytes. */
   growth: number;
   overhead: number;
-}
-
-/** Concatenates texts, each prefixed with its size, which is how the kernel stores keys. */
-export function sizedTexts(texts: Buffer[]): Buffer {
-  return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
 }
 
 /** Encodes columns as ranges of consecutive ones: the number of ranges, then the first and last column of each. */

@@ -2,9 +2,8 @@ import { Item } from "#kernel-binary";
 import type { Run, SpillFile } from "../../engine/program.ts";
 import { finishRun } from "../../engine/runs.ts";
 import { PARTITION_GAP } from "../../kernel/join-layout.ts";
-import { type Kernel, Region } from "../../kernel/kernel.ts";
+import { type Kernel, Region, sizedTexts } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
-import { sizedTexts } from "./packer.ts";
 import type { Splitters } from "./splitter-sample.ts";
 
 /** A record takes at least 8 bytes, and the number of its partition takes 2. */

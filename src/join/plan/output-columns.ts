@@ -16,8 +16,29 @@ export interface OutputColumn {
   column: number;
 }
 
-export function columnsOf({ names }: Side, side: number): OutputColumn[] {
+function allColumnsOf({ names }: Side, side: number): OutputColumn[] {
   return names.map((name, column) => ({ name, side, column }));
+}
+
+function isNested({ names, nestedColumns = 0 }: Side, column: number): boolean {
+  return column >= names.length - nestedColumns;
+}
+
+/** The columns that a side's rows have of their own. */
+export function columnsOf(own: Side, side: number): OutputColumn[] {
+  return allColumnsOf(own, side).filter(({ column }) => !isNested(own, column));
+}
+
+function nestedColumnsOf(own: Side, side: number): OutputColumn[] {
+  return allColumnsOf(own, side).filter(({ column }) => isNested(own, column));
+}
+
+/** A row from the right alone carries its key in the left key columns, so it may need one that is nested. */
+function nestedKeysNeeded({ kind }: Request, [left, right]: Pair<Side>): OutputColumn[] {
+  if (kind !== "right" && kind !== "full") return [];
+  const holdsRightKey = (column: number): boolean =>
+    left.keys.some((key, part) => key === column && !isNested(right, right.keys[part]));
+  return nestedColumnsOf(left, LEFT).filter(({ column }) => holdsRightKey(column));
 }
 
 function freeName(name: string, taken: Set<string>, suffix: string): string {
@@ -36,11 +57,14 @@ function freeName(name: string, taken: Set<string>, suffix: string): string {
 }
 
 /** The columns of the join's main output. */
-export function outputColumns({ kind, select, options }: Request, sides: Pair<Side>): OutputColumn[] {
+export function outputColumns(request: Request, sides: Pair<Side>): OutputColumn[] {
+  const { kind, select, options } = request;
   const { suffix = "_right", indicator } = options;
-  const taken = new Set(sides[LEFT].names);
-  const fromRight = kind === "semi" || kind === "anti" ? [] : columnsOf(sides[RIGHT], RIGHT);
-  const columns = columnsOf(sides[LEFT], LEFT).concat(
+  const fromLeft = columnsOf(sides[LEFT], LEFT).concat(nestedKeysNeeded(request, sides));
+  const taken = new Set(fromLeft.map(({ name }) => name));
+  const hasRight = kind !== "semi" && kind !== "anti";
+  const fromRight = hasRight ? columnsOf(sides[RIGHT], RIGHT) : [];
+  const columns = fromLeft.concat(
     fromRight
       .filter(({ column }) => !sides[RIGHT].keys.includes(column))
       .map((column) => ({ ...column, name: freeName(column.name, taken, suffix) })),
@@ -52,10 +76,12 @@ export function outputColumns({ kind, select, options }: Request, sides: Pair<Si
   }
   if (!select) return columns;
 
+  const nested = (hasRight ? [LEFT, RIGHT] : [LEFT]).flatMap((side) => nestedColumnsOf(sides[side], side));
+  const offered = columns.concat(nested.filter(({ name }) => taken.size < taken.add(name).size));
   const finder = new ColumnFinder(
     "--select: the output",
-    columns.map(({ name }) => name),
+    offered.map(({ name }) => name),
   );
-  const selected = select.map((name) => columns[finder.findByNameOrPosition(name)]);
+  const selected = select.map((name) => offered[finder.findByNameOrPosition(name)]);
   return selected.concat(columns.filter((column) => column.side === undefined && !selected.includes(column)));
 }

@@ -9,7 +9,7 @@ import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/format
 import type { SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
-import { MAX_COLUMNS } from "../../kernel/layout.ts";
+import { MAX_COLUMNS, TAGGED } from "../../kernel/layout.ts";
 import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
 import type { SideRequest } from "./request.ts";
 
@@ -29,7 +29,8 @@ export interface Side {
   keys: number[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
-  /** These two are as in its first file's layout. */
+  /** These three are as in its first file's layout. */
+  nestedColumns?: number;
   format: string;
   delimiter?: number;
 }
@@ -55,6 +56,7 @@ function remediesFor(side: SideName): Remedies {
     rowNames: `--${side}-row-names, or --row-names for both files`,
     shortRow: `fill short rows with --pad-rows, or ${setAside}`,
     longRow: `quote a field that holds the delimiter, or ${setAside}`,
+    badRows: setAside,
   };
 }
 
@@ -66,6 +68,7 @@ function hasRows(file: InputFile): boolean {
 function matchColumns(names: string[], first: string, file: InputFile): number[] | undefined {
   const { ref, layout } = file;
   const own = layout.names as string[];
+  if (own === names) return undefined;
   if (own.length === names.length && own.every((name, column) => name === names[column])) return undefined;
   const unused = new Set(own.keys());
   const finder = new ColumnFinder(ref.name, own);
@@ -151,21 +154,29 @@ function typesOf(files: SideFile[], names: string[]): ColumnType[] | undefined {
   );
 }
 
-export async function readSide(
+export function inspectSide(
   buffers: ReadBuffers,
   opened: SeekableFile[],
   request: SideRequest,
   { padRows }: JoinOptions,
-): Promise<Side> {
-  const remedies = remediesFor(request.name);
+): Promise<SideFile[]> {
   const options = {
     ...request,
     encoding: "utf8" as const,
     knownColumns: request.keys,
     padRows,
-    remedies,
+    remedies: remediesFor(request.name),
   };
-  const files = await inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
+  return inspectFiles(buffers, opened, SIDE_NAMES.indexOf(request.name), options);
+}
+
+export async function readSide(
+  buffers: ReadBuffers,
+  files: SideFile[],
+  request: SideRequest,
+  { padRows }: JoinOptions,
+): Promise<Side> {
+  const remedies = remediesFor(request.name);
   assertSomeHeader(files);
   const bytes = files.reduce((total, file) => total + endOf(file), 0);
   const { ref, layout } = files.find(hasRows) ?? files.find((file) => file.layout.columns > 0) ?? files[0];
@@ -175,7 +186,9 @@ export async function readSide(
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
   const advice =
-    layout.names && request.skip === undefined ? `; if there are lines above the header, use ${remedies.skip}` : "";
+    layout.names && layout.delimiter !== TAGGED && request.skip === undefined
+      ? `; if there are lines above the header, use ${remedies.skip}`
+      : "";
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, advice));
 
   for (const file of files) {
@@ -183,6 +196,16 @@ export async function readSide(
     if (layout.names) file.columnOrder = matchColumns(names, ref.name, file);
     else await assertWidth(file, width, ref.name, buffers, padRows);
   }
-  const { format, delimiter } = layout;
-  return { files, bytes, hasHeader: !!layout.names, names, keys, types: typesOf(files, names), format, delimiter };
+  const { format, delimiter, nestedColumns } = layout;
+  return {
+    files,
+    bytes,
+    hasHeader: !!layout.names,
+    names,
+    keys,
+    types: typesOf(files, names),
+    format,
+    delimiter,
+    nestedColumns,
+  };
 }

@@ -1,0 +1,28 @@
+import type { ColumnType } from "../column-type.ts";
+import type { Layout, Remedies } from "../file-format.ts";
+
+export interface JsonLayout extends Layout {
+  /** A row is a line, an element of one array, or one of several objects that each span lines. */
+  form: "lines" | "array" | "objects";
+  /** The offset after the last row's line, or after the bracket that closes the array. */
+  dataEnd: number;
+  /** Unless rows are lines, nothing nearby shows where one starts. These offsets are known to start rows. */
+  rowStarts?: number[];
+  /** Each row is one value, which holds its whole object. */
+  keepsRowsWhole?: boolean;
+  remedies: Remedies;
+}
+
+/** The columns that JSON rows are read as. */
+export interface JsonColumns {
+  /** Every field that a row may have. */
+  fields: string[];
+  /** Nested values that become further columns, such as `user.id`. */
+  paths: string[];
+  types?: ColumnType[];
+}
+
+/** The parts of a layout that describe these columns. */
+export function withColumns({ fields, paths, types }: JsonColumns): Partial<Layout> {
+  return { columns: fields.length + paths.length, names: [...fields, ...paths], nestedColumns: paths.length, types };
+}
