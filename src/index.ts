@@ -10,6 +10,8 @@ export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "
 export { CsvInputFormat, type CsvInputOptions } from "./format/csv/csv-input-format.ts";
 export { CsvOutputFormat } from "./format/csv/csv-output-format.ts";
 export { CsvRecord } from "./format/csv/csv-record.ts";
+export { JsonLinesInputFormat, type JsonObject, type JsonValue } from "./format/json/json-input-format.ts";
+export { JsonLinesOutputFormat, type JsonLinesOutputOptions } from "./format/json/json-output-format.ts";
 export type { InputFormat, InputOptions, OutputFormat } from "./format/record-formats.ts";
 export { KeyValueTextInputFormat, TextInputFormat } from "./format/text/text-input-format.ts";
 export { TextOutputFormat } from "./format/text/text-output-format.ts";

@@ -8,9 +8,6 @@ import type { TableOutputFormat, TableSpec } from "../table-output.ts";
 import { TEXT_INPUT } from "../text/text-format.ts";
 import type { JsonLayout } from "./json-layout.ts";
 
-/** The code of the error for a row with a field that its layout lacks. */
-export const NEW_FIELD = "MRJOIN_NEW_FIELD";
-
 /** A file does not list its columns, so its layout has none until `withColumns` has added those of a `FieldSurvey`. */
 export const JSON_INPUT: FileFormat = {
   fileNames: /\.(jsonl|ndjson|json)$/i,

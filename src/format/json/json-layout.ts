@@ -1,6 +1,9 @@
 import type { ColumnType } from "../column-type.ts";
 import type { Layout, Remedies } from "../file-format.ts";
 
+/** The code of the error for a row with a field that its layout lacks. */
+export const NEW_FIELD = "MRJOIN_NEW_FIELD";
+
 export interface JsonLayout extends Layout {
   /** A row is a line, an element of one array, or one of several objects that each span lines. */
   form: "lines" | "array" | "objects";

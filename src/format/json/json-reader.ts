@@ -19,8 +19,7 @@ import {
   repeatedField,
   TOO_MANY_FIELDS,
 } from "./faults.ts";
-import { NEW_FIELD } from "./json-format.ts";
-import type { JsonColumns, JsonLayout } from "./json-layout.ts";
+import { type JsonColumns, type JsonLayout, NEW_FIELD } from "./json-layout.ts";
 import { LineWindow } from "./line-window.ts";
 import { Scanner } from "./scanner.ts";
 

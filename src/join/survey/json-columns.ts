@@ -1,6 +1,6 @@
 // Finds the columns of a join's JSON files: the fields of all rows of a side, in the order of their first appearance.
 
-import type { Work } from "../../engine/runner.ts";
+import type { Runner, Work } from "../../engine/runner.ts";
 import { DataError } from "../../errors/errors.ts";
 import { MB } from "../../errors/sizes.ts";
 import { OUTPUT_FORMATS, openReader } from "../../format/formats.ts";
@@ -16,7 +16,8 @@ import type { Pair } from "../options.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../plan/output-formats.ts";
 import type { Request } from "../plan/request.ts";
 import type { SideFile } from "../plan/side.ts";
-import type { PreparedJoin } from "../prepare-join.ts";
+import type { JoinBudget } from "../plan/budget.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { createProgram, type Findings, findingsIn } from "./survey-program.ts";
 
 /** This much of each side's start is read on the caller's thread. */
@@ -26,7 +27,12 @@ const KERNEL_BYTES = 8 * MB;
 /** A stored file may be far away, so its sample is limited to this many files too. */
 const SAMPLE_FILES = 256;
 
-type Context = Pick<PreparedJoin, "request" | "budget" | "readBuffers" | "runner">;
+interface Context {
+ request: Request;
+ budget: JoinBudget;
+ readBuffers: ReadBuffers;
+ runner: Runner;
+}
 
 interface JsonSide extends Findings {
   /** Only those that hold JSON. */

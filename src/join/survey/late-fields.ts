@@ -3,7 +3,7 @@
 
 import { ftruncateSync } from "node:fs";
 import { attempt } from "../../errors/errors.ts";
-import { NEW_FIELD } from "../../format/json/json-format.ts";
+import { NEW_FIELD } from "../../format/json/json-layout.ts";
 import type { SharedOutput } from "../../fs/destination.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
 import { type JoinPlan, makePlan } from "../plan/plan.ts";
