@@ -25,6 +25,9 @@ type Fault = Omit<RowFault, "offset">;
 
 export const TOO_MANY_FIELDS = `the rows have over ${withCommas(MAX_COLUMNS)} different fields; if the names are data, move them into one nested object`;
 
+export const UNCLOSED_ARRAY =
+  'the file starts as a JSON array, but does not end with "]"; if it was cut short, get a fresh copy';
+
 export const BROKEN_NAME: Fault = {
   reason: "a field's name holds half of a surrogate pair, which is not text",
   remedy: "rename the field",

@@ -1,6 +1,5 @@
 // Finds how a JSON file holds its rows. That follows from its contents, since `.json` is used for every form.
 
-import { DataError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
 import { type OpenFile, readSome } from "../../fs/file-ref.ts";
 import { TAGGED } from "../../kernel/layout.ts";
@@ -23,20 +22,20 @@ const ARRAY_END = /\](?=[ \t\r\n]*$)/;
 /** Pretty-printers put an object's opening brace on a line of its own. */
 const PRETTY_OBJECT = /^[ \t\r\n]*\{[ \t\r]*\n/;
 
-type Form = Pick<JsonLayout, "form" | "start" | "dataEnd">;
+type Form = Pick<JsonLayout, "form" | "start" | "arrayEnd">;
 
 async function formOf(file: OpenFile, start: number): Promise<Form> {
-  const lines: Form = { form: "lines", start, dataEnd: file.size };
+  const lines: Form = { form: "lines", start };
   const head = (await readSome(file, start, EDGE_BYTES)).toString("latin1");
   const opening = ARRAY_START.exec(head)?.[0];
   if (!opening) return PRETTY_OBJECT.test(head) ? { ...lines, form: "objects" } : lines;
   if (start + head.length === file.size && EMPTY_ARRAY.test(head)) return { ...lines, start: file.size };
   const tailStart = Math.max(start, file.size - EDGE_BYTES);
   const closing = (await readSome(file, tailStart, EDGE_BYTES)).toString("latin1").search(ARRAY_END);
-  if (closing >= 0) return { form: "array", start: start + opening.length, dataEnd: tailStart + closing + 1 };
-  if (!ARRAY_OF_OBJECTS.test(head)) return lines;
-  const problem = 'the file starts as a JSON array, but does not end with "]"';
-  throw new DataError(file.name, undefined, `${problem}; if it was cut short, get a fresh copy`);
+  const array: Form = { form: "array", start: start + opening.length };
+  if (closing >= 0) return { ...array, arrayEnd: tailStart + closing + 1 };
+  // This may be only the head of a stream, so it is left to the reader to refuse an array that is not closed.
+  return ARRAY_OF_OBJECTS.test(head) ? array : lines;
 }
 
 /** Reads the whole file, unless a row is too long. The task that reads that row reports it. */
@@ -56,5 +55,6 @@ export async function jsonLayout(file: OpenFile, buffers: ReadBuffers, options: 
   const { start, remedies } = await textLayout(file, options);
   const table = { format: "jsonl", encoding: "utf8" as const, delimiter: TAGGED, columns: 0, names: [] };
   const layout: JsonLayout = { ...table, ...(await formOf(file, start)), skippedLines: 0, remedies };
-  return layout.form === "lines" ? layout : { ...layout, rowStarts: await findRowStarts(file, layout, buffers) };
+  if (layout.form !== "objects" && layout.arrayEnd === undefined) return layout;
+  return { ...layout, rowStarts: await findRowStarts(file, layout, buffers) };
 }

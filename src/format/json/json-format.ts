@@ -11,6 +11,10 @@ import type { JsonLayout } from "./json-layout.ts";
 /** A file does not list its columns, so its layout has none until `withColumns` has added those of a `FieldSurvey`. */
 export const JSON_INPUT: FileFormat = {
   fileNames: /\.(jsonl|ndjson|json)$/i,
+  needsUtf8: true,
+  unbrokenStart: /^\s*\[/,
+  // A join must be able to read all rows again, since any of them may add a column.
+  canStream: (layout) => !!(layout as JsonLayout).keepsRowsWhole && (layout as JsonLayout).form === "lines",
   splitsOf: TEXT_INPUT.splitsOf,
   async inspect(file, buffers, options) {
     const { jsonLayout } = await import("./inspect.ts");

@@ -7,8 +7,8 @@ export const NEW_FIELD = "MRJOIN_NEW_FIELD";
 export interface JsonLayout extends Layout {
   /** A row is a line, an element of one array, or one of several objects that each span lines. */
   form: "lines" | "array" | "objects";
-  /** The offset after the last row's line, or after the bracket that closes the array. */
-  dataEnd: number;
+  /** The offset after the bracket that closes the array, if one does. */
+  arrayEnd?: number;
   /** Unless rows are lines, nothing nearby shows where one starts. These offsets are known to start rows. */
   rowStarts?: number[];
   /** Each row is one value, which holds its whole object. */

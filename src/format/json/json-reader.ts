@@ -18,6 +18,7 @@ import {
   type RowFault,
   repeatedField,
   TOO_MANY_FIELDS,
+  UNCLOSED_ARRAY,
 } from "./faults.ts";
 import { type JsonColumns, type JsonLayout, NEW_FIELD } from "./json-layout.ts";
 import { LineWindow } from "./line-window.ts";
@@ -85,7 +86,7 @@ export class JsonReader implements RowReader {
   seek(start: number, end: number): void {
     this.window.moveTo(start);
     this.position = start;
-    this.end = Math.min(end, this.layout.dataEnd);
+    this.end = Math.min(end, this.window.dataEnd);
     this.skippedLines = 0;
   }
 
@@ -94,6 +95,8 @@ export class JsonReader implements RowReader {
     this.rows = 0;
     this.fault = undefined;
     if (this.position >= this.end) return false;
+    if (this.layout.form === "array" && this.layout.arrayEnd === undefined)
+      throw new DataError(this.file.name, undefined, UNCLOSED_ARRAY);
     this.batchStart = this.position;
     if (this.position >= window.linesEnd && !(await window.advance(this.end))) throw await this.tooLong();
     const stop = this.scan();

@@ -8,18 +8,21 @@ import type { JsonLayout } from "./json-layout.ts";
 export class LineWindow {
   /** The offset after the last whole line. */
   linesEnd = 0;
+  /** The offset after the last row's line, or after the array. */
+  readonly dataEnd: number;
   /** The window holds the file from `start` to `end`. */
   private start = 0;
   private end = 0;
   private readonly file: OpenFile;
-  private readonly layout: JsonLayout;
+  private readonly form: JsonLayout["form"];
   private readonly kernel: Kernel;
   private readonly region: Region;
   private readonly buffers: ReadBuffers;
 
   constructor(file: OpenFile, layout: JsonLayout, buffers: ReadBuffers) {
     this.file = file;
-    this.layout = layout;
+    this.form = layout.form;
+    this.dataEnd = layout.arrayEnd ?? file.size;
     this.kernel = buffers.kernel;
     this.region = buffers.window;
     this.buffers = buffers;
@@ -52,7 +55,7 @@ export class LineWindow {
    * line is too long.
    */
   async advance(wantedEnd: number): Promise<boolean> {
-    const { kernel, region, layout, buffers } = this;
+    const { kernel, region, buffers } = this;
     do {
       const kept = this.end - this.linesEnd;
       if (kept > buffers.limit.bytes) return false;
@@ -61,7 +64,7 @@ export class LineWindow {
       this.start = this.linesEnd;
       const size = buffers.makeRoom(kept);
       const wanted = Math.max(wantedEnd - this.end, kept) + OVERREAD_BYTES;
-      const count = Math.min(wanted, size - kept, layout.dataEnd - this.end);
+      const count = Math.min(wanted, size - kept, this.dataEnd - this.end);
       await this.file.read(kernel.view(region.address + kept, count), this.end);
       this.end += count;
       this.linesEnd = this.findLinesEnd();
@@ -74,7 +77,7 @@ export class LineWindow {
    * start a row. Without one, or after a line that is too long, it is the file's size.
    */
   async lineStartFrom(earlier: number, offset: number): Promise<number> {
-    const { dataEnd } = this.layout;
+    const { dataEnd } = this;
     if (offset >= dataEnd) return this.file.size;
     this.moveTo(earlier);
     while (this.linesEnd < offset) if (!(await this.advance(offset))) return this.file.size;
@@ -83,8 +86,7 @@ export class LineWindow {
   }
 
   private findLinesEnd(): number {
-    const { kernel, start, end } = this;
-    const { form, dataEnd } = this.layout;
+    const { kernel, start, end, form, dataEnd } = this;
     const separator = form === "array" ? COMMA : LF;
     const linesEnd =
       form === "lines"

@@ -8,16 +8,16 @@ import { TOO_MANY_FIELDS } from "../../format/json/faults.ts";
 import { FieldSurvey, type SurveyOptions } from "../../format/json/field-survey.ts";
 import { type JsonColumns, withColumns } from "../../format/json/json-layout.ts";
 import { mergeKinds, NO_VALUES, typeOf, type ValueKinds } from "../../format/json/value-kinds.ts";
+import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { bytesIn, groupSmallFiles, wholeFile } from "../../format/splits.ts";
 import { isFolderPath } from "../../fs/destination.ts";
 import { schemeOf } from "../../fs/file-systems.ts";
 import { MAX_COLUMNS } from "../../kernel/layout.ts";
 import type { Pair } from "../options.ts";
+import type { JoinBudget } from "../plan/budget.ts";
 import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "../plan/output-formats.ts";
 import type { Request } from "../plan/request.ts";
 import type { SideFile } from "../plan/side.ts";
-import type { JoinBudget } from "../plan/budget.ts";
-import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { createProgram, type Findings, findingsIn } from "./survey-program.ts";
 
 /** This much of each side's start is read on the caller's thread. */
@@ -28,10 +28,10 @@ const KERNEL_BYTES = 8 * MB;
 const SAMPLE_FILES = 256;
 
 interface Context {
- request: Request;
- budget: JoinBudget;
- readBuffers: ReadBuffers;
- runner: Runner;
+  request: Request;
+  budget: JoinBudget;
+  readBuffers: ReadBuffers;
+  runner: Runner;
 }
 
 interface JsonSide extends Findings {
@@ -69,7 +69,7 @@ async function sampleSide({ request, readBuffers }: Context, all: SideFile[], si
     if (left < 0) break;
   }
   const isComplete = left >= 0 && files.length <= SAMPLE_FILES;
-  const otherNames = others[0]?.layout.names ?? [];
+  const otherNames = others.find(({ layout }) => !layout.emptyFault)?.layout.names ?? [];
   return { files, options, fields: survey.fields, totals: [survey.totals], isComplete, otherNames };
 }
 

@@ -1,13 +1,15 @@
 // A large JSON side is planned with the fields of its first rows, since the others seldom add any. If one does, the
-// join starts again. That is possible only while no output has got anything that cannot be taken back.
+// join starts again. That is possible only while no output has got anything that cannot be taken back,
+// and no input has passed that cannot be read again.
 
 import { ftruncateSync } from "node:fs";
 import { attempt } from "../../errors/errors.ts";
 import { NEW_FIELD } from "../../format/json/json-layout.ts";
 import type { SharedOutput } from "../../fs/destination.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
-import { type JoinPlan, makePlan } from "../plan/plan.ts";
+import type { JoinPlan } from "../plan/plan.ts";
 import type { PreparedJoin } from "../prepare-join.ts";
+import { planStreaming } from "../streaming.ts";
 
 /** A partitioned join reads every row before it writes any but the bad ones. */
 function writesWhileReading({ strategy }: JoinPlan, output: string): boolean {
@@ -29,7 +31,7 @@ export async function withAllColumns<Result>(
   const { completeColumns } = join;
   if (!completeColumns) return run(plan);
   const written = Object.entries(shared).flatMap(([name, output]) => (writesWhileReading(plan, name) ? output : []));
-  if (written.every(isOwnFile)) {
+  if (!plan.isStreamed && written.every(isOwnFile)) {
     try {
       return await run(plan);
     } catch (error) {
@@ -38,5 +40,5 @@ export async function withAllColumns<Result>(
     for (const { name, fd } of written) attempt(`write ${name}`, () => ftruncateSync(fd));
   }
   await completeColumns();
-  return run(makePlan(join.request, join.sides, join.budget));
+  return run(await planStreaming(join));
 }
