@@ -18,6 +18,8 @@ export interface Layout {
   names?: string[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
+  /** How many of the last columns hold parts of other columns' values, and so are written only if they are asked for. */
+  nestedColumns?: number;
   /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
@@ -44,6 +46,8 @@ export interface InputFile {
   input: number;
   /** Small files that are grouped with this one: the same task reads each of them in full. */
   followers?: InputFile[];
+  /** If only some of the file's rows are meant: where the first one starts, and where the one after the last does. */
+  range?: ByteRange;
 }
 
 /** Bytes of a file, from `start` up to but not including `end`. */
@@ -71,6 +75,8 @@ export interface Remedies {
   rowNames: string;
   shortRow: string;
   longRow: string;
+  /** Absent where bad rows cannot be set aside. */
+  badRows?: string;
 }
 
 /** How the user wants a table to be read. A format ignores what does not apply to it. */
@@ -146,14 +152,24 @@ export interface FileFormat {
   fileNames?: RegExp;
   /** Its files are not text, so they are neither decoded nor searched for line breaks. */
   isBinary?: boolean;
+  /** Its reader knows no other encoding, so a file in one is converted first. */
+  needsUtf8?: boolean;
+  /** Matches the start of a text whose rows need no line breaks between them, so that its lines have no limit. */
+  unbrokenStart?: RegExp;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
+  /** Whether a layout that was found from the top of a file holds for all of it, so that it can be read in pieces. */
+  canStream?(layout: Layout): boolean;
   /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;
   /** `layout` is what `inspect` returned for this file. */
   open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader | Promise<RowReader>;
 }
 
+export function startOf({ layout, range }: InputFile): number {
+  return range?.start ?? layout.start;
+}
+
 /** The offset after a file's last row, which is also its size as plans see it. */
-export function endOf({ ref, layout }: Pick<InputFile, "ref" | "layout">): number {
-  return layout.end ?? ref.size;
+export function endOf({ ref, layout, range }: Pick<InputFile, "ref" | "layout" | "range">): number {
+  return range?.end ?? layout.end ?? ref.size;
 }
