@@ -234,9 +234,10 @@ export class InputOpener implements Disposable {
       return this.unpack(decompressedLayer(layer), contents, options, INFLATION * size);
     }
     const encoding = encodingInPlace(format, options);
-    const { isBinary = false, canStream } = INPUT_FORMATS[format] ?? {};
+    const { isBinary = false, canStream, unbrokenStart } = INPUT_FORMATS[format] ?? {};
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
-    const copy = await this.copy(name, chunks, isBinary, canStream && options.headBytes);
+    const hasNoLines = isBinary || !!unbrokenStart?.test(peeked.head.toString());
+    const copy = await this.copy(name, chunks, hasNoLines, canStream && options.headBytes);
     copy.ref.subfolders = layer.subfolders;
     return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
   }
@@ -266,11 +267,11 @@ export class InputOpener implements Disposable {
     };
   }
 
-  private async copy(name: string, chunks: ByteStream, isBinary: boolean, headBytes?: number): Promise<Copy> {
+  private async copy(name: string, chunks: ByteStream, hasNoLines: boolean, headBytes?: number): Promise<Copy> {
     const { tempDir, signal, recordLimit, tasksAreRemote } = this.settings;
     if (this.copies.disposed) throw new Error("the inputs are closed");
     const file = this.idle.pop() ?? this.copies.use(new TempFile(tempDir));
-    const copy = new Copy(name, chunks, file, { tempDir, signal, recordLimit: isBinary ? undefined : recordLimit });
+    const copy = new Copy(name, chunks, file, { tempDir, signal, recordLimit: hasNoLines ? undefined : recordLimit });
     this.inProgress.add(copy);
     await copy.extend(headBytes);
     if (this.pipes > 1 || tasksAreRemote) await copy.extend();
@@ -301,5 +302,6 @@ async function headOf(ref: FileRef): Promise<Buffer> {
 /** The encoding in which tasks read a file, unless it must be converted first. */
 function encodingInPlace(format: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {
   if (INPUT_FORMATS[format]?.isBinary) return "utf8";
-  return native.find((known) => known === nativeEncoding(encoding));
+  const readable: NativeEncoding[] = INPUT_FORMATS[format]?.needsUtf8 ? ["utf8"] : native;
+  return readable.find((known) => known === nativeEncoding(encoding));
 }

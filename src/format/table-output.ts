@@ -22,6 +22,9 @@ export interface TableSpec {
   delimiter?: number;
   crlf?: boolean;
   bom?: boolean;
+  /** The usual size of a full block of rows, and the most that one thread's summaries may take. */
+  blockBytes?: number;
+  footerBytes?: number;
 }
 
 /** Whole rows in kernel memory. */
@@ -36,9 +39,12 @@ export interface EncodedBlock {
   bytes: Uint8Array;
   /** What the footer needs to know of the block, as JSON. */
   summary?: unknown;
+  /** The last rows of the block, if `bytes` had no room for them. */
+  rest?: RowBlock;
 }
 
-export type BlockEncoder = (block: RowBlock) => EncodedBlock;
+/** An encoder whose bytes can far outgrow its rows makes no more than `room` at once, unless one row needs more. */
+export type BlockEncoder = (block: RowBlock, room: number) => EncodedBlock;
 
 export interface TableOutputFormat {
   /** Matches the names of files that are written in this format. */

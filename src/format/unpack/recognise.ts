@@ -28,6 +28,9 @@ const PARQUET_SIGNATURE = /^PAR[1E]/;
 const BINARY_BYTES = /[\x04-\x08\x0e-\x19]|[^\0\r\n]\0+([^\0\r\n]|$)|^%PDF-\d\.\d\s/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are binary signatures
 const BINARY_WITHIN = 128;
+/** An object up to its first colon, perhaps in an array. No delimited text starts like this. */
+const JSON_SIGNATURE = /^\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:/;
+const DELIMITED_NAMES = /\.[ct]sv$/i;
 
 export type Wrapper = keyof typeof WRAPPERS;
 const WRAPPER_KEYS = Object.keys(WRAPPERS) as Wrapper[];
@@ -70,5 +73,7 @@ export async function recognise(layer: Layer, head: Buffer, options: FormatOptio
     const remedy = `get a fresh copy, or drop ${WRAPPERS[named].extension.exec(layer.fileName)?.[0]} from its name`;
     throw new DataError(layer.name, undefined, `not a whole ${named} file (it does not start as one); ${remedy}`);
   }
-  return options.expectedFormat ?? formatKeyFor(layer.fileName);
+  // Pipes and part files have no name that gives a format.
+  const isJson = JSON_SIGNATURE.test(head.toString()) && !DELIMITED_NAMES.test(layer.fileName);
+  return options.expectedFormat ?? (isJson ? "jsonl" : formatKeyFor(layer.fileName));
 }

@@ -1,0 +1,7 @@
+export { Bounds, findBytesBounds, findNumberBounds, findTextBounds } from "./bounds";
+export { ColumnTexts, copyColumn, gatherColumn, indexTags, measureColumns, splitColumns } from "./columns";
+export { buildDictionary, Dictionary } from "./dictionary";
+export { parseTexts, TextParser } from "./parse";
+export { encodeIds, encodeLevels, packBooleans } from "./runs";
+export { ShapeNode, shredColumn } from "./shred";
+export { compressFragment, compressShortTexts, compressSnappy } from "./snappy";
