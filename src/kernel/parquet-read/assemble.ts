@@ -4,7 +4,7 @@ import * as L from "../layout";
 import * as P from "../parquet-read-layout";
 import { FAILED, fail, hasRoom, RowAssembly } from "./assembly";
 import { cellAt, sizeOfCell, startOfCell, tagOfCell } from "./cells";
-import { Entries, entriesAt, nodeAt, ShapeNode } from "./entries";
+import { ColumnPart, Entries, entriesAt, nodeAt } from "./entries";
 import { isNullNext, writeNested } from "./nested";
 import { put } from "./number-text";
 
@@ -16,7 +16,7 @@ function writeNulls(out: usize, index: usize, count: usize): void {
   }
 }
 
-function writeFlatField(assembly: RowAssembly, column: ShapeNode, out: usize): usize {
+function writeFlatField(assembly: RowAssembly, column: ColumnPart, out: usize): usize {
   const leaf = entriesAt(column.leaves);
   const cell = cellAt(leaf.cells, leaf.next);
   leaf.next += i32(!column.isConstant);
@@ -26,7 +26,7 @@ function writeFlatField(assembly: RowAssembly, column: ShapeNode, out: usize): u
   return copyWide(put(out, L.FIRST_TAG + tag), startOfCell(cell), sizeOfCell(cell));
 }
 
-export function writeNestedField(assembly: RowAssembly, column: ShapeNode, out: usize): usize {
+export function writeNestedField(assembly: RowAssembly, column: ColumnPart, out: usize): usize {
   const isNull = isNullNext(column);
   const end = writeNested(assembly, column, 0, put(out, isNull ? L.TAG_NULL : L.TAG_JSON));
   if (end === FAILED) return FAILED;

@@ -1,7 +1,7 @@
 /** What `assembleRows` works with. */
 @unmanaged
 export class RowAssembly {
-  /** The `ShapeNode` of the first column that is read. The others are its siblings. */
+  /** The `ColumnPart` of the first column that is read. The others are its siblings. */
   columns: usize;
   /** How many columns that are not read lie after the last one that is. */
   nullsAfter: usize;

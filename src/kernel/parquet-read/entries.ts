@@ -16,7 +16,7 @@ export class Entries {
 
 /** A part of a column, as in format/parquet/shape.ts. */
 @unmanaged
-export class ShapeNode {
+export class ColumnPart {
   /** A NODE_ constant. */
   kind: i32;
   definition: usize;
@@ -37,8 +37,8 @@ export class ShapeNode {
   isConstant: boolean;
 }
 
-export function nodeAt(address: usize): ShapeNode {
-  return changetype<ShapeNode>(address);
+export function nodeAt(address: usize): ColumnPart {
+  return changetype<ColumnPart>(address);
 }
 
 export function entriesAt(address: usize): Entries {

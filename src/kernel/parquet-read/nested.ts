@@ -6,7 +6,7 @@ import * as P from "../parquet-read-layout";
 import { FAILED, fail, hasRoom, RowAssembly } from "./assembly";
 import { hexDigit } from "./bytes-text";
 import { cellAt, sizeOfCell, startOfCell, tagOfCell } from "./cells";
-import { Entries, entriesAt, nodeAt, ShapeNode } from "./entries";
+import { ColumnPart, Entries, entriesAt, nodeAt } from "./entries";
 import { put } from "./number-text";
 
 const BACKSPACE = 8;
@@ -53,7 +53,7 @@ function writeString(assembly: RowAssembly, out: usize, at: usize, end: usize): 
 }
 
 /** Takes one entry from each leaf of a node. Fails unless all have these levels. */
-function takeEntries(node: ShapeNode, repetition: usize, definition: usize): boolean {
+function takeEntries(node: ColumnPart, repetition: usize, definition: usize): boolean {
   for (let at = node.leaves; at < node.leavesEnd; at += offsetof<Entries>()) {
     const leaf = entriesAt(at);
     const entry = leaf.next++;
@@ -64,16 +64,16 @@ function takeEntries(node: ShapeNode, repetition: usize, definition: usize): boo
 }
 
 /** The definition level of a node's next entry. Past the last entry it is arbitrary, and `takeEntries` fails. */
-function nextDefinition(node: ShapeNode): usize {
+function nextDefinition(node: ColumnPart): usize {
   const leaf = entriesAt(node.leaves);
   return wordAt(leaf.definitions, leaf.next);
 }
 
-export function isNullNext(node: ShapeNode): boolean {
+export function isNullNext(node: ColumnPart): boolean {
   return node.isOptional && nextDefinition(node) < node.definition;
 }
 
-function writeLeaf(assembly: RowAssembly, node: ShapeNode, repetition: usize, out: usize): usize {
+function writeLeaf(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
   const leaf = entriesAt(node.leaves);
   const cell = cellAt(leaf.cells, leaf.next);
   if (!takeEntries(node, repetition, node.definition)) return fail(assembly, P.FAULT_LEVELS);
@@ -84,7 +84,7 @@ function writeLeaf(assembly: RowAssembly, node: ShapeNode, repetition: usize, ou
   return copyWide(out, start, sizeOfCell(cell));
 }
 
-function writeStruct(assembly: RowAssembly, node: ShapeNode, repetition: usize, out: usize): usize {
+function writeStruct(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
   for (let at = node.child; at !== 0; at = nodeAt(at).sibling) {
     const field = nodeAt(at);
     if (!hasRoom(assembly, out, field.labelSize)) return fail(assembly, P.FAULT_NO_ROOM);
@@ -96,7 +96,7 @@ function writeStruct(assembly: RowAssembly, node: ShapeNode, repetition: usize, 
 }
 
 /** A key that is not a string becomes a string of its JSON. */
-function writeKey(assembly: RowAssembly, key: ShapeNode, repetition: usize, out: usize): usize {
+function writeKey(assembly: RowAssembly, key: ColumnPart, repetition: usize, out: usize): usize {
   if (isNullNext(key)) return fail(assembly, P.FAULT_NULL_KEY);
   const end = writeNested(assembly, key, repetition, out);
   if (end === FAILED || byteAt(out) === QUOTE) return end;
@@ -106,12 +106,12 @@ function writeKey(assembly: RowAssembly, key: ShapeNode, repetition: usize, out:
   return out + quotedEnd - end;
 }
 
-function writeMapEntry(assembly: RowAssembly, key: ShapeNode, repetition: usize, out: usize): usize {
+function writeMapEntry(assembly: RowAssembly, key: ColumnPart, repetition: usize, out: usize): usize {
   out = writeKey(assembly, key, repetition, out);
   return out === FAILED ? FAILED : writeNested(assembly, nodeAt(key.sibling), repetition, put(out, COLON));
 }
 
-function writeCollection(assembly: RowAssembly, node: ShapeNode, repetition: usize, out: usize): usize {
+function writeCollection(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
   const isMap = node.kind === P.NODE_MAP;
   const child = nodeAt(node.child);
   const leaf = entriesAt(node.leaves);
@@ -131,7 +131,7 @@ function writeCollection(assembly: RowAssembly, node: ShapeNode, repetition: usi
 }
 
 /** `repetition` is the level that the value's first entries must have. */
-export function writeNested(assembly: RowAssembly, node: ShapeNode, repetition: usize, out: usize): usize {
+export function writeNested(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
   if (!hasRoom(assembly, out, 0)) return fail(assembly, P.FAULT_NO_ROOM);
   if (isNullNext(node)) {
     store<u32>(out, NULL);

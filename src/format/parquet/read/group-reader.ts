@@ -1,6 +1,6 @@
 // Reads some columns of one row group, from front to back, as tagged rows.
 import type { SchemaElement } from "hyparquet";
-import { Entries, RowAssembly, ShapeNode } from "#kernel-binary";
+import { ColumnPart, Entries, RowAssembly } from "#kernel-binary";
 import { clamp, KB } from "../../../errors/sizes.ts";
 import type { OpenFile } from "../../../fs/file-ref.ts";
 import * as P from "../../../kernel/parquet-read-layout.ts";
@@ -29,7 +29,7 @@ function childrenOf(shape: Shape): Shape[] {
 }
 
 /** Links nodes as siblings, and returns the address of the first, or 0. */
-function link(nodes: ShapeNode[]): number {
+function link(nodes: ColumnPart[]): number {
   return nodes.reduceRight((next, node) => Object.assign(node, { sibling: next }).address, 0);
 }
 
@@ -158,7 +158,7 @@ export class GroupReader {
     leaves: number,
     chunkOf: (leaf: number) => Chunk,
     settings: LeafSettings,
-  ): ShapeNode {
+  ): ColumnPart {
     shape.leaves.forEach((leaf, at) => {
       const entries = new Entries(this.memory.kernel, leaves + at * Entries.BYTES);
       this.readers.push(new LeafReader(leaf, chunkOf(at), entries, settings));
@@ -169,7 +169,7 @@ export class GroupReader {
   }
 
   /** `leaves` is the address of the first leaf's `Entries`. */
-  private nodeOf(shape: Shape, leaves: number): ShapeNode {
+  private nodeOf(shape: Shape, leaves: number): ColumnPart {
     const { definition, repetition, isOptional } = shape;
     let nextLeaf = leaves;
     const children = childrenOf(shape).map((child, at) => {
@@ -181,7 +181,7 @@ export class GroupReader {
     });
     const leavesEnd = leaves + shape.leaves.length * Entries.BYTES;
     const levels = { definition, repetition, isOptional };
-    return this.memory.create(ShapeNode, {
+    return this.memory.create(ColumnPart, {
       kind: NODE_KINDS[shape.is],
       ...levels,
       leaves,
@@ -190,7 +190,7 @@ export class GroupReader {
     });
   }
 
-  private constantNode(value: string | null, leaves: number): ShapeNode {
+  private constantNode(value: string | null, leaves: number): ColumnPart {
     const { memory } = this;
     const { start, end } = memory.store(Buffer.from(value ?? ""));
     const cell = Int32Array.of(
@@ -198,6 +198,11 @@ export class GroupReader {
       ((end - start) << P.CELL_SIZE_SHIFT) | (value === null ? P.CELL_NULL : P.CELL_STRING),
     );
     new Entries(memory.kernel, leaves).cells = memory.store(new Uint8Array(cell.buffer)).start;
-    return memory.create(ShapeNode, { kind: P.NODE_LEAF, leaves, leavesEnd: leaves + Entries.BYTES, isConstant: true });
+    return memory.create(ColumnPart, {
+      kind: P.NODE_LEAF,
+      leaves,
+      leavesEnd: leaves + Entries.BYTES,
+      isConstant: true,
+    });
   }
 }
