@@ -20,6 +20,8 @@ export interface RecordLimit {
   option: string;
   /** The most fields of a row that `--memory` can hold as strings. */
   columns?: number;
+  /** The memory that a reader may hold for the pages of a file that is stored by column. */
+  pageBytes?: number;
 }
 
 /** The kernel memory that a thread's readers share. Only one reader can use it at a time. */

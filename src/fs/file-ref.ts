@@ -10,6 +10,8 @@ interface Named {
   size: number;
   /** The file is a workbook's sheet, written as CSV. */
   isSheet?: boolean;
+  /** The names of the folders between the input that was named and this file. */
+  subfolders?: string[];
 }
 
 /** A file on a file system, as it was when it was found. */
