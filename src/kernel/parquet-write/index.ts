@@ -3,5 +3,5 @@ export { ColumnTexts, copyColumn, gatherColumn, indexTags, measureColumns, split
 export { buildDictionary, Dictionary } from "./dictionary";
 export { parseTexts, TextParser } from "./parse";
 export { encodeIds, encodeLevels, packBooleans } from "./runs";
-export { ShapeNode, shredColumn } from "./shred";
+export { ShredNode, shredColumn } from "./shred";
 export { compressFragment, compressShortTexts, compressSnappy } from "./snappy";

@@ -14,7 +14,7 @@ const UNICODE_ESCAPE_SIZE: usize = 6;
 
 /** One part of a column's shape. The last five fields are for a leaf. */
 @unmanaged
-export class ShapeNode {
+export class ShredNode {
   /** A NODE_ constant. */
   is: i32;
   /** These two are as in format/parquet/shape.ts. */
@@ -32,11 +32,11 @@ export class ShapeNode {
   count: i32;
 }
 
-function nodeAt(address: usize): ShapeNode {
-  return changetype<ShapeNode>(address);
+function nodeAt(address: usize): ShredNode {
+  return changetype<ShredNode>(address);
 }
 
-function addEntry(leaf: ShapeNode, definition: i32, repetition: i32): void {
+function addEntry(leaf: ShredNode, definition: i32, repetition: i32): void {
   const entry = leaf.entries++;
   if (!leaf.definitions) return;
   store<u8>(leaf.definitions + entry, definition);
@@ -44,7 +44,7 @@ function addEntry(leaf: ShapeNode, definition: i32, repetition: i32): void {
 }
 
 /** Gives each leaf of a null or empty part an entry without a text. */
-function addAbsent(node: ShapeNode, definition: i32, repetition: i32): void {
+function addAbsent(node: ShredNode, definition: i32, repetition: i32): void {
   if (node.is === NODE_LEAF) addEntry(node, definition, repetition);
   for (let child = node.child; child; child = nodeAt(child).sibling) addAbsent(nodeAt(child), definition, repetition);
 }
@@ -90,7 +90,7 @@ function copyUnescaped(out: usize, at: usize): usize {
   return copyExact(out, at, stop - at);
 }
 
-function shredLeaf(leaf: ShapeNode, at: usize, repetition: i32): usize {
+function shredLeaf(leaf: ShredNode, at: usize, repetition: i32): usize {
   const isString = byteAt(at) === QUOTE;
   const end = isString ? closingQuote(at + 1) + 1 : findAny(at, COMMA, CLOSE_BRACKET, CLOSE_BRACE);
   const text = leaf.end + KEY_BYTES;
@@ -104,14 +104,14 @@ function shredLeaf(leaf: ShapeNode, at: usize, repetition: i32): usize {
 }
 
 /** Reads a map's key and its colon. A nested key is JSON within a string, which is unescaped into `scratch`. */
-function shredKey(key: ShapeNode, at: usize, repetition: i32, scratch: usize): usize {
+function shredKey(key: ShredNode, at: usize, repetition: i32, scratch: usize): usize {
   if (key.is === NODE_LEAF) return shredLeaf(key, at, repetition) + 1;
   shredValue(key, scratch, repetition, copyUnescaped(scratch, at + 1));
   return closingQuote(at + 1) + 2;
 }
 
 /** Returns the end of the value at `at`. `repetition` is the level of its first entry in each leaf. */
-function shredValue(node: ShapeNode, at: usize, repetition: i32, scratch: usize): usize {
+function shredValue(node: ShredNode, at: usize, repetition: i32, scratch: usize): usize {
   if (byteAt(at) === LETTER_N) {
     addAbsent(node, node.definition - 1, repetition);
     return at + NULL_SIZE;
@@ -138,7 +138,7 @@ function shredValue(node: ShapeNode, at: usize, repetition: i32, scratch: usize)
 }
 
 /** `levels` has a byte for each row, which is 0 if it is null and so has no text. */
-export function shredColumn(root: ShapeNode, text: usize, levels: usize, rows: i32, scratch: usize): void {
+export function shredColumn(root: ShredNode, text: usize, levels: usize, rows: i32, scratch: usize): void {
   for (const end = levels + usize(rows); levels < end; levels++) {
     if (!byteAt(levels)) addAbsent(root, 0, 0);
     else {

@@ -1,4 +1,4 @@
-import { ShapeNode } from "#kernel-binary";
+import { ShredNode } from "#kernel-binary";
 import { type Kernel, Region } from "../../../kernel/kernel.ts";
 import * as P from "../../../kernel/parquet-write-layout.ts";
 import type { Shape } from "../shape.ts";
@@ -8,8 +8,8 @@ const NODE_KINDS = { leaf: P.NODE_LEAF, struct: P.NODE_STRUCT, list: P.NODE_LIST
 
 /** A column's shape as the kernel has it. */
 interface KernelShape {
-  root: ShapeNode;
-  leaves: ShapeNode[];
+  root: ShredNode;
+  leaves: ShredNode[];
   /** How many of its maps have keys that are nested themselves. */
   nestedKeys: number;
 }
@@ -65,7 +65,7 @@ export class Shredder {
     for (let at = 1; at < parts.length; at++) parts[at - 1].root.sibling = parts[at].root.address;
     const { definition, repetition } = shape;
     const child = parts[0]?.root.address ?? 0;
-    const root = this.kernel.create(ShapeNode, { is: NODE_KINDS[shape.is], definition, repetition, child });
+    const root = this.kernel.create(ShredNode, { is: NODE_KINDS[shape.is], definition, repetition, child });
     const hasNestedKey = shape.is === "map" && shape.key.is !== "leaf";
     return {
       root,
