@@ -109,6 +109,8 @@ export interface RowReader extends Disposable {
   rows: number;
   /** How many bytes they take. */
   readonly batchBytes: number;
+  /** How far their offsets reach, in a format that makes up its own. */
+  readonly batchSpan?: number;
   /** Whether the batch is one row of the wrong width. `rows` is then 0. */
   readonly isBadRow: boolean;
   /** The lines that were skipped since `seek`. A range from the first row also counts those around the table. */

@@ -5,6 +5,7 @@ import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { KB, MB } from "../../errors/sizes.ts";
 import { csvInMemory } from "../../format/csv/csv-in-memory.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import { ReadBuffers } from "../../format/read-buffers.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { Kernel, Region, randomSeed } from "../../kernel/kernel.ts";
@@ -15,6 +16,7 @@ import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import { noOutputRules } from "../plan/row-rules.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
+import type { SideFile } from "../plan/side.ts";
 
 const LARGEST_BUFFER = 2 * MB;
 /** A sample ends at a longer row, which may only be a misread quote. That keeps its memory small. */
@@ -129,11 +131,12 @@ export class KeyTable {
   private async packSide(side: number, budget: number, into: RecordBuffer, afterBatch: () => void): Promise<Coverage> {
     const packer = this.packer(this.plan.sides);
     let rows = 0;
-    const part = await sampleSide(this.readBuffers, this.plan.sides[side], budget, (file, reader) => {
+    const pack = (file: SideFile, reader: RowReader): void => {
       rows += reader.rows;
       packer.pack(file, reader, into);
       afterBatch();
-    });
+    };
+    const part = await sampleSide(this.readBuffers, this.plan.sides[side], budget, pack, this.plan.sides[side].keys);
     return { part, rows };
   }
 

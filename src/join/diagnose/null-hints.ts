@@ -2,10 +2,12 @@
 
 import { KB } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import { KEY_IGNORE_CASE, KEY_MATCH_EMPTY } from "../../kernel/join-layout.ts";
 import { trimSpaces } from "../../kernel/unicode.ts";
 import { SIDE_NAMES } from "../options.ts";
 import { sampleSide } from "../plan/sampling.ts";
+import type { SideFile } from "../plan/side.ts";
 import type { Hint } from "./findings.ts";
 import { gainHint } from "./match-hints.ts";
 import { describeOptions, describeRows } from "./messages.ts";
@@ -38,13 +40,14 @@ function columnsOf({ keys }: UnmatchedSample): string[][] {
 async function writtenColumns({ plan, table }: Trials, side: number): Promise<string[][]> {
   const { keys } = plan.sides[side];
   const columns = keys.map((): string[] => []);
-  await sampleSide(table.readBuffers, plan.sides[side], SAMPLE_BYTES, ({ columnOrder }, reader) => {
+  const take = ({ columnOrder }: SideFile, reader: RowReader): void => {
     const batch = reader.copyBatch();
     keys.forEach((column, part) => {
       for (let row = 0; row < batch.rows; row++)
         columns[part].push(trimSpaces(batch.field(row, columnOrder?.[column] ?? column)));
     });
-  });
+  };
+  await sampleSide(table.readBuffers, plan.sides[side], SAMPLE_BYTES, take, keys);
   return columns;
 }
 

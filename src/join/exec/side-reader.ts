@@ -18,6 +18,11 @@ export interface RowsRead {
 
 type OnRows = (file: SideFile, reader: RowReader) => void | Promise<void>;
 
+/** The columns of a side that its keys and the outputs are made of. */
+export function usedColumns({ sides, rules }: JoinPlan, side: number): number[] {
+  return [...new Set([sides[side].keys, ...rules.pieces[side]].flat())];
+}
+
 /** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
   /** How bad rows are written, if they are kept. */
@@ -32,7 +37,7 @@ export class SideReader {
     this.outputs = outputs;
     workspace.readBuffers.batchSize = LARGE_BATCH;
     if (BAD_ROWS_OUTPUT in plan.tables) this.badRows = encodingOf(plan.tables[BAD_ROWS_OUTPUT]);
-    this.used = plan.sides.map(({ keys }, side) => [...new Set([keys, ...plan.rules.pieces[side]].flat())]);
+    this.used = plan.sides.map((_, side) => usedColumns(plan, side));
   }
 
   /** Reads a map task's split, and the small files that follow it. */

@@ -12,6 +12,7 @@ import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
+import { usedColumns } from "./side-reader.ts";
 
 /** The `code` of the error that stops the join. */
 export const MAY_BE_ENORMOUS = "MRJOIN_MAY_BE_ENORMOUS";
@@ -56,6 +57,7 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   const shortestStretch = plan.enormousBytes / meter.mostPerByte;
   if (shortestStretch > side.bytes) return;
 
+  const columns = usedColumns(plan, 1 - plan.build);
   let bytes = 0;
   const probe = (file: SideFile, reader: RowReader): void => {
     packer.pack(file, reader, streamBuffer);
@@ -65,7 +67,7 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   const stride = Math.max(PLACE_BYTES, shortestStretch / PLACES_PER_STRETCH);
   if ((side.bytes / stride) * PLACE_BYTES > MOST_SAMPLED) assertNotEnormous(Number.POSITIVE_INFINITY, plan);
   if (stride < LEAST_STRIDE && side.bytes <= MOST_SAMPLED) {
-    await sampleSide(workspace.readBuffers, side, side.bytes, probe);
+    await sampleSide(workspace.readBuffers, side, side.bytes, probe, columns);
     return assertNotEnormous(bytes, plan);
   }
   for (const file of side.files) {
@@ -73,10 +75,11 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
     for (let at = Math.ceil((file.origin + start) / stride) * stride - file.origin; at < endOf(file); at += stride) {
       const [before, from] = [bytes, Math.max(start, Math.floor(at))];
       let read = 0;
-      await readSample(workspace.readBuffers, file, from, PLACE_BYTES, (reader) => {
-        read += reader.batchBytes;
+      const take = (reader: RowReader): void => {
+        read += reader.batchSpan ?? reader.batchBytes;
         probe(file, reader);
-      });
+      };
+      await readSample(workspace.readBuffers, file, from, PLACE_BYTES, take, columns);
       // The sample stands for its stride, or for all the strides that a long row covers.
       const strides = Math.max(1, Math.floor(read / stride));
       bytes = before + ((bytes - before) * strides * stride) / Math.max(1, read);

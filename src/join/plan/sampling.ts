@@ -14,17 +14,19 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /**
  * Calls `onBatch` for the rows in `size` bytes near `start`. The row start is a guess, so bad data ends the sample.
- * Returns whether the sample was read to its end.
+ * Returns whether the sample was read to its end. Columns of the side other than `columns` may be read as null.
  */
 export async function readSample(
   buffers: ReadBuffers,
-  file: InputFile,
+  file: InputFile & Pick<SideFile, "columnOrder">,
   start: number,
   size: number,
   onBatch: (reader: RowReader) => void,
+  columns?: readonly number[],
 ): Promise<boolean> {
   using reader = await openReader(file, buffers);
   reader.findsLines = false;
+  if (columns) reader.select?.(columns.map((column) => file.columnOrder?.[column] ?? column));
   try {
     const rowStart = await reader.guessRowStart(start);
     reader.seek(rowStart, rowStart + size);
@@ -42,12 +44,13 @@ export async function sampleSide(
   { files, bytes }: Side,
   budget: number,
   onBatch: (file: SideFile, reader: RowReader) => void,
+  columns?: readonly number[],
 ): Promise<number> {
   if (bytes <= budget) {
     let missed = 0;
     for (const file of files) {
-      if (!(await readSample(buffers, file, file.layout.start, endOf(file), (reader) => onBatch(file, reader))))
-        missed++;
+      const take = (reader: RowReader): void => onBatch(file, reader);
+      if (!(await readSample(buffers, file, file.layout.start, endOf(file), take, columns))) missed++;
     }
     // A file that ended early is taken to be half read.
     return 1 - missed / files.length / 2;
@@ -63,10 +66,11 @@ export async function sampleSide(
     const origin = Math.floor(place * stride + shift * (stride - size));
     const file = files.findLast((other) => other.origin <= origin) as SideFile;
     const start = Math.max(file.layout.start, origin - file.origin);
-    await readSample(buffers, file, start, size, (reader) => {
-      read += reader.batchBytes;
+    const take = (reader: RowReader): void => {
+      read += reader.batchSpan ?? reader.batchBytes;
       onBatch(file, reader);
-    });
+    };
+    await readSample(buffers, file, start, size, take, columns);
   }
   return clamp(read, 1, bytes - 1) / bytes;
 }

@@ -1,5 +1,6 @@
 // Cuts the range of sort keys into partitions of about equal size. A poor cut costs time, never correctness.
 import { KB } from "../../errors/sizes.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { groupSmallFiles, SplitList } from "../../format/splits.ts";
 import { LEFT, ORIGIN_BYTES } from "../../kernel/join-layout.ts";
@@ -38,7 +39,8 @@ async function keySplitters(plan: JoinPlan, buffers: ReadBuffers): Promise<strin
   for (let place = 0; place < places.count; place++) {
     const { file, start } = places.at(place);
     records.used = 0;
-    await readSample(buffers, file, start, SAMPLE_BYTES, (reader) => packer.pack(file as SideFile, reader, records));
+    const pack = (reader: RowReader): void => packer.pack(file as SideFile, reader, records);
+    await readSample(buffers, file, start, SAMPLE_BYTES, pack, plan.sides[file.input].keys);
     sample.take(records.address, records.end, packer.keyOffset(file.input));
   }
   return sample.splitterTexts(plan.partitions - 1);

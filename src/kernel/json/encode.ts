@@ -23,7 +23,7 @@ function tagsIn(bytes: v128): v128 {
 }
 
 /** Escapes a byte as JSON.stringify does. */
-function writeEscape(out: usize, byte: i32): usize {
+export function writeEscape(out: usize, byte: i32): usize {
   const letter = byte >= SPACE ? byte : i32(i8x16.extract_lane_u(i8x16.swizzle(escapeLetters(), splat(byte)), 0));
   if (letter) {
     store<u16>(out, BACKSLASH | (letter << 8));

@@ -16,16 +16,6 @@ function writeNulls(out: usize, index: usize, count: usize): void {
   }
 }
 
-function writeFlatField(assembly: RowAssembly, column: ColumnPart, out: usize): usize {
-  const leaf = entriesAt(column.leaves);
-  const cell = cellAt(leaf.cells, leaf.next);
-  leaf.next += i32(!column.isConstant);
-  const tag = tagOfCell(cell);
-  if (tag === P.CELL_INVALID) return fail(assembly, P.FAULT_INVALID_VALUE);
-  if (!hasRoom(assembly, out, sizeOfCell(cell))) return fail(assembly, P.FAULT_NO_ROOM);
-  return copyWide(put(out, L.FIRST_TAG + tag), startOfCell(cell), sizeOfCell(cell));
-}
-
 export function writeNestedField(assembly: RowAssembly, column: ColumnPart, out: usize): usize {
   const isNull = isNullNext(column);
   const end = writeNested(assembly, column, 0, put(out, isNull ? L.TAG_NULL : L.TAG_JSON));
@@ -37,15 +27,50 @@ export function writeNestedField(assembly: RowAssembly, column: ColumnPart, out:
   return isNull ? out + 1 : end;
 }
 
-/**
- * Writes up to `rows` rows, which every leaf must hold whole, and returns how many. The first is number `first` of
- * its batch. After a fault, all leaves are back where they were, and the result is the faulty row's number.
- */
-export function assembleRows(assembly: RowAssembly, index: usize, first: u32, rows: u32): u32 {
+function isFlat(column: ColumnPart): boolean {
+  return column.kind === P.NODE_LEAF;
+}
+
+/** Notes where every leaf stands, and returns whether all columns are flat. */
+function begin(assembly: RowAssembly): boolean {
   for (let at = assembly.leaves; at < assembly.leavesEnd; at += offsetof<Entries>()) {
     entriesAt(at).first = entriesAt(at).next;
   }
-  assembly.fault = P.FAULT_NONE;
+  let areFlat = true;
+  for (let at = assembly.columns; at !== 0; at = nodeAt(at).sibling) {
+    const column = nodeAt(at);
+    const leaf = entriesAt(column.leaves);
+    column.firstCell = cellAt(leaf.cells, leaf.next);
+    column.distanceMask = column.isConstant ? 0 : usize.MAX_VALUE;
+    areFlat = areFlat && isFlat(column);
+  }
+  return areFlat;
+}
+
+/** Moves the flat columns past `rows` rows, or after a fault moves the others back. */
+function finish(assembly: RowAssembly, rows: u32): void {
+  for (let at = assembly.columns; at !== 0; at = nodeAt(at).sibling) {
+    const column = nodeAt(at);
+    if (isFlat(column) && !column.isConstant) entriesAt(column.leaves).next += rows;
+  }
+  if (assembly.fault === P.FAULT_NONE) return;
+  for (let at = assembly.leaves; at < assembly.leavesEnd; at += offsetof<Entries>()) {
+    entriesAt(at).next = entriesAt(at).first;
+  }
+}
+
+function writeFlatField(assembly: RowAssembly, column: ColumnPart, row: u32, out: usize): usize {
+  const cell = column.firstCell + (cellAt(0, row) & column.distanceMask);
+  const tag = tagOfCell(cell);
+  const start = startOfCell(cell);
+  const size = sizeOfCell(cell);
+  if (tag === P.CELL_INVALID) return fail(assembly, P.FAULT_INVALID_VALUE);
+  v128.store(put(out, L.FIRST_TAG + tag), v128.load(start));
+  if (!hasRoom(assembly, out, size)) return fail(assembly, P.FAULT_NO_ROOM);
+  return size <= VECTOR ? out + 1 + size : copyWide(out + 1, start, size);
+}
+
+function writeRows(assembly: RowAssembly, index: usize, first: u32, rows: u32, areFlat: boolean): u32 {
   let out = assembly.out;
   let row: u32 = 0;
   for (; row < rows && out < assembly.enough; row++) {
@@ -63,9 +88,11 @@ export function assembleRows(assembly: RowAssembly, index: usize, first: u32, ro
       setWord(index, 0, out);
       index += WORD;
       out =
-        column.kind === P.NODE_LEAF ? writeFlatField(assembly, column, out) : writeNestedField(assembly, column, out);
+        areFlat || isFlat(column)
+          ? writeFlatField(assembly, column, row, out)
+          : writeNestedField(assembly, column, out);
       if (out === FAILED) {
-        undo(assembly, at);
+        assembly.faultyColumn = at;
         return row;
       }
     }
@@ -79,11 +106,22 @@ export function assembleRows(assembly: RowAssembly, index: usize, first: u32, ro
   return row;
 }
 
-function undo(assembly: RowAssembly, faultyColumn: usize): void {
-  assembly.faultyColumn = faultyColumn;
-  for (let at = assembly.leaves; at < assembly.leavesEnd; at += offsetof<Entries>()) {
-    entriesAt(at).next = entriesAt(at).first;
-  }
+/** A copy of the loop that calls no function, so that its variables stay in registers. */
+export function writeFlatRows(assembly: RowAssembly, index: usize, first: u32, rows: u32): u32 {
+  return inline.always(writeRows(assembly, index, first, rows, true));
+}
+
+/**
+ * Writes up to `rows` rows, which every leaf must hold whole, and returns how many. The first is number `first` of
+ * its batch. After a fault, all leaves are back where they were, and the result is the faulty row's number.
+ */
+export function assembleRows(assembly: RowAssembly, index: usize, first: u32, rows: u32): u32 {
+  assembly.fault = P.FAULT_NONE;
+  const done = begin(assembly)
+    ? writeFlatRows(assembly, index, first, rows)
+    : writeRows(assembly, index, first, rows, false);
+  finish(assembly, done);
+  return done;
 }
 
 /** Drops the next `rows` rows of a leaf, which must hold them whole. */

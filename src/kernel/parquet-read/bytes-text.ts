@@ -1,8 +1,8 @@
 // Checks and writes the texts of byte arrays.
 import { byteAt } from "../common/bytes";
-import { MINUS, PLUS, put, ZERO } from "./number-text";
+import { MINUS, PLUS, SLASH, ZERO } from "../json/tokens";
+import { put } from "./number-text";
 
-const SLASH = 0x2f;
 const EQUALS = 0x3d;
 const UPPER_A = 0x41;
 const LOWER_A = 0x61;
@@ -10,7 +10,7 @@ const UUID_BYTES = 16;
 /** A bit for each byte of a UUID that follows a dash. */
 const AFTER_DASH = (1 << 4) | (1 << 6) | (1 << 8) | (1 << 10);
 
-export function hexDigit(value: i32): i32 {
+function hexDigit(value: i32): i32 {
   return value + select(ZERO, LOWER_A - 10, value < 10);
 }
 

@@ -35,6 +35,9 @@ export class ColumnPart {
   nullsBefore: usize;
   /** For a whole column: all rows share its leaf's first entry. */
   isConstant: boolean;
+  /** For a flat column, while rows are assembled: the first row's cell, and a mask for the distance to a later one. */
+  firstCell: usize;
+  distanceMask: usize;
 }
 
 export function nodeAt(address: usize): ColumnPart {

@@ -1,9 +1,10 @@
 // Writes the fewest digits that read back as the same float, by Raffaello Giulietti's method, "The Schubfach way to
 // render doubles". The digits are laid out as JavaScript does it.
-import { LEAST_POWER, POWER_BYTES } from "../parquet-read-layout";
-import { insertPoint, MINUS, PLUS, put, writeUnsigned, ZERO } from "./number-text";
 
-const LETTER_E = 0x65;
+import { LETTER_E, MINUS, PLUS, ZERO } from "../json/tokens";
+import { LEAST_POWER, POWER_BYTES } from "../parquet-read-layout";
+import { EIGHT_DIGITS, insertPoint, put, writeDecimals, writeShort, writeUnsigned } from "./number-text";
+
 /** Numbers from 10^-6 up to below 10^21 are written without an exponent. */
 const LEAST_PLAIN_EXPONENT = -6;
 const GREATEST_PLAIN_EXPONENT = 20;
@@ -71,7 +72,7 @@ const NAN: u32 = 0x4e614e;
 const INFINITY: u64 = (u64(0x7974696e) << 32) | 0x69666e49;
 
 /** Writes the float of 2, 4 or 8 bytes at `at`. `powers` is the table that parquet-read-layout.ts describes. */
-export function writeFloatText(out: usize, at: usize, size: usize, powers: usize): usize {
+export function writeAnyFloat(out: usize, at: usize, size: usize, powers: usize): usize {
   const fractionBits: u64 = size === 8 ? 52 : size === 4 ? 23 : 10;
   const signBit = 8 * u64(size) - 1;
   const greatestExponent = (1 << i32(signBit - fractionBits)) - 1;
@@ -92,4 +93,21 @@ export function writeFloatText(out: usize, at: usize, size: usize, powers: usize
   const significand = fraction | (u64(exponent > 0) << fractionBits);
   const bias = (greatestExponent >> 1) + i32(fractionBits);
   return writeShortest(out, significand, max(exponent, 1) - bias, fraction === 0 && exponent > 1, powers);
+}
+
+/** Doubles in this range have no exponent, and at most 15 digits up to their eighth decimal. */
+const LEAST_SHORT: f64 = 1e-6;
+const GREATEST_SHORT: f64 = 1e7;
+
+/** Most doubles were once short decimals. If 15 digits read back the same, no other 15 do, so they need no search. */
+export function writeFloatText(out: usize, at: usize, size: usize, powers: usize): usize {
+  const value = load<f64>(at);
+  const magnitude = abs(value);
+  const scaled = nearest(magnitude * f64(EIGHT_DIGITS));
+  const isShort = size === 8 && magnitude >= LEAST_SHORT && magnitude < GREATEST_SHORT;
+  if (!isShort || scaled / f64(EIGHT_DIGITS) !== magnitude) return writeAnyFloat(out, at, size, powers);
+  const whole = floor(magnitude);
+  put(out, MINUS);
+  out = writeShort(out + usize(value < 0), u32(i32(whole)));
+  return writeDecimals(out, u32(i32(scaled - whole * f64(EIGHT_DIGITS))));
 }

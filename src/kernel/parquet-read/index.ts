@@ -1,8 +1,8 @@
-export { assembleRows, dropRows, writeNestedField } from "./assemble";
+export { assembleRows, dropRows, writeFlatRows, writeNestedField } from "./assemble";
 export { RowAssembly } from "./assembly";
 export { unpackLz4, unpackSnappy } from "./codecs";
 export { ColumnPart, Entries } from "./entries";
-export { writeFloatText } from "./float-text";
-export { countLevels, RunReader, readRuns } from "./runs";
-export { Spelling, spellCells } from "./spell";
+export { writeAnyFloat } from "./float-text";
+export { countLevels, RunReader, readRuns, unpackBits } from "./runs";
+export { checkStrings, Spelling, spellCells, spellFloats, spellSigned } from "./spell";
 export { locateFixed, locateSized, lookUpCells, spreadCells } from "./values";

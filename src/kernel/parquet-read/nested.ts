@@ -1,48 +1,26 @@
 // Writes a nested value as JSON, from the entries of its leaves. The first leaf decides what is null and where a list
 // ends, and every other leaf must agree. Each function returns the end of its text, or FAILED.
-import { byteAt, copyWide, inRange, splat, VECTOR, wordAt } from "../common/bytes";
-import { BACKSLASH, COMMA, CR, LF, QUOTE, SPACE, TAB } from "../layout";
+import { byteAt, copyWide, VECTOR, wordAt } from "../common/bytes";
+import { writeEscape } from "../json/encode";
+import { COLON, NULL_WORD, specialBytes } from "../json/tokens";
+import { COMMA, QUOTE } from "../layout";
 import * as P from "../parquet-read-layout";
 import { FAILED, fail, hasRoom, RowAssembly } from "./assembly";
-import { hexDigit } from "./bytes-text";
 import { cellAt, sizeOfCell, startOfCell, tagOfCell } from "./cells";
 import { ColumnPart, Entries, entriesAt, nodeAt } from "./entries";
 import { put } from "./number-text";
 
-const BACKSPACE = 8;
-const FORM_FEED = 12;
-const COLON = 0x3a;
 const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
-// These spell "null" and "u00" in ASCII, the first letter lowest.
-const NULL: u32 = 0x6c6c756e;
-const UNICODE_ESCAPE: u32 = 0x303075;
-
-/** The letter or sign that stands for a character after a backslash, or 0. */
-function shortEscape(char: i32): i32 {
-  if (char >= SPACE) return char;
-  if (char === LF) return 0x6e;
-  if (char === CR) return 0x72;
-  if (char === TAB) return 0x74;
-  return char === BACKSPACE ? 0x62 : char === FORM_FEED ? 0x66 : 0;
-}
-
-function writeEscape(out: usize, char: i32): usize {
-  out = put(out, BACKSLASH);
-  if (shortEscape(char)) return put(out, shortEscape(char));
-  store<u32>(out, UNICODE_ESCAPE);
-  return put(put(out + 3, hexDigit(char >> 4)), hexDigit(char & 15));
-}
 
 function writeString(assembly: RowAssembly, out: usize, at: usize, end: usize): usize {
   out = put(out, QUOTE);
   while (at < end) {
     if (!hasRoom(assembly, out, 0)) return fail(assembly, P.FAULT_NO_ROOM);
     const bytes = v128.load(at);
-    const signs = v128.or(i8x16.eq(bytes, splat(QUOTE)), i8x16.eq(bytes, splat(BACKSLASH)));
-    const special = i8x16.bitmask(v128.or(signs, inRange(bytes, 0, SPACE - 1)));
+    const special = i8x16.bitmask(specialBytes(bytes));
     const plain = min(usize(ctz(special | (1 << i32(VECTOR)))), end - at);
     v128.store(out, bytes);
     out += plain;
@@ -134,7 +112,7 @@ function writeCollection(assembly: RowAssembly, node: ColumnPart, repetition: us
 export function writeNested(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
   if (!hasRoom(assembly, out, 0)) return fail(assembly, P.FAULT_NO_ROOM);
   if (isNullNext(node)) {
-    store<u32>(out, NULL);
+    store<u32>(out, NULL_WORD);
     return takeEntries(node, repetition, node.definition - 1) ? out + 4 : fail(assembly, P.FAULT_LEVELS);
   }
   if (node.kind === P.NODE_LEAF) return writeLeaf(assembly, node, repetition, out);

@@ -1,13 +1,10 @@
 // Writes integers and decimals. Each function returns the end of its text, and may overwrite a vector after it.
 import { byteAt, VECTOR } from "../common/bytes";
+import { MINUS, POINT, ZERO } from "../json/tokens";
 import { SCRATCH_ADDRESS } from "../layout";
 
-export const MINUS = 0x2d;
-export const PLUS = 0x2b;
-export const POINT = 0x2e;
-export const ZERO = 0x30;
 const EIGHT_ZEROS: u64 = (u64(0x30303030) << 32) | 0x30303030;
-const EIGHT_DIGITS: u64 = 100_000_000;
+export const EIGHT_DIGITS: u64 = 100_000_000;
 
 export function put(out: usize, char: i32): usize {
   store<u8>(out, u8(char));
@@ -29,7 +26,14 @@ export function writePadded(out: usize, value: u32, count: usize): usize {
   return out + count;
 }
 
-function writeShort(out: usize, value: u32): usize {
+/** Writes a point and eight decimals, without their trailing zeros. Writes nothing for 0. */
+export function writeDecimals(out: usize, value: u32): usize {
+  const digits = digitsOf(value);
+  store<u64>(put(out, POINT), digits | EIGHT_ZEROS);
+  return select(out, out + 9 - usize(clz(digits) >> 3), value === 0);
+}
+
+export function writeShort(out: usize, value: u32): usize {
   const digits = digitsOf(value);
   // The last digit stays even if it is 0.
   const zeroBits = ctz(digits | (u64(1) << 56)) & 56;

@@ -54,7 +54,7 @@ function startRun(runs: RunReader): boolean {
 }
 
 /** Returns the greatest of the values. */
-function unpackBits(runs: RunReader, out: usize, end: usize): u32 {
+export function unpackBits(runs: RunReader, out: usize, end: usize): u32 {
   const width = u64(runs.width);
   const mask = maskOf(runs.width);
   let bit = runs.bit;
@@ -91,7 +91,10 @@ export function readRuns(runs: RunReader, out: usize, count: u32, bound: u32): b
 
 /** How many of `count` levels equal `level`. */
 export function countLevels(levels: usize, count: i32, level: usize): i32 {
+  const wanted = i32x4.splat(i32(level));
   let found = 0;
-  for (let i = 0; i < count; i++) found += i32(wordAt(levels, i) === level);
+  let i = 0;
+  for (; i + 4 <= count; i += 4) found += popcnt(i32x4.bitmask(i32x4.eq(v128.load(levels + usize(i) * WORD), wanted)));
+  for (; i < count; i++) found += i32(wordAt(levels, i) === level);
   return found;
 }

@@ -1,10 +1,11 @@
 // Turns cells of stored bytes into cells of text, in the forms that format/parquet/value-kind.ts lists.
 import { byteAt, isAscii } from "../common/bytes";
+import { ZERO } from "../json/tokens";
 import * as P from "../parquet-read-layout";
 import { isUtf8, writeBase64, writeUuid } from "./bytes-text";
 import { cellAt, setCell, sizeOfCell, startOfCell } from "./cells";
 import { writeFloatText } from "./float-text";
-import { put, writeLongDecimal, writeScaled, writeUnsigned, ZERO } from "./number-text";
+import { put, writeLongDecimal, writeScaled, writeUnsigned } from "./number-text";
 import { SECONDS_PER_DAY, writeDate, writeInterval, writeTime, writeTimestamp } from "./time-text";
 
 const LETTER_Z = 0x5a;
@@ -65,7 +66,7 @@ function writeValue(spelling: Spelling, out: usize, at: usize, size: usize): usi
   }
 }
 
-function checkStrings(cells: usize, count: i32): void {
+export function checkStrings(cells: usize, count: i32): void {
   for (let i = 0; i < count; i++) {
     const start = startOfCell(cellAt(cells, i));
     const end = start + sizeOfCell(cellAt(cells, i));
@@ -73,7 +74,7 @@ function checkStrings(cells: usize, count: i32): void {
   }
 }
 
-function spellSigned(cells: usize, count: i32, out: usize, scale: usize): usize {
+export function spellSigned(cells: usize, count: i32, out: usize, scale: usize): usize {
   for (let i = 0; i < count; i++) {
     const cell = cellAt(cells, i);
     const end = writeScaled(out, signedAt(startOfCell(cell), sizeOfCell(cell)), scale);
@@ -83,7 +84,7 @@ function spellSigned(cells: usize, count: i32, out: usize, scale: usize): usize 
   return out;
 }
 
-function spellFloats(cells: usize, count: i32, out: usize, powers: usize): usize {
+export function spellFloats(cells: usize, count: i32, out: usize, powers: usize): usize {
   for (let i = 0; i < count; i++) {
     const cell = cellAt(cells, i);
     const end = writeFloatText(out, startOfCell(cell), sizeOfCell(cell), powers);

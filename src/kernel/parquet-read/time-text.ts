@@ -1,8 +1,8 @@
 // Writes dates, times and intervals in ISO 8601. Each function returns the end of its text.
 import { byteAt } from "../common/bytes";
-import { MINUS, PLUS, POINT, put, writePadded, writeUnsigned, ZERO } from "./number-text";
+import { COLON, MINUS, PLUS, POINT, ZERO } from "../json/tokens";
+import { put, writePadded, writeUnsigned } from "./number-text";
 
-const COLON = 0x3a;
 const LETTER_D = 0x44;
 const LETTER_M = 0x4d;
 const LETTER_P = 0x50;

@@ -57,6 +57,10 @@ export class ParquetReader implements RowReader {
     this.columns = [...layout.names.keys()];
   }
 
+  get batchSpan(): number {
+    return this.position - this.batchStart;
+  }
+
   select(columns: readonly number[]): void {
     this.columns = [...new Set(columns)].sort((a, b) => a - b);
     this.columnsKey = this.columns.join();
