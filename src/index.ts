@@ -12,6 +12,11 @@ export { CsvOutputFormat } from "./format/csv/csv-output-format.ts";
 export { CsvRecord } from "./format/csv/csv-record.ts";
 export { JsonLinesInputFormat, type JsonObject, type JsonValue } from "./format/json/json-input-format.ts";
 export { JsonLinesOutputFormat, type JsonLinesOutputOptions } from "./format/json/json-output-format.ts";
+export {
+  type ParquetColumnType,
+  ParquetOutputFormat,
+  type ParquetOutputOptions,
+} from "./format/parquet/write/parquet-output-format.ts";
 export type { InputFormat, InputOptions, OutputFormat } from "./format/record-formats.ts";
 export { KeyValueTextInputFormat, TextInputFormat } from "./format/text/text-input-format.ts";
 export { TextOutputFormat } from "./format/text/text-output-format.ts";

@@ -134,6 +134,8 @@ export interface Schedule {
   stages: StagePlan[];
   /** The outputs whose part files are compressed, by name. */
   codecs?: Record<string, CodecName>;
+  /** What ends the names of each output's part files, before a codec's extension. */
+  extensions?: Record<string, string>;
   /** Whether threads record task times, spilled bytes and peak memory. See metrics/profile.ts. */
   isProfiled?: boolean;
 }

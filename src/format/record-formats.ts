@@ -1,6 +1,7 @@
 // The base classes of a job's formats, under Hadoop's names. They turn rows into keys and values, and back.
 
 import type { OpenFile } from "../fs/file-ref.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
 import type { Layout } from "./file-format.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
@@ -59,7 +60,16 @@ export interface RecordWriter {
 export abstract class OutputFormat {
   /** @internal Its files are not text, so they are not compressed as a whole. */
   readonly isBinary: boolean = false;
+  /** @internal Ends the names of its part files. */
+  readonly partExtension: string = "";
+
+  /** @internal Called in each thread before its first writer, which may hold about `blockBytes` of rows. */
+  async prepare(_kernel: Kernel, _blockBytes: number): Promise<void> {}
 
   /** @internal `append` adds a batch of bytes to the part file, and does not keep them. */
-  abstract createRecordWriter(append: (bytes: Uint8Array) => void, settings: FormatSettings): RecordWriter;
+  abstract createRecordWriter(
+    append: (bytes: Uint8Array) => void,
+    settings: FormatSettings,
+    output: string,
+  ): RecordWriter;
 }

@@ -8,6 +8,8 @@ import type { RowEncoding } from "./row-encoding.ts";
 export interface Column {
   name: string;
   type: ColumnType;
+  /** The user gave the type, so the texts may have any spelling that it accepts. */
+  isDeclared?: boolean;
 }
 
 /** One output of a run. It is JSON. A format ignores the options that do not apply to it. */
@@ -22,6 +24,8 @@ export interface TableSpec {
   delimiter?: number;
   crlf?: boolean;
   bom?: boolean;
+  /** The texts that stand for null in a declared column. */
+  nulls?: string[];
   /** The usual size of a full block of rows, and the most that one thread's summaries may take. */
   blockBytes?: number;
   footerBytes?: number;
@@ -51,6 +55,8 @@ export interface TableOutputFormat {
   fileNames?: RegExp;
   /** Its files are not text, so they cannot be compressed as a whole or shown in a terminal. */
   isBinary?: boolean;
+  /** Ends the names of part files, for other tools that find a folder's files by it. */
+  partExtension?: string;
   encoding(table: TableSpec): RowEncoding;
   /** What a file starts with. It throws if the format cannot hold the table. */
   header(table: TableSpec): string;

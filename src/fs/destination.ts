@@ -44,6 +44,8 @@ export interface Destination extends AsyncDisposable {
   commit(): Promise<void>;
 }
 
+type FolderOptions = CommitOptions & { partExtension?: string };
+
 export function isFolderPath(place: OutputPlace): boolean {
   return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
 }
@@ -126,11 +128,11 @@ function standardDestination(name: string, fd: number, stream: () => Writable): 
 }
 
 /** A folder with one part file. On a cluster, containers add their own, which never pass through this machine. */
-async function folderDestination(target: Path, options: CommitOptions, header?: string): Promise<Destination> {
+async function folderDestination(target: Path, options: FolderOptions, header?: string): Promise<Destination> {
   await using opening = new AsyncDisposableStack();
   const name = String(target);
   const folder = opening.use(await OutputFolder.open(target, options));
-  const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0));
+  const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0) + (options.partExtension ?? ""));
   const openPart = opening.use(new DisposableStack());
   const fd = openPart.adopt(
     attempt(`write ${name}`, () => openSync(part, "wx")),
@@ -158,7 +160,7 @@ async function folderDestination(target: Path, options: CommitOptions, header?: 
 /** `header` is what each part file starts with, if the place is a folder. Without it, a folder has only one. */
 export async function openDestination(
   place: OutputPlace,
-  options: CommitOptions & ClusterOptions,
+  options: FolderOptions & ClusterOptions,
   header?: string,
 ): Promise<Destination> {
   if (typeof place !== "string") return streamDestination("the output stream", place, false);

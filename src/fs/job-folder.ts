@@ -7,8 +7,8 @@ import { assertNotReadOnly, isWriteProtected, readOnlyError } from "./permission
 /** The prefix of the main output's part files. */
 export const MAIN_OUTPUT = "part";
 export const SUCCESS = "_SUCCESS";
-/** Captures the output's name, and the extension of a compressed file. A longer number than a task's is more likely a date. */
-const PART_FILE = /^([A-Za-z0-9]+)-[mr]-(?:\d{5}|[1-9]\d{5})(\.gz|\.zst)?$/;
+/** Captures the output's name, and any extension. A longer number than a task's is more likely a date. */
+const PART_FILE = /^([A-Za-z0-9]+)-[mr]-(?:\d{5}|[1-9]\d{5})(\.gz|\.zst|\.parquet)?$/;
 /** Hadoop keeps the checksums of a local file `NAME` in `.NAME.crc`. */
 const CHECKSUM_FILE = /^\.(.+)\.crc$/;
 

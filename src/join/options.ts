@@ -21,6 +21,9 @@ export type JoinOutput = OutputPlace;
 /** A CSV line of names or positions from 1, or a list of them. */
 export type Columns = string | number | readonly (string | number)[];
 
+/** `COLUMN=TYPE`, a list of those, or an object of types by column. */
+export type ColumnTypes = string | readonly string[] | Readonly<Record<string, string>>;
+
 export const SIDE_NAMES = ["left", "right"] as const;
 export type SideName = (typeof SIDE_NAMES)[number];
 export type Pair<T> = [left: T, right: T];
@@ -33,7 +36,9 @@ const KEY_OPTIONS = {
   numeric: flag("match numbers by value, so that 007, 7 and 7.0 are equal"),
   exact: flag("compare keys byte for byte, without trimming"),
   matchEmpty: flag("let empty keys match each other"),
-  null: valued<string | readonly string[]>("text", "treat this text in a key as empty", { isRepeatable: true }),
+  null: valued<string | readonly string[]>("text", "treat this text as empty in a key, or under --type", {
+    isRepeatable: true,
+  }),
 };
 
 const KIND_OPTIONS = {
@@ -60,6 +65,9 @@ const OUTPUT_OPTIONS = {
   outputFormat: oneOf(["csv", "tsv", "jsonl", "parquet"], "the output's format (default: as its name says)"),
   overwrite: flag("replace an earlier output folder"),
   select: valued<Columns>("columns", "write only these columns, in this order"),
+  type: valued<ColumnTypes>("column=type", "make a column integer, double, decimal, boolean, date or timestamp", {
+    isRepeatable: true,
+  }),
   indicator: valued("name", "add a column that says whether a row came from both, left or right"),
   suffix: valued("text", "add this to a right column's name if the left has it too (default: _right)"),
   order: oneOf(["left", "key"], "keep the order of the left rows, or sort by key"),

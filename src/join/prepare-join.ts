@@ -92,7 +92,12 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
       isSample = await findJsonColumns({ request, budget, readBuffers, runner }, files, maySample);
     }
     const left = await readSide(readBuffers, files[0], request.sides[0], options);
-    return [[left, await readSide(readBuffers, files[1], request.sides[1], options)], isSample];
+    const sides: Pair<Side> = [left, await readSide(readBuffers, files[1], request.sides[1], options)];
+    if (options.type !== undefined) {
+      const { declareTypes } = await import("./plan/declared-types.ts");
+      await declareTypes(request, sides, readBuffers);
+    }
+    return [sides, isSample];
   }
   if (request.kind !== "cross" && request.sides[0].keys.length === 0) {
     throw await missingKeysError(
@@ -101,7 +106,7 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
     );
   }
   const files = await inspectSides();
-  const [sides, isSample] = await readSides(files, maySample);
+  const [sides, isSample] = await readSides(files, maySample && options.type === undefined);
   const fitted = budget.withInputs(sides);
   const opened = cleanup.move();
   const join: PreparedJoin = {

@@ -50,9 +50,16 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   for (const [name, place] of places) {
     const holdsRows = name in plan.headers;
     if (holdsRows && options.dryRun) continue;
+    const { footer, isBinary, partExtension } = OUTPUT_FORMATS[plan.tables[name]?.format] ?? {};
     // A footer describes one whole file, so containers cannot each write a part of such a format.
-    const header = holdsRows && !OUTPUT_FORMATS[plan.tables[name].format].footer ? plan.headers[name] : undefined;
-    const destination = await openDestination(place, { ...options, tempDir: join.budget.tempDir }, header);
+    const header = footer ? undefined : plan.headers[name];
+    if (isBinary && place === "-" && process.stdout.isTTY)
+      throw new UsageError("a terminal cannot show Parquet; name a file with -o, or redirect standard output");
+    const destination = await openDestination(
+      place,
+      { ...options, tempDir: join.budget.tempDir, partExtension },
+      header,
+    );
     destinations.set(name, cleanup.use(destination));
     if (holdsRows) shared[name] = destination.output;
   }

@@ -5,6 +5,7 @@ import type { Workspace } from "../../engine/program.ts";
 import { compressBlock } from "../../format/compress.ts";
 import { OUTPUT_FORMATS } from "../../format/formats.ts";
 import type { BlockEncoder, EncodedBlock, RowBlock, TableSpec } from "../../format/table-output.ts";
+import type { Retyper } from "./retyper.ts";
 
 /** A block's place in its file: its task's place among the tasks of all stages, and its own in that task. */
 type Summary = readonly [task: number, block: string, summary: unknown];
@@ -18,6 +19,9 @@ function summariesOf(output: string): TopKSpec<Summary> {
 /** One thread's blocks of one output. */
 export class FileBlocks {
   private encode?: BlockEncoder;
+  private retyper?: Retyper;
+  /** The rows that the last block left, which have their types already. */
+  private rest?: RowBlock;
   private count = 0;
   private readonly output: string;
   private readonly table: TableSpec;
@@ -39,13 +43,23 @@ export class FileBlocks {
     return { bytes: this.table.codec ? await compressBlock(this.table.codec, bytes) : bytes, rest };
   }
 
+  /** A binary format reads every spelling of a type itself, but knows nothing of `--null`. */
+  private async retype(block: RowBlock): Promise<RowBlock> {
+    const { table } = this;
+    if (OUTPUT_FORMATS[table.format].isBinary && !table.nulls?.length) return block;
+    if (!table.columns.some(({ isDeclared }) => isDeclared)) return block;
+    this.retyper ??= new (await import("./retyper.ts")).Retyper(table, this.workspace.kernel);
+    return this.retyper.retype(block);
+  }
+
   private async encodeRows(block: RowBlock, taskRank: number): Promise<EncodedBlock> {
     const { kernel, metrics } = this.workspace;
     const { createEncoder } = OUTPUT_FORMATS[this.table.format];
     if (!createEncoder || block.end === block.start)
       return { bytes: kernel.view(block.start, block.end - block.start) };
     this.encode ??= await createEncoder(this.table, kernel);
-    const { bytes, summary, rest } = this.encode(block, this.room);
+    const { bytes, summary, rest } = this.encode(block === this.rest ? block : await this.retype(block), this.room);
+    this.rest = rest;
     const number = String(this.count++).padStart(BLOCK_DIGITS, "0");
     if (summary !== undefined) metrics.topK(summariesOf(this.output)).add([taskRank, number, summary]);
     return { bytes, rest };

@@ -8,6 +8,7 @@ import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { Outputs } from "./outputs.ts";
+import type { TypeCheck } from "./type-check.ts";
 
 export interface RowsRead {
   side: number;
@@ -24,10 +25,13 @@ export class SideReader {
   private readonly badRows?: RowEncoding;
   /** For each side, the columns that the join uses. */
   private readonly used: number[][];
+  private typeCheck?: TypeCheck;
+  private readonly plan: JoinPlan;
   private readonly workspace: Workspace;
   private readonly outputs: Outputs;
 
   constructor(plan: JoinPlan, workspace: Workspace, outputs: Outputs) {
+    this.plan = plan;
     this.workspace = workspace;
     this.outputs = outputs;
     workspace.readBuffers.batchSize = LARGE_BATCH;
@@ -57,6 +61,7 @@ export class SideReader {
    */
   private async read(file: SideFile, reader: RowReader, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];
+    const hasTypes = this.plan.sides[file.input].declared !== undefined;
     reader.select?.(this.used[file.input].map((column) => file.columnOrder?.[column] ?? column));
     while (await reader.next(this.badRows !== undefined)) {
       if (reader.isBadRow) {
@@ -64,6 +69,7 @@ export class SideReader {
         if (isCounted) await this.setAside(file, reader);
       } else if (reader.rows > 0) {
         good += reader.rows;
+        if (hasTypes) await this.checkTypes(file, reader);
         await onRows(file, reader);
       }
     }
@@ -77,6 +83,11 @@ export class SideReader {
     rowCounter(counters, side, "rows").increment(good + bad + skipped);
     rowCounter(counters, side, "skipped").increment(skipped);
     rowCounter(counters, side, "setAside").increment(bad);
+  }
+
+  private async checkTypes(file: SideFile, reader: RowReader): Promise<void> {
+    this.typeCheck ??= new (await import("./type-check.ts")).TypeCheck(this.plan, this.workspace.kernel);
+    await this.typeCheck.check(file, reader);
   }
 
   private async setAside({ ref }: SideFile, reader: RowReader): Promise<void> {

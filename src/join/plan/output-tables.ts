@@ -18,7 +18,7 @@ export function outputTables(
   { options, kind, outputFormats }: Request,
   sides: Pair<Side>,
   columns: OutputColumn[],
-  limits: Pick<TableSpec, "blockBytes" | "footerBytes">,
+  shared: Pick<TableSpec, "nulls" | "blockBytes" | "footerBytes">,
 ): Record<string, TableSpec> {
   const [left, right] = sides;
   const { outputDelimiter, crlf, bom } = options;
@@ -34,6 +34,9 @@ export function outputTables(
     return commonType(part < 0 ? [own] : [own, right.types?.[right.keys[part]]]);
   }
 
+  const isDeclared = ({ side, column }: OutputColumn): boolean =>
+    side !== undefined && !!sides[side].declared?.includes(column);
+
   function table(output: string): TableSpec {
     const { format = usualFormat, codec } = outputFormats[output];
     if (output === BAD_ROWS_OUTPUT) return { format, codec, columns: BAD_ROWS_COLUMNS, hasHeader: true };
@@ -44,12 +47,16 @@ export function outputTables(
     return {
       format,
       codec,
-      columns: own.map((column) => ({ name: column.name, type: typeOf(column, hasRightOnlyRows) })),
+      columns: own.map((column) => ({
+        name: column.name,
+        type: typeOf(column, hasRightOnlyRows),
+        ...(isDeclared(column) && { isDeclared: true }),
+      })),
       hasHeader: own.some((column) => column.side !== undefined && sides[column.side].hasHeader),
       delimiter: chosen ?? (format === "csv" ? ofLeft : undefined),
       crlf,
       bom,
-      ...limits,
+      ...shared,
     };
   }
   return Object.fromEntries(Object.keys(outputFormats).map((output) => [output, table(output)]));

@@ -113,8 +113,13 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
   if (route.strategy === "broadcast" && !sortsOutput)
     sizes.split = options.sizes?.split ?? (writesRowGroups ? sizes.output >> 1 : Math.min(WINDOW_BYTES, sizes.split));
 
+  const nulls = nullsOf(request);
   const columns = outputColumns(request, sides);
-  const tables = outputTables(request, sides, columns, { blockBytes: sizes.output, footerBytes: budget.footerBytes });
+  const tables = outputTables(request, sides, columns, {
+    nulls,
+    blockBytes: sizes.output,
+    footerBytes: budget.footerBytes,
+  });
   const forEachOutput = <Value>(describe: (table: TableSpec) => Value): Record<string, Value> =>
     Object.fromEntries(Object.entries(tables).map(([output, table]) => [output, describe(table)]));
 
@@ -123,7 +128,7 @@ export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget
     kind,
     sides,
     keyRules: keyRulesOf(request),
-    nulls: nullsOf(request),
+    nulls,
     rules: new RuleBuilder(sides, forEachOutput(encodingOf)).rules(
       kind,
       columns,

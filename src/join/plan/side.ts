@@ -29,6 +29,8 @@ export interface Side {
   keys: number[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
+  /** The columns whose type comes from `--type`. */
+  declared?: number[];
   /** These three are as in its first file's layout. */
   nestedColumns?: number;
   format: string;

@@ -14,7 +14,7 @@ import { openReader } from "../../format/formats.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
 import { Kernel } from "../../kernel/kernel.ts";
 import { DataInput } from "../../writable/data-input.ts";
-import { outputCodecs } from "../api/output-codecs.ts";
+import { outputCodecs, partExtensions } from "../api/output-codecs.ts";
 import { describe } from "../shuffle/codec.ts";
 import { RECORDS, Shuffle } from "../shuffle/shuffle.ts";
 import { GROUPS, GroupCheckStage } from "./group-check.ts";
@@ -45,7 +45,8 @@ export class JobProgram implements Program {
     if (shuffle?.checksGroups) stages.push({ name: GROUP_CHECK_STAGE, tasks: 1, channels: [GROUPS] });
     const kernelBytes = shuffle ? KERNEL_BYTES_PER_SORT_BYTE * job.sortBytes : 0;
     const codecs = outputCodecs(job.definition, job.conf);
-    return { files, splitBytes, recordLimit, kernelBytes, stages, codecs, isProfiled: job.isProfiled };
+    const extensions = partExtensions(job.definition);
+    return { files, splitBytes, recordLimit, kernelBytes, stages, codecs, extensions, isProfiled: job.isProfiled };
   }
 
   stage(name: string, workspace: Workspace): Stage {

@@ -15,7 +15,7 @@ export function openPartFile(
   format: OutputFormat | undefined,
   conf: Configuration,
 ): RecordWriter {
-  return (format ?? new TextOutputFormat()).createRecordWriter((bytes) => task.write(name, bytes), conf);
+  return (format ?? new TextOutputFormat()).createRecordWriter((bytes) => task.write(name, bytes), conf, name);
 }
 
 /** A task's named outputs. Each file is created when it is first written to. */

@@ -1,11 +1,16 @@
 import { setTimeout } from "node:timers/promises";
 import type { Stage, Task, Workspace } from "../../engine/program.ts";
+import { KB } from "../../errors/sizes.ts";
 import { Configuration } from "../api/configuration.ts";
+import { formatsOf } from "../api/output-codecs.ts";
 import { BackgroundWork } from "./background-work.ts";
 import type { TaskJob, TaskScope } from "./task-context.ts";
 import { NamedOutputs } from "./task-outputs.ts";
 
 const POLL_MILLISECONDS = 10;
+/** The rows that binary outputs hold, as a fraction of the sort buffer. Encoding them takes about five times as much. */
+const BLOCK_PART = 1 / 8;
+const LEAST_BLOCK_BYTES = 64 * KB;
 
 function arePrintsBacklogged(): boolean {
   return process.stdout.writableNeedDrain || process.stderr.writableNeedDrain;
@@ -22,8 +27,12 @@ export abstract class UserStage implements Stage {
     this.workspace = workspace;
   }
 
-  setup(): void {
+  async setup(): Promise<void> {
     this.background = new BackgroundWork();
+    const { definition, sortBytes } = this.job;
+    const formats = [...formatsOf(definition).values()].filter((format) => format?.isBinary);
+    const blockBytes = Math.max(LEAST_BLOCK_BYTES, Math.floor((sortBytes * BLOCK_PART) / formats.length));
+    for (const format of formats) await format?.prepare(this.workspace.kernel, blockBytes);
   }
 
   abstract run(task: Task): Promise<void>;

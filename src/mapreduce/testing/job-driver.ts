@@ -1,7 +1,10 @@
 import { allStages, runStages } from "../../engine/stage-loop.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
+import { JsonLinesOutputFormat } from "../../format/json/json-output-format.ts";
+import type { OutputFormat } from "../../format/record-formats.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
+import type { JobDefinition } from "../api/definition.ts";
 import type { AnyJob, Job } from "../api/job.ts";
 import { jobSpelling, respellWarnings } from "../api/job-spelling.ts";
 import { checkSettings } from "../submit/check-settings.ts";
@@ -11,6 +14,14 @@ import { JobProgram } from "../tasks/job-program.ts";
 import { warnOfNoOutput } from "../tasks/no-output.ts";
 import { MemoryExecutor } from "./memory-executor.ts";
 import type { DriverResult } from "./task-drivers.ts";
+
+/** The driver returns lines, so JSON Lines stands in for a binary format. */
+function withTextOutputs(definition: JobDefinition): JobDefinition {
+  const asText = (format?: OutputFormat): OutputFormat | undefined =>
+    format?.isBinary ? new JsonLinesOutputFormat() : format;
+  const namedOutputs = new Map([...definition.namedOutputs].map(([name, format]) => [name, asText(format)]));
+  return { ...definition, namedOutputs, outputFormat: asText(definition.outputFormat) };
+}
 
 /** Runs a whole job on texts in memory, with the engine's own tasks and checks, on the calling thread. */
 export class JobDriver {
@@ -33,7 +44,7 @@ export class JobDriver {
   }
 
   private async runJob(): Promise<DriverResult<string>> {
-    const { definition } = this.job as Job;
+    const definition = withTextOutputs((this.job as Job).definition);
     const conf = this.job.getConfiguration();
     checkSettings(conf);
     const { sortBytes, mergeWidth, recordLimit } = new JobBudget(conf, false);

@@ -1,5 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
+import type { Schedule } from "../../engine/program.ts";
 import { attempt } from "../../errors/errors.ts";
 import { CODECS, type CodecName, compressBlock } from "../../format/compress.ts";
 import { writeFully } from "../../fs/local/descriptor.ts";
@@ -17,19 +18,22 @@ export class PartFiles {
   private readonly target: PartsTarget;
   private readonly isMap: boolean;
   private readonly task: number;
+  private readonly extensions: Map<string, string>;
   private readonly codecs: Map<string, CodecName>;
 
-  constructor(target: PartsTarget, isMap: boolean, task: number, codecs: Record<string, CodecName> = {}) {
+  constructor(target: PartsTarget, isMap: boolean, task: number, { codecs = {}, extensions = {} }: Schedule) {
     this.target = target;
     this.isMap = isMap;
     this.task = task;
+    this.extensions = new Map(Object.entries(extensions));
     this.codecs = new Map(Object.entries(codecs));
   }
 
   write(output: string, bytes: Uint8Array): void {
     const { staging, name } = this.target;
     const codec = this.codecs.get(output);
-    const path = join(staging, partName(output, this.isMap, this.task) + (codec ? CODECS[codec].extension : ""));
+    const extension = (this.extensions.get(output) ?? "") + (codec ? CODECS[codec].extension : "");
+    const path = join(staging, partName(output, this.isMap, this.task) + extension);
     const fd = this.open.get(output) ?? attempt(`write ${name}`, () => openSync(path, "wx"));
     this.open.set(output, fd);
     writeFully(name, fd, codec ? compressBlock(codec, bytes) : bytes, null);

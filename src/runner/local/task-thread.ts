@@ -116,7 +116,7 @@ export class TaskThread implements Disposable {
     const { target } = this.setup;
     const output = Array.isArray(target)
       ? { write: this.writer.write.bind(this.writer, number), close: () => this.writer.endTask() }
-      : new PartFiles(target, range !== undefined, number, this.setup.schedule.codecs);
+      : new PartFiles(target, range !== undefined, number, this.setup.schedule);
     using reader = range && (await openReader(range.file, this.workspace.readBuffers));
     const task: Task = {
       number,

@@ -5,6 +5,7 @@ import type { TableOutputFormat } from "../../table-output.ts";
 export const PARQUET_OUTPUT: TableOutputFormat = {
   fileNames: /\.(parquet|parq|pq)$/i,
   isBinary: true,
+  partExtension: ".parquet",
   encoding: () => TAGGED_ROWS,
   header: () => "PAR1",
   async createEncoder(table, kernel) {

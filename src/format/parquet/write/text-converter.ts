@@ -57,8 +57,8 @@ export class TextConverter {
     this.values = new Region(kernel, 0);
   }
 
-  /** The values are valid until the next call. */
-  convert(leaf: Leaf, texts: Values): Values | Misfit {
+  /** The values are valid until the next call. A misfit that is among `nulls` is left out. */
+  convert(leaf: Leaf, texts: Values, nulls?: Set<string>): Values | Misfit {
     const { kernel, parser, values } = this;
     const { start, end, count } = texts;
     const { kind } = leaf;
@@ -76,8 +76,8 @@ export class TextConverter {
       const next = at + KEY_BYTES + kernel.data.getInt32(at, true);
       const text = kernel.bytes.toString("utf8", at + KEY_BYTES, next);
       const out = parse(text, kernel.bytes, parser.out);
-      if (out === undefined) return { misfit: text };
-      parser.out = out;
+      if (out !== undefined) parser.out = out;
+      else if (!nulls?.has(text.trim())) return { misfit: text };
       at = next;
     }
   }
