@@ -14,6 +14,11 @@ export { JsonLinesInputFormat, type JsonObject, type JsonValue } from "./format/
 export { JsonLinesOutputFormat, type JsonLinesOutputOptions } from "./format/json/json-output-format.ts";
 export { ParquetInputFormat, type ParquetInputOptions } from "./format/parquet/read/parquet-input-format.ts";
 export type { ParquetRow, ParquetValue } from "./format/parquet/read/typed-values.ts";
+export {
+  type ParquetColumnType,
+  ParquetOutputFormat,
+  type ParquetOutputOptions,
+} from "./format/parquet/write/parquet-output-format.ts";
 export type { InputFormat, InputOptions, OutputFormat } from "./format/record-formats.ts";
 export { KeyValueTextInputFormat, TextInputFormat } from "./format/text/text-input-format.ts";
 export { TextOutputFormat } from "./format/text/text-output-format.ts";
