@@ -18,6 +18,8 @@ export interface Layout {
   names?: string[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
+  /** How many of the last columns hold parts of other columns' values, and so are written only if they are asked for. */
+  nestedColumns?: number;
   /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
@@ -74,6 +76,8 @@ export interface Remedies {
   rowNames: string;
   shortRow: string;
   longRow: string;
+  /** Absent where bad rows cannot be set aside. */
+  badRows?: string;
 }
 
 /** How the user wants a table to be read. A format ignores what does not apply to it. */
@@ -106,6 +110,8 @@ export interface RowReader extends Disposable {
   rows: number;
   /** How many bytes they take. */
   readonly batchBytes: number;
+  /** How far their offsets reach, in a format that makes up its own. */
+  readonly batchSpan?: number;
   /** Whether the batch is one row of the wrong width. `rows` is then 0. */
   readonly isBadRow: boolean;
   /** The lines that were skipped since `seek`. A range from the first row also counts those around the table. */
@@ -149,6 +155,10 @@ export interface FileFormat {
   fileNames?: RegExp;
   /** Its files are not text, so they are neither decoded nor searched for line breaks. */
   isBinary?: boolean;
+  /** Its reader knows no other encoding, so a file in one is converted first. */
+  needsUtf8?: boolean;
+  /** Matches the start of a text whose rows need no line breaks between them, so that its lines have no limit. */
+  unbrokenStart?: RegExp;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
   /** Whether a layout that was found from the top of a file holds for all of it, so that it can be read in pieces. */
   canStream?(layout: Layout): boolean;

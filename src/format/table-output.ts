@@ -8,6 +8,8 @@ import type { RowEncoding } from "./row-encoding.ts";
 export interface Column {
   name: string;
   type: ColumnType;
+  /** The user gave the type, so the texts may have any spelling that it accepts. */
+  isDeclared?: boolean;
 }
 
 /** One output of a run. It is JSON. A format ignores the options that do not apply to it. */
@@ -22,6 +24,11 @@ export interface TableSpec {
   delimiter?: number;
   crlf?: boolean;
   bom?: boolean;
+  /** The texts that stand for null in a declared column. */
+  nulls?: string[];
+  /** The usual size of a full block of rows, and the most that one thread's summaries may take. */
+  blockBytes?: number;
+  footerBytes?: number;
 }
 
 /** Whole rows in kernel memory. */
@@ -36,15 +43,20 @@ export interface EncodedBlock {
   bytes: Uint8Array;
   /** What the footer needs to know of the block, as JSON. */
   summary?: unknown;
+  /** The last rows of the block, if `bytes` had no room for them. */
+  rest?: RowBlock;
 }
 
-export type BlockEncoder = (block: RowBlock) => EncodedBlock;
+/** An encoder whose bytes can far outgrow its rows makes no more than `room` at once, unless one row needs more. */
+export type BlockEncoder = (block: RowBlock, room: number) => EncodedBlock;
 
 export interface TableOutputFormat {
   /** Matches the names of files that are written in this format. */
   fileNames?: RegExp;
   /** Its files are not text, so they cannot be compressed as a whole or shown in a terminal. */
   isBinary?: boolean;
+  /** Ends the names of part files, for other tools that find a folder's files by it. */
+  partExtension?: string;
   encoding(table: TableSpec): RowEncoding;
   /** What a file starts with. It throws if the format cannot hold the table. */
   header(table: TableSpec): string;

@@ -20,6 +20,7 @@ import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/output-formats.ts";
 import type { JoinPlan } from "./plan/plan.ts";
 import { type JoinCall, prepareJoin } from "./prepare-join.ts";
 import { planStreaming } from "./streaming.ts";
+import { withAllColumns } from "./survey/late-fields.ts";
 
 /** The outputs that describe a join, and hold none of its rows. */
 const SUMMARIES = ["stats", "report"] as const;
@@ -35,7 +36,7 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
-  await using join = await prepareJoin(call);
+  await using join = await prepareJoin(call, true);
   const plan = await planStreaming(join);
   const places = placesOf(options);
   const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
@@ -49,19 +50,29 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
   for (const [name, place] of places) {
     const holdsRows = name in plan.headers;
     if (holdsRows && options.dryRun) continue;
+    const { footer, isBinary, partExtension } = OUTPUT_FORMATS[plan.tables[name]?.format] ?? {};
     // A footer describes one whole file, so containers cannot each write a part of such a format.
-    const header = holdsRows && !OUTPUT_FORMATS[plan.tables[name].format].footer ? plan.headers[name] : undefined;
-    const destination = await openDestination(place, { ...options, tempDir: join.budget.tempDir }, header);
+    const header = footer ? undefined : plan.headers[name];
+    if (isBinary && place === "-" && process.stdout.isTTY)
+      throw new UsageError("a terminal cannot show Parquet; name a file with -o, or redirect standard output");
+    const destination = await openDestination(
+      place,
+      { ...options, tempDir: join.budget.tempDir, partExtension },
+      header,
+    );
     destinations.set(name, cleanup.use(destination));
     if (holdsRows) shared[name] = destination.output;
   }
   if (main) shared[MAIN_OUTPUT] = main(plan);
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
-  const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
+  const result = await withAllColumns(join, plan, shared, (final) => {
+    if (main) shared[MAIN_OUTPUT] = main(final);
+    return executeJoin(join, final, shared, !call.isQuiet || !!(stats ?? report));
+  });
   const { account } = result;
   const { signal } = options;
   for (const [name, output] of Object.entries(shared)) {
-    const footer = await footerOf(name, plan.tables[name], result.metrics);
+    const footer = await footerOf(name, result.plan.tables[name], result.metrics);
     if (footer) await untilAborted(appendAfterTasks(output, footer), signal);
   }
   if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);

@@ -5,7 +5,7 @@ import { EnvironmentError } from "../errors/errors.ts";
 import { FIRST_FREE_ADDRESS, RESULTS_ADDRESS, SLACK } from "./layout.ts";
 import { foldChar, foldText } from "./unicode.ts";
 
-interface StructClass<T> {
+export interface StructClass<T> {
   new (kernel: Kernel, address: number): T;
   BYTES: number;
 }
@@ -47,6 +47,11 @@ function reserveMemory(initial: number, maximum: number): Memory {
 /** A seed for a hash table. It is random, so that no input can collide on purpose. No order depends on it. */
 export function randomSeed(): number {
   return Math.floor(Math.random() * 2 ** 31);
+}
+
+/** Concatenates texts, each prefixed with its size, which is how the kernel stores keys. */
+export function sizedTexts(texts: Buffer[]): Buffer {
+  return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
 }
 
 /** One thread's instance of the byte loops, and the memory that they work on. */

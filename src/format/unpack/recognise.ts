@@ -31,6 +31,9 @@ const BINARY_WITHIN = 128;
 /** Many sites export HTML or XML under a workbook's name. */
 const MARKUP = /^(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|meta|table|style)/i;
 const WORKBOOK_NAME = /\.xls[xm]?$/i;
+/** An object up to its first colon, perhaps in an array. No delimited text starts like this. */
+const JSON_SIGNATURE = /^\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:/;
+const DELIMITED_NAMES = /\.[ct]sv$/i;
 
 export type Wrapper = keyof typeof WRAPPERS;
 const WRAPPER_KEYS = Object.keys(WRAPPERS) as Wrapper[];
@@ -77,5 +80,7 @@ export async function recognise(layer: Layer, head: Buffer, options: FormatOptio
     const remedy = `get a fresh copy, or drop ${WRAPPERS[named].extension.exec(layer.fileName)?.[0]} from its name`;
     throw new DataError(layer.name, undefined, `not a whole ${named} file (it does not start as one); ${remedy}`);
   }
-  return options.expectedFormat ?? formatKeyFor(layer.fileName);
+  // Pipes and part files have no name that gives a format.
+  const isJson = JSON_SIGNATURE.test(head.toString()) && !DELIMITED_NAMES.test(layer.fileName);
+  return options.expectedFormat ?? (isJson ? "jsonl" : formatKeyFor(layer.fileName));
 }

@@ -8,6 +8,7 @@ import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideFile } from "../plan/side.ts";
 import type { Outputs } from "./outputs.ts";
+import type { TypeCheck } from "./type-check.ts";
 
 export interface RowsRead {
   side: number;
@@ -18,21 +19,29 @@ export interface RowsRead {
 
 type OnRows = (file: SideFile, reader: RowReader) => void | Promise<void>;
 
+/** The columns of a side that its keys and the outputs are made of. */
+export function usedColumns({ sides, rules }: JoinPlan, side: number): number[] {
+  return [...new Set([sides[side].keys, ...rules.pieces[side]].flat())];
+}
+
 /** Reads a side's rows: passes the good ones on, sets the bad ones aside, and counts all. */
 export class SideReader {
   /** How bad rows are written, if they are kept. */
   private readonly badRows?: RowEncoding;
   /** For each side, the columns that the join uses. */
   private readonly used: number[][];
+  private typeCheck?: TypeCheck;
+  private readonly plan: JoinPlan;
   private readonly workspace: Workspace;
   private readonly outputs: Outputs;
 
   constructor(plan: JoinPlan, workspace: Workspace, outputs: Outputs) {
+    this.plan = plan;
     this.workspace = workspace;
     this.outputs = outputs;
     workspace.readBuffers.batchSize = LARGE_BATCH;
     if (BAD_ROWS_OUTPUT in plan.tables) this.badRows = encodingOf(plan.tables[BAD_ROWS_OUTPUT]);
-    this.used = plan.sides.map(({ keys }, side) => [...new Set([keys, ...plan.rules.pieces[side]].flat())]);
+    this.used = plan.sides.map((_, side) => usedColumns(plan, side));
   }
 
   /** Reads a map task's split, and the small files that follow it. */
@@ -57,6 +66,7 @@ export class SideReader {
    */
   private async read(file: SideFile, reader: RowReader, isCounted: boolean, onRows: OnRows): Promise<RowsRead> {
     let [good, bad] = [0, 0];
+    const hasTypes = this.plan.sides[file.input].declared !== undefined;
     reader.select?.(this.used[file.input].map((column) => file.columnOrder?.[column] ?? column));
     while (await reader.next(this.badRows !== undefined)) {
       if (reader.isBadRow) {
@@ -64,6 +74,7 @@ export class SideReader {
         if (isCounted) await this.setAside(file, reader);
       } else if (reader.rows > 0) {
         good += reader.rows;
+        if (hasTypes) await this.checkTypes(file, reader);
         await onRows(file, reader);
       }
     }
@@ -77,6 +88,11 @@ export class SideReader {
     rowCounter(counters, side, "rows").increment(good + bad + skipped);
     rowCounter(counters, side, "skipped").increment(skipped);
     rowCounter(counters, side, "setAside").increment(bad);
+  }
+
+  private async checkTypes(file: SideFile, reader: RowReader): Promise<void> {
+    this.typeCheck ??= new (await import("./type-check.ts")).TypeCheck(this.plan, this.workspace.kernel);
+    await this.typeCheck.check(file, reader);
   }
 
   private async setAside({ ref }: SideFile, reader: RowReader): Promise<void> {
