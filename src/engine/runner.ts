@@ -1,5 +1,6 @@
 import type { InputFile } from "../format/file-format.ts";
-import { InputOpener, type OpenerSettings, type SeekableFile, type UnpackRequest } from "../format/input-opener.ts";
+import { InputOpener, type OpenerSettings, type UnpackRequest } from "../format/input-opener.ts";
+import type { SeekableFile } from "../format/seekable-file.ts";
 import type { SharedOutput } from "../fs/destination.ts";
 import type { FileRef } from "../fs/file-ref.ts";
 import type { OutputFolder } from "../fs/output-committer.ts";

@@ -25,7 +25,7 @@ export interface StoredFile extends Named, Pick<FileStatus, "path" | "modified" 
 export interface CopiedFile extends Named {
   fd: number;
   start: number;
-  /** The bytes from the offset `start` on, which is in line `line`, are in another file. See format/copy.ts. */
+  /** The bytes from the offset `start` on, which is in line `line`, are in another file. See format/unpack/copy.ts. */
   piece?: { fd: number; start: number; line: number };
 }
 

@@ -44,7 +44,7 @@ async function runPlan(
     program: createProgram(plan),
     spec: { program: "join", data: plan },
     schedule,
-    batches: opener.inBatches(schedule.files),
+    batches: opener.copies.inBatches(schedule.files),
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };

@@ -2,7 +2,7 @@
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { decompress } from "../../src/format/compression.ts";
+import { decompress } from "../../src/format/unpack/decompress.ts";
 
 const ROWS = "a\n".repeat(500);
 const [FIRST, SECOND] = [gzipSync(ROWS), gzipSync("b\n")];

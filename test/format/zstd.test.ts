@@ -3,7 +3,7 @@
 import { buffer } from "node:stream/consumers";
 import { constants, createZstdCompress, zstdCompressSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { decompress } from "../../src/format/compression.ts";
+import { decompress } from "../../src/format/unpack/decompress.ts";
 import { command } from "../join/support.ts";
 
 const ROWS = "a\n".repeat(500);

@@ -1,3 +1,5 @@
+import type { StoredFile } from "../../fs/file-ref.ts";
+
 /** A file, or what a wrapper holds. */
 export interface Layer {
   /** What messages call it. */
@@ -12,4 +14,8 @@ export interface Layer {
   inflation?: number;
   /** The file on this machine that it is, or that it was decompressed from. */
   path?: string;
+}
+
+export function layerOf({ name, subfolders, fs }: StoredFile): Layer {
+  return { name, fileName: name, subfolders, depth: 0, path: fs.scheme === "file" ? name : undefined };
 }

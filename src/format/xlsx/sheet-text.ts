@@ -3,10 +3,10 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { formatSize, KB, MB } from "../../errors/sizes.ts";
-import type { DecompressOptions } from "../compression.ts";
 import { csvLine } from "../csv/csv-line.ts";
 import type { RecordLimit } from "../read-buffers.ts";
 import { BLANK } from "../text/text-layout.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import type { Layer } from "../unpack/layer.ts";
 import type { Member } from "../zip/archive.ts";
 import { HeldRows } from "./held-rows.ts";

@@ -2,7 +2,7 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { formatSize } from "../../errors/sizes.ts";
-import type { DecompressOptions } from "../compression.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import type { Member } from "../zip/archive.ts";
 import { damageError, parseXml } from "./xml.ts";
 

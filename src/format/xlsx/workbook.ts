@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { DataError, UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import type { DecompressOptions } from "../compression.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import type { Layer } from "../unpack/layer.ts";
 import type { Member } from "../zip/archive.ts";
 import { builtInKind, kindOfFormat, type NumberKind } from "./cell-values.ts";

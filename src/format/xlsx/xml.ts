@@ -3,7 +3,7 @@
 import { Parser } from "saxen";
 import { DataError } from "../../errors/errors.ts";
 import { KB, MB } from "../../errors/sizes.ts";
-import type { DecompressOptions } from "../compression.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import { type Member, readMember } from "../zip/archive.ts";
 
 /** The parser holds a tag or a text until its end. Excel's longest text is 32,767 characters, before escaping. */

@@ -10,7 +10,7 @@ import { KB } from "../../errors/sizes.ts";
 import { plural } from "../../errors/wording.ts";
 import { chunksOf, type FileRef, type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
 import { freedAfterUse } from "../../fs/free-buffers.ts";
-import { type DecompressOptions, decompress, type InputCodec } from "../compression.ts";
+import { type DecompressOptions, decompress, type InputCodec } from "../unpack/decompress.ts";
 
 /** The compression methods by their numbers. */
 const CODECS: Record<number, InputCodec> = { 8: "zip", 93: "zstd" };

@@ -4,7 +4,7 @@ import { DataError } from "../../errors/errors.ts";
 import { quote, withCommas } from "../../errors/wording.ts";
 import type { FileRef } from "../../fs/file-ref.ts";
 import { NO_DATA_REMEDY, NOT_DATA } from "../../fs/glob.ts";
-import type { DecompressOptions } from "../compression.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import type { Layer } from "../unpack/layer.ts";
 import type { SheetOptions, SheetText } from "../xlsx/sheet-text.ts";
 import { listMembers, type Member, readMember } from "./archive.ts";

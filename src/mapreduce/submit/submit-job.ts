@@ -3,7 +3,7 @@ import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { openerFor, type RunControl, type Runner, type Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { endOf } from "../../format/file-format.ts";
-import { type OpenOptions, USUAL_HEAD_BYTES } from "../../format/input-opener.ts";
+import { type OpenOptions, USUAL_HEAD_BYTES } from "../../format/seekable-file.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -120,7 +120,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     program,
     spec: data && { program: "job", data },
     schedule: { ...program.scheduleFor(files, splitBytes, recordLimit), garbageBytes },
-    batches: opener.inBatches(files),
+    batches: opener.copies.inBatches(files),
     output: { folder },
     resources,
     sideFiles,

@@ -4,8 +4,9 @@ import type { ProgramSpec, Schedule } from "../../engine/program.ts";
 import type { Resources } from "../../engine/runner.ts";
 import type { Slice } from "../../engine/stage-loop.ts";
 import type { ByteRange, InputFile } from "../../format/file-format.ts";
-import type { SeekableFile, UnpackRequest } from "../../format/input-opener.ts";
+import type { UnpackRequest } from "../../format/input-opener.ts";
 import type { RecordLimit } from "../../format/read-buffers.ts";
+import type { SeekableFile } from "../../format/seekable-file.ts";
 import type { FileRef, StoredFile } from "../../fs/file-ref.ts";
 import type { HdfsAccess } from "../../fs/hdfs/cluster-address.ts";
 
@@ -44,7 +45,7 @@ export interface UnpackPlan extends Pick<UnpackRequest, "options" | "recordLimit
 export interface UnpackedFile extends Pick<SeekableFile, "encoding" | "format"> {
   /** In the job's output folder. */
   fileName: string;
-  ref: Pick<FileRef, "name" | "otherSheets">;
+  ref: Pick<FileRef, "name" | "otherSheets" | "subfolders">;
 }
 
 /** Check that the engine starts. The report is a string with the Node version, the platform and the host. */

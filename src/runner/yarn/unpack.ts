@@ -4,7 +4,8 @@
 import { posix } from "node:path";
 import type { RunnerOptions } from "../../engine/options.ts";
 import { MB, parseSize } from "../../errors/sizes.ts";
-import type { SeekableFile, UnpackRequest } from "../../format/input-opener.ts";
+import type { UnpackRequest } from "../../format/input-opener.ts";
+import type { SeekableFile } from "../../format/seekable-file.ts";
 import type { StoredFile } from "../../fs/file-ref.ts";
 import type { FileStatus, FileSystem } from "../../fs/file-system.ts";
 import { inParallel } from "../../fs/in-parallel.ts";

@@ -3,7 +3,8 @@ import type { MetricValues, TaskMetrics } from "../../engine/metrics/task-metric
 import type { RunnerOptions } from "../../engine/options.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
-import type { SeekableFile, UnpackRequest } from "../../format/input-opener.ts";
+import type { UnpackRequest } from "../../format/input-opener.ts";
+import type { SeekableFile } from "../../format/seekable-file.ts";
 import { fileRefsIn } from "../../fs/file-ref.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { ClusterAddress, splitHdfsUrl } from "../../fs/hdfs/cluster-address.ts";

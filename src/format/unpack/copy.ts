@@ -7,18 +7,18 @@
 //
 // A piece's rows end at the colon, which is where a row starts. The next piece begins a little before that.
 
-import { untilAborted } from "../errors/abort.ts";
-import { cannot, DataError } from "../errors/errors.ts";
-import { KB } from "../errors/sizes.ts";
-import { type CopiedFile, chunksOf, type OpenFile, openFile } from "../fs/file-ref.ts";
-import { TempFile } from "../fs/local/temp-file.ts";
-import { CR, LF } from "../kernel/layout.ts";
-import type { InputFile, Layout } from "./file-format.ts";
-import { INPUT_FORMATS, openReader } from "./formats.ts";
-import type { ReadBuffers, RecordLimit } from "./read-buffers.ts";
-import { asBytes, type ByteStream } from "./text/encoding.ts";
-import { tooLongFault } from "./text/faults.ts";
-import { lineAt } from "./text/line-counter.ts";
+import { untilAborted } from "../../errors/abort.ts";
+import { cannot, DataError } from "../../errors/errors.ts";
+import { KB } from "../../errors/sizes.ts";
+import { type CopiedFile, chunksOf, type OpenFile, openFile } from "../../fs/file-ref.ts";
+import { TempFile } from "../../fs/local/temp-file.ts";
+import { CR, LF } from "../../kernel/layout.ts";
+import type { InputFile, Layout } from "../file-format.ts";
+import { INPUT_FORMATS, openReader } from "../formats.ts";
+import type { ReadBuffers, RecordLimit } from "../read-buffers.ts";
+import { asBytes, type ByteStream } from "../text/encoding.ts";
+import { tooLongFault } from "../text/faults.ts";
+import { lineAt } from "../text/line-counter.ts";
 
 /** A piece holds this much before its first row and after its last, since a reader looks at a row's neighbours. */
 const MARGIN_BYTES = 128 * KB;

@@ -1,9 +1,9 @@
 import type { Transform } from "node:stream";
 import type { Zlib } from "node:zlib";
-import { DataError } from "../errors/errors.ts";
-import { formatSize } from "../errors/sizes.ts";
-import { freedAfterUse } from "../fs/free-buffers.ts";
-import { asBytes, type ByteStream } from "./text/encoding.ts";
+import { DataError } from "../../errors/errors.ts";
+import { formatSize } from "../../errors/sizes.ts";
+import { freedAfterUse } from "../../fs/free-buffers.ts";
+import { asBytes, type ByteStream } from "../text/encoding.ts";
 
 export type Codec = "gzip" | "zstd";
 /** "zip" is the bare deflate of a zip archive's member. */
