@@ -36,7 +36,7 @@ test("CSV becomes strings, under its own names", async () => {
 
 test("two columns of one name are not written as JSON", async () => {
   const result = await command({ "l.csv": "id,a,a\n1,2,3\n", "r.csv": TOWNS }, "l.csv r.csv --on id -o out.jsonl");
-  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('two columns named "a"') });
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('two columns named "a"') });
 });
 
 test("a folder's files may differ in their fields and forms, and need no extension", async () => {
@@ -73,7 +73,7 @@ describe("errors", () => {
     [`{"id":1}\n{"id":"${"x".repeat(2000)}"}`, "l.jsonl:2: a record is longer than 1"],
     ["{}", "no row has a field"],
   ])("%s", async ([text, message]) => {
-    expect(await run(text, "--max-record 1K")).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+    expect(await run(text, "--max-record 1K")).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   });
 
   test("bad rows are set aside, and add no column", async () => {
@@ -107,7 +107,7 @@ describe("nested fields", () => {
 
   test("can be selected, and their names may hold dots", async () => {
     const { stdout } = await nested(left, "user.id --left --select user.name,user.i.d,user.id --output-format csv");
-    expect(stdout).toBe("user.name,user.i.d,user.id\nAnn,,1\n,,\n,0,3\n");
+    expect(stdout).toBe('user.name,user.i.d,user.id\nAnn,,1\n"",,\n,0,3\n');
   });
 
   test("give way to a field with the whole name", async () => {
@@ -117,7 +117,7 @@ describe("nested fields", () => {
 
   test("must exist", async () => {
     const result = await nested(left, "user.idd");
-    expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('has no column "user.idd"') });
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('has no column "user.idd"') });
   });
 });
 

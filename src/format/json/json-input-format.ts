@@ -39,7 +39,7 @@ export class JsonLinesInputFormat<Row extends object = JsonObject> extends Input
   /** @internal */
   async inspect(file: OpenFile, buffers: ReadBuffers): Promise<Layout> {
     const layout = await JSON_INPUT.inspect(file, buffers, { encoding: "utf8", remedies: JOB_REMEDIES });
-    return { ...layout, columns: 1, keepsRowsWhole: true } satisfies Partial<JsonLayout>;
+    return { ...layout, columns: 1, keepsRowsWhole: true } as JsonLayout;
   }
 
   /** @internal */
