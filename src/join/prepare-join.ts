@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import type { Runner } from "../engine/runner.ts";
+import { openerFor, type Runner } from "../engine/runner.ts";
 import { UsageError } from "../errors/errors.ts";
 import type { LibrarySpelling } from "../errors/spelling.ts";
-import { InputOpener, type SeekableFile, USUAL_HEAD_BYTES } from "../format/input-opener.ts";
+import { type InputOpener, type SeekableFile, USUAL_HEAD_BYTES } from "../format/input-opener.ts";
 import { ReadBuffers } from "../format/read-buffers.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import type { JoinResult } from "./account.ts";
@@ -29,7 +29,7 @@ export interface JoinCall {
 }
 
 /** A join whose inputs are open and whose columns are known. Disposing of it closes the inputs. */
-export interface PreparedJoin extends JoinCall, Disposable {
+export interface PreparedJoin extends JoinCall, AsyncDisposable {
   request: Request;
   sides: Pair<Side>;
   budget: JoinBudget;
@@ -52,7 +52,7 @@ async function open(
   opener: InputOpener,
   input: JoinInput,
   side: SideRequest,
-  headBytes: number,
+  headBytes?: number,
 ): Promise<SeekableFile[]> {
   const { name } = side;
   const options = { ...side, native: ["utf8" as const], headBytes };
@@ -71,16 +71,15 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
   // Allocate before any thread starts: with too little address space this throws, but a thread would abort the process.
   const readBuffers = new ReadBuffers(new Kernel(), budget.recordLimit);
   const request = await parseRequest(readBuffers, options);
-  using cleanup = new DisposableStack();
-  const opener = cleanup.use(new InputOpener({ ...options, ...budget, tasksAreRemote: runner.isRemote }));
+  await using cleanup = new AsyncDisposableStack();
+  const opener = cleanup.use(openerFor(runner, { ...options, ...budget }, cleanup));
   call.spelling?.protect(() => opener.found.map(({ name }) => name));
   // Start a worker now, since that takes longer than planning the join.
   const threads = Math.min(1, budget.threadsFor(sizeOnDisk(inputs[0]) + sizeOnDisk(inputs[1])) - 1);
   cleanup.use(runner.warmUp?.("join", { threads }));
 
-  async function inspectSides(): Promise<Pair<SideFile[]>> {
+  async function inspectSides(headBytes?: number): Promise<Pair<SideFile[]>> {
     // Both at once: two pipes may come from one writer, and two gzip files inflate on two cores.
-    const headBytes = options.sizes?.piece ?? USUAL_HEAD_BYTES;
     const opened = await Promise.all(request.sides.map((side, at) => open(opener, inputs[at], side, headBytes)));
     const left = await inspectSide(readBuffers, opened[0], request.sides[0], options);
     return [left, await inspectSide(readBuffers, opened[1], request.sides[1], options)];
@@ -100,7 +99,7 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
       command,
     );
   }
-  const files = await inspectSides();
+  const files = await inspectSides(options.sizes?.piece ?? USUAL_HEAD_BYTES);
   const [sides, isSample] = await readSides(files, maySample);
   const fitted = budget.withInputs(sides);
   const opened = cleanup.move();
@@ -111,7 +110,7 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
     budget: fitted,
     readBuffers,
     opener,
-    [Symbol.dispose]: () => opened.dispose(),
+    [Symbol.asyncDispose]: () => opened.disposeAsync(),
   };
   if (isSample) {
     join.completeColumns = async () => {
