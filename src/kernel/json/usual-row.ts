@@ -1,23 +1,33 @@
 // The fast path, for rows as programs write them: fields in the columns' order, and at most a space between tokens.
 
-import { byteAt, copyWide, VECTOR, WORD } from "../common/bytes";
-import { keyEnd, keySize } from "../common/keys";
+import { byteAt, CASE_BIT, inRange, VECTOR, WORD } from "../common/bytes";
+import { keyEnd, keySize, sharedBytes } from "../common/keys";
 import { CLOSE_BRACE } from "../json-layout";
 import { COMMA, KEY_BYTES, QUOTE, SPACE, TAG_JSON, TAG_NULL, TAG_STRING } from "../layout";
 import { JsonScanner } from "./scanner";
-import { isDigit, numberEnd, specialBytes } from "./tokens";
+import { LETTER_E, MINUS, POINT, specialBytes, ZERO } from "./tokens";
 import { copyJsonValue } from "./values";
 
 /** After this many missing fields, looking the row's names up is likely to be faster than trying each column. */
 const MOST_MISSING = 64;
 
+/** How many of a vector's first bytes have their bits set in `mask`. */
+function leadingRun(mask: i32): usize {
+  return usize(ctz(~mask));
+}
+
 function startsWith(at: usize, label: usize): boolean {
   const size = keySize(label);
-  for (let same: usize = 0; same < size; same += VECTOR) {
-    const differing = i8x16.bitmask(i8x16.ne(v128.load(at + same), v128.load(label + same, KEY_BYTES)));
-    if (differing) return same + usize(ctz(differing)) >= size;
-  }
-  return true;
+  const same = leadingRun(i8x16.bitmask(i8x16.eq(v128.load(at), v128.load(label, KEY_BYTES))));
+  if (same >= size) return true;
+  // The bytes at `at` stand for a first key, whose size `sharedBytes` does not read.
+  return same === VECTOR && sharedBytes(at - KEY_BYTES, label, VECTOR, size) === size;
+}
+
+/** Whether a sign, the digits up to `point`, and a fraction up to `size` are a whole valid number within a vector. */
+function isShortNumber(at: usize, sign: usize, point: usize, size: usize): boolean {
+  const hasLeadingZero = byteAt(at + sign) === ZERO && point > sign + 1;
+  return point > sign && !hasLeadingZero && size < VECTOR && (byteAt(at + size) | CASE_BIT) !== LETTER_E;
 }
 
 /**
@@ -38,22 +48,36 @@ export function scanUsualJsonRow(scanner: JsonScanner, at: usize, ends: usize, o
     at += keySize(label);
     if (byteAt(at) === SPACE) at++;
 
+    // Short strings and numbers are copied here. Their checks are branches, which the next field need not wait for.
+    const value = at;
     const first = byteAt(at);
-    const text = v128.load(at, 1);
-    // If no byte is special, this is the size of the vector, and the byte after it may still be the closing quote.
-    const textSize = usize(ctz(i8x16.bitmask(specialBytes(text)) | (1 << i32(VECTOR))));
-    if (first === QUOTE && byteAt(at + 1 + textSize) === QUOTE) {
-      store<u8>(out, TAG_STRING);
-      v128.store(out, text, 1);
-      out += 1 + textSize;
-      at += 2 + textSize;
-    } else if (isDigit(first)) {
-      const end = numberEnd(at);
-      if (!end) return 0;
-      store<u8>(out, TAG_JSON);
-      out = copyWide(out + 1, at, end - at);
-      at = end;
+    if (first === QUOTE) {
+      const text = v128.load(at, 1);
+      const size = usize(ctz(i8x16.bitmask(specialBytes(text)) | (1 << i32(VECTOR))));
+      if (byteAt(at + 1 + size) === QUOTE) {
+        store<u8>(out, TAG_STRING);
+        v128.store(out, text, 1);
+        out += 1 + size;
+        at += 2 + size;
+      }
     } else {
+      const text = v128.load(at);
+      const sign = i32(first === MINUS);
+      const digits = i8x16.bitmask(inRange(text, ZERO, ZERO + 9)) | sign;
+      const point = leadingRun(digits);
+      let size = point;
+      if (byteAt(at + point) === POINT) {
+        size = leadingRun(digits | (1 << i32(point)));
+        if (size === point + 1 && size < VECTOR) return 0;
+      }
+      if (isShortNumber(at, usize(sign), point, size)) {
+        store<u8>(out, TAG_JSON);
+        v128.store(out, text, 1);
+        out += 1 + size;
+        at += size;
+      }
+    }
+    if (at === value) {
       at = copyJsonValue(scanner, at, out);
       if (!at) return 0;
       out = scanner.written;
