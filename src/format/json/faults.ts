@@ -25,6 +25,9 @@ type Fault = Omit<RowFault, "offset">;
 
 export const TOO_MANY_FIELDS = `the rows have over ${withCommas(MAX_COLUMNS)} different fields; if the names are data, move them into one nested object`;
 
+/** For a file that may be one object around an array of the rows. */
+export const UNWRAP_ADVICE = "; if the rows are inside one object, write them as lines, as with jq -c '.rows[]'";
+
 export const UNCLOSED_ARRAY =
   'the file starts as a JSON array, but does not end with "]"; if it was cut short, get a fresh copy';
 
@@ -47,8 +50,12 @@ export function notAnObject(row: Buffer, { form }: JsonLayout): Fault {
   return { reason: `expected a JSON object, but found ${found}`, remedy: `make ${rule} an object in braces` };
 }
 
-/** `rest` holds the row from the byte that cannot stand there, and `place` says where that is. */
-export function invalidJson(rest: Buffer, place: string, { form }: JsonLayout): Fault {
+/** `rest` holds the row from the byte that cannot stand there, which is at `offset` in the file. */
+export function invalidJson(before: string, rest: Buffer, offset: number, { form }: JsonLayout): Fault {
+  const place =
+    form === "lines"
+      ? `at character ${withCommas(before.length + 1)}`
+      : `at byte ${withCommas(offset + 1)} of the file`;
   const invalid = (problem: string, remedy: string): Fault => ({ reason: `invalid JSON: ${problem}`, remedy });
   if (rest[0] === LF) {
     if (form !== "lines") return invalid(`a string or an object is not closed ${place}`, "close it");
@@ -59,6 +66,11 @@ export function invalidJson(rest: Buffer, place: string, { form }: JsonLayout): 
   if (rest[0] === BACKSLASH) return invalid(`a backslash ${place} starts no valid escape`, "write a backslash as \\\\");
   const [token] = TOKEN.exec(text) as RegExpExecArray;
   const problem = `unexpected ${quote(token)} ${place}`;
+  if (isJson(before)) {
+    const remedy =
+      form === "array" ? "put a comma between two rows" : "end each row with a line feed, and nothing else";
+    return invalid(`${problem}, after a whole object`, remedy);
+  }
   if (rest[0] < SPACE) return invalid(problem, "write a control character as an escape, such as \\t");
   if (/^(NaN|-?Infinity)$/.test(token)) return invalid(problem, "JSON has no such number, so write null or a string");
   return invalid(problem, "fix the row");

@@ -4,7 +4,7 @@ import type { Runner, Work } from "../../engine/runner.ts";
 import { DataError } from "../../errors/errors.ts";
 import { MB } from "../../errors/sizes.ts";
 import { OUTPUT_FORMATS, openReader } from "../../format/formats.ts";
-import { TOO_MANY_FIELDS } from "../../format/json/faults.ts";
+import { TOO_MANY_FIELDS, UNWRAP_ADVICE } from "../../format/json/faults.ts";
 import { FieldSurvey, type SurveyOptions } from "../../format/json/field-survey.ts";
 import { type JsonColumns, withColumns } from "../../format/json/json-layout.ts";
 import { mergeKinds, NO_VALUES, typeOf, type ValueKinds } from "../../format/json/value-kinds.ts";
@@ -92,6 +92,10 @@ async function surveyAll({ request, budget, runner }: Context, sides: JsonSide[]
   for (const [at, side] of sides.entries()) if (!side.isComplete) Object.assign(side, findingsIn(metrics, at));
 }
 
+function rowsIn({ totals }: JsonSide): number {
+  return totals.reduce((sum, { rows }) => sum + rows, 0);
+}
+
 function namesOf({ fields, totals, otherNames }: JsonSide): string[] {
   return [...fields, ...otherNames, ...totals.flatMap(({ paths }) => paths)];
 }
@@ -112,10 +116,9 @@ function suffices({ sides: requests, select = [], options }: Request, sides: Jso
 
 function columnsOf(side: JsonSide, keys: string[], sides: JsonSide[]): JsonColumns {
   const { files, totals, options } = side;
-  const isEmpty = totals.every(({ rows }) => rows === 0);
   // Without rows nothing shows the columns, and any will do.
   const assumed = side.otherNames.length > 0 ? side.otherNames : [...new Set(keys)];
-  const fields = isEmpty ? assumed : side.fields;
+  const fields = rowsIn(side) === 0 ? assumed : side.fields;
   // A whole name comes before a path: for a key in its own side, and for --select in either.
   const isWhole = (path: string): boolean =>
     (keys.includes(path) ? [side] : sides).some((other) => [...other.fields, ...other.otherNames].includes(path));
@@ -140,7 +143,8 @@ export async function findJsonColumns(context: Context, files: Pair<SideFile[]>,
   for (const [at, side] of sides.entries()) {
     if (side.files.length === 0) continue;
     const columns = withColumns(columnsOf(side, request.sides[at].keys, sides));
-    for (const file of side.files) file.layout = { ...file.layout, ...columns };
+    const columnAdvice = rowsIn(side) === 1 ? UNWRAP_ADVICE : "";
+    for (const file of side.files) file.layout = { ...file.layout, ...columns, columnAdvice };
   }
   return isSample;
 }
