@@ -196,9 +196,10 @@ export async function readSide(
   const names = layout.names ?? Array.from({ length: width }, (_, column) => `column${column + 1}`);
   const finder = new ColumnFinder(ref.name, names);
   const advice =
-    layout.names && layout.delimiter !== TAGGED && request.skip === undefined
+    layout.columnAdvice ??
+    (layout.names && layout.delimiter !== TAGGED && request.skip === undefined
       ? `; if there are lines above the header, use ${remedies.skip}`
-      : "";
+      : "");
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, sheetAdvice(ref, remedies) + advice));
 
   for (const file of files) {
