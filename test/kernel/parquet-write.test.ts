@@ -1,0 +1,92 @@
+// The Parquet writer's loops, against the plain code that they stand in for.
+import * as fc from "fast-check";
+import { snappyUncompress } from "hyparquet/src/snappy.js";
+import { expect, test } from "vitest";
+import { leafOf, typeNamed } from "../../src/format/parquet/write/named-type.ts";
+import { parserOf } from "../../src/format/parquet/write/parse-value.ts";
+import { RowGroupEncoder } from "../../src/format/parquet/write/row-group.ts";
+import { TextConverter } from "../../src/format/parquet/write/text-converter.ts";
+import { encodeRow, TAGGED_ROWS } from "../../src/format/row-encoding.ts";
+import { Kernel, sizedTexts } from "../../src/kernel/kernel.ts";
+import { SNAPPY_TABLE_BYTES } from "../../src/kernel/parquet-write-layout.ts";
+
+const { PARQUET_RUNS = 12, PARQUET_SEED = 1 } = process.env;
+const runs = (factor) => ({ numRuns: factor * Number(PARQUET_RUNS), seed: Number(PARQUET_SEED) });
+const kernel = new Kernel();
+const [input, output] = [1, 2].map(() => kernel.allocate(2 ** 24));
+
+function place(bytes) {
+  kernel.bytes.set(bytes, input);
+  return { start: input, end: input + bytes.length };
+}
+
+const piece = fc.oneof(
+  fc.uint8Array({ maxLength: 70, size: "max" }),
+  fc.nat(99999).map((number) => Buffer.from(`id${number}`)),
+  fc.nat(70000).map((size) => Buffer.alloc(size % 5 ? size % 9 : size, size)),
+);
+
+test.for([
+  ["compressSnappy", 7 / 6],
+  ["compressShortTexts", 5 / 4],
+])("%s writes Snappy within its bound", ([loop, growth]) => {
+  const table = kernel.allocate(SNAPPY_TABLE_BYTES);
+  const property = fc.property(fc.array(piece, { minLength: 1, maxLength: 200, size: "max" }), (pieces) => {
+    const bytes = sizedTexts([...pieces, ...pieces.toReversed()]);
+    const { start, end } = place(bytes);
+    const size = kernel.loops[loop](start, end, output, table) - output;
+    expect(size).toBeLessThanOrEqual(32 + growth * bytes.length);
+    const back = Buffer.alloc(bytes.length);
+    // The decoder skips the stated size.
+    snappyUncompress(Buffer.concat([Buffer.of(0), kernel.view(output, size)]), back);
+    expect(back.equals(bytes)).toBe(true);
+  });
+  fc.assert(property, runs(5));
+});
+
+const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."00123456789"), maxLength, size: "max" });
+const instant = fc.date({ min: new Date("0000-01-01"), max: new Date("9999-12-31"), noInvalidDate: true });
+const usualText = fc.oneof(
+  fc.tuple(fc.constantFrom("", "-"), digits(20), fc.constantFrom("", "."), digits(20)).map((parts) => parts.join("")),
+  fc.noBias(fc.integer()).map((number) => String(number / 977)),
+  fc.bigInt(-(2n ** 63n) - 2n, 2n ** 63n + 2n).map(String),
+  // Exactly halfway between two doubles.
+  fc.bigInt(2n ** 52n, 2n ** 53n).map((number) => `${number}.5`),
+  fc.tuple(instant, fc.constantFrom(10, 19, 21, 23, 24)).map(([date, size]) => date.toISOString().slice(0, size)),
+  fc.constantFrom("true", "FALSE", "tru", "1900-02-29", "2000-02-29", "2026-04-31"),
+);
+const anyText = fc.oneof(
+  usualText,
+  fc
+    .tuple(usualText, fc.nat(24), fc.constantFrom(..."039.-:TZ eé"))
+    .map(([text, at, char]) => text.slice(0, at) + char + text.slice(at + 1)),
+);
+
+test.for([
+  "integer",
+  "double",
+  "decimal",
+  "decimal(9,2)",
+  "decimal(18,0)",
+  "boolean",
+  "date",
+  "timestamp",
+  "timestamptz",
+])("the kernel reads %s as the general parser does", (name) => {
+  const leaf = leafOf(typeNamed(name));
+  const [converter, parse, expected] = [new TextConverter(kernel), parserOf(leaf), Buffer.alloc(16)];
+  const property = fc.property(anyText, (text) => {
+    const values = converter.convert(leaf, { ...place(sizedTexts([Buffer.from(text)])), count: 1 });
+    const size = parse(text, expected, 0);
+    const got = "misfit" in values ? undefined : kernel.bytes.toString("hex", values.start, values.end);
+    return got === (size && expected.toString("hex", 0, size));
+  });
+  fc.assert(property, runs(400));
+});
+
+test("a footer past its limit is refused", () => {
+  const encoder = new RowGroupEncoder({ columns: [{ name: "a", type: "string" }], footerBytes: 60 }, kernel);
+  const encode = () => encoder.encode({ ...place(encodeRow(TAGGED_ROWS, ["value"])), rows: 1 });
+  encode();
+  expect(encode).toThrow(/footer would take over.*raise --memory/);
+});
