@@ -22,6 +22,11 @@ function signatureOf(type: ColumnType): string {
   return JSON.stringify(isVague ? [isRepeated, top, inner] : [kind, top.type, top.type_length]);
 }
 
+export function isBinary(type: ColumnType | undefined): boolean {
+  const top = typeof type === "object" && (type.parquet[0] as SchemaElement);
+  return !!top && !top.num_children && valueKindOf(top).is === "binary";
+}
+
 function fitsInteger(type: ColumnType): boolean {
   if (typeof type === "string") return type === "integer";
   const [top] = type.parquet as SchemaElement[];

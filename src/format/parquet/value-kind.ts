@@ -43,6 +43,10 @@ function annotationOf(element: SchemaElement): LogicalType | undefined {
   return logical?.type ? logical : converted && fromConverted(converted, element);
 }
 
+function clockOf(logical: { unit: TimeUnit; isAdjustedToUTC: boolean }): { digits: number; isUtc: boolean } {
+  return { digits: UNIT_DIGITS[logical.unit], isUtc: logical.isAdjustedToUTC };
+}
+
 /** The kind of a leaf of a schema. An annotation that does not suit the stored type is ignored. */
 export function valueKindOf(element: SchemaElement): ValueKind {
   const { type, type_length: length } = element;
@@ -51,13 +55,12 @@ export function valueKindOf(element: SchemaElement): ValueKind {
   if (type === "INT96") return { is: "timestamp", digits: UNIT_DIGITS.NANOS, isUtc: false };
   const logical = annotationOf(element);
   if (logical?.type === "DECIMAL") return { is: "decimal", precision: logical.precision, scale: logical.scale ?? 0 };
+  const holdsTimestamp = type === "INT64" || (type === "FIXED_LEN_BYTE_ARRAY" && length === 12);
+  if (logical?.type === "TIMESTAMP" && holdsTimestamp) return { is: "timestamp", ...clockOf(logical) };
   if (type === "INT32" || type === "INT64") {
     if (logical?.type === "INTEGER") return { is: "integer", bits: logical.bitWidth, isSigned: logical.isSigned };
     if (logical?.type === "DATE" && type === "INT32") return { is: "date" };
-    if (logical?.type === "TIME" || (logical?.type === "TIMESTAMP" && type === "INT64")) {
-      const is = logical.type === "TIME" ? "time" : "timestamp";
-      return { is, digits: UNIT_DIGITS[logical.unit], isUtc: logical.isAdjustedToUTC };
-    }
+    if (logical?.type === "TIME") return { is: "time", ...clockOf(logical) };
     return { is: "integer", bits: type === "INT32" ? 32 : 64, isSigned: true };
   }
   if (logical?.type === "STRING" || logical?.type === "ENUM" || logical?.type === "JSON") return { is: "string" };

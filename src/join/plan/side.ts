@@ -2,7 +2,7 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
-import { type ColumnType, commonType } from "../../format/column-type.ts";
+import { type ColumnType, commonType, isBinary } from "../../format/column-type.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
 import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } from "../../format/file-format.ts";
 import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/formats.ts";
@@ -81,7 +81,7 @@ function matchColumns(names: string[], first: string, file: InputFile): number[]
   const mismatch = (problem: string): DataError =>
     new DataError(
       ref.name,
-      layout.skippedLines + 1,
+      layout.delimiter === TAGGED ? undefined : layout.skippedLines + 1,
       `${problem}; files of one side need the same columns, in any order`,
     );
   const order = names.map((name) => {
@@ -157,9 +157,18 @@ async function inspectFiles(
 function typesOf(files: SideFile[], names: string[]): ColumnType[] | undefined {
   if (!files.some(({ layout }) => layout.types)) return undefined;
   const filled = files.some(hasRows) ? files.filter(hasRows) : files;
-  return names.map((_, column) =>
-    commonType(filled.map(({ layout, columnOrder }) => layout.types?.[columnOrder?.[column] ?? column])),
-  );
+  return names.map((name, column) => {
+    const types = filled.map(({ layout, columnOrder }) => layout.types?.[columnOrder?.[column] ?? column]);
+    // The same bytes would be base64 in some rows and plain text in others.
+    const odd = types.findIndex((type) => isBinary(type) !== isBinary(types[0]));
+    if (odd < 0) return commonType(types);
+    const [binary, other] = (isBinary(types[0]) ? [0, odd] : [odd, 0]).map((at) => filled[at].ref.name);
+    throw new DataError(
+      binary,
+      undefined,
+      `its column ${quote(name)} is binary, but not in ${other}; give it one type in all files of a side`,
+    );
+  });
 }
 
 export function inspectSide(

@@ -6,10 +6,17 @@ import { isUtf8, writeBase64, writeUuid } from "./bytes-text";
 import { cellAt, setCell, sizeOfCell, startOfCell } from "./cells";
 import { writeFloatText } from "./float-text";
 import { put, writeLongDecimal, writeScaled, writeUnsigned } from "./number-text";
-import { SECONDS_PER_DAY, writeDate, writeInterval, writeTime, writeTimestamp } from "./time-text";
+import {
+  SECONDS_PER_DAY,
+  writeDate,
+  writeInt96,
+  writeInterval,
+  writeTime,
+  writeTimestamp,
+  writeWideTimestamp,
+} from "./time-text";
 
 const LETTER_Z = 0x5a;
-const JULIAN_DAY_OF_1970: i64 = 2_440_588;
 // These spell their names in ASCII, the first letter lowest.
 const TRUE: u64 = 0x65757274;
 const FALSE: u64 = 0x65736c6166;
@@ -34,14 +41,12 @@ function signedAt(at: usize, size: usize): i64 {
 
 function writeMoment(spelling: Spelling, out: usize, at: usize, size: usize): usize {
   const ticksPerSecond = i64(spelling.ticksPerSecond);
-  if (spelling.method === P.SPELL_INT96) {
-    return writeTimestamp(out, i64(load<i32>(at, 8)) - JULIAN_DAY_OF_1970, load<i64>(at), ticksPerSecond);
-  }
   const ticks = signedAt(at, size);
-  if (spelling.method === P.SPELL_TIMESTAMP) out = writeTimestamp(out, 0, ticks, ticksPerSecond);
-  else if (u64(ticks) > u64(ticksPerSecond * SECONDS_PER_DAY)) return INVALID;
-  else out = writeTime(out, u64(ticks), u64(ticksPerSecond));
-  return spelling.isUtc ? put(out, LETTER_Z) : out;
+  if (spelling.method === P.SPELL_TIME) {
+    const isInDay = u64(ticks) <= u64(ticksPerSecond * SECONDS_PER_DAY);
+    out = isInDay ? writeTime(out, u64(ticks), u64(ticksPerSecond)) : INVALID;
+  } else out = size === 8 ? writeTimestamp(out, 0, ticks, ticksPerSecond) : writeWideTimestamp(out, at, ticksPerSecond);
+  return spelling.isUtc && out !== INVALID ? put(out, LETTER_Z) : out;
 }
 
 function writeValue(spelling: Spelling, out: usize, at: usize, size: usize): usize {
@@ -55,6 +60,8 @@ function writeValue(spelling: Spelling, out: usize, at: usize, size: usize): usi
       return size - 1 < usize(P.LONGEST_DECIMAL) ? writeLongDecimal(out, at, size, spelling.scale) : INVALID;
     case P.SPELL_DATE:
       return writeDate(out, signedAt(at, size));
+    case P.SPELL_INT96:
+      return writeInt96(out, at);
     case P.SPELL_INTERVAL:
       return writeInterval(out, at);
     case P.SPELL_UUID:

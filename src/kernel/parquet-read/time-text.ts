@@ -69,3 +69,26 @@ export function writeInterval(out: usize, at: usize): usize {
   const milliseconds = u64(load<u32>(at, 8));
   return put(writeFraction(writeUnsigned(out, milliseconds / 1000), milliseconds % 1000, 1000), LETTER_S);
 }
+
+const JULIAN_DAY_OF_1970: i64 = 2_440_588;
+const NANOSECONDS: i64 = 1_000_000_000;
+/** 2^64 microseconds, as days and nanoseconds. */
+const WRAP_DAYS: i64 = 213_503_982;
+const WRAP_NANOSECONDS: i64 = 28_909_551_616_000;
+
+/** At `at` are 64 bits of nanoseconds and a Julian day. */
+export function writeInt96(out: usize, at: usize): usize {
+  const day = i64(load<i32>(at, 8)) - JULIAN_DAY_OF_1970;
+  // Spark counts microseconds in 64 bits, and its latest moments wrap around when it adds the Julian day.
+  const wraps = i64(day < -WRAP_DAYS / 2 && load<i64>(at) <= 0);
+  return writeTimestamp(out, day + wraps * WRAP_DAYS, load<i64>(at) + wraps * WRAP_NANOSECONDS, NANOSECONDS);
+}
+
+/** At `at` are 96 bits of ticks. Returns 0 if their seconds do not fit in 62 bits. */
+export function writeWideTimestamp(out: usize, at: usize, ticksPerSecond: i64): usize {
+  const highSeconds = floorDivide(load<i64>(at, 4), ticksPerSecond);
+  if (abs(highSeconds) >= 1 << 30) return 0;
+  const rest = ((load<i64>(at, 4) - highSeconds * ticksPerSecond) << 32) | i64(load<u32>(at));
+  const day = (highSeconds << 32) / SECONDS_PER_DAY;
+  return writeTimestamp(out, day, ((highSeconds << 32) % SECONDS_PER_DAY) * ticksPerSecond + rest, ticksPerSecond);
+}

@@ -35,7 +35,8 @@ function link(nodes: ColumnPart[]): number {
 
 function invalidValue(leaves: Leaf[]): ParquetFault {
   const problems = new Set(
-    leaves.flatMap(({ kind: { is } }) => {
+    leaves.flatMap(({ kind: { is }, element }) => {
+      if (is === "timestamp" && element.type_length) return ["a timestamp that is over 100 billion years away"];
       if (is === "string") return ["text that is not valid UTF-8"];
       if (is === "time") return ["a time that is not within a day"];
       return is === "decimal" ? [`a decimal that is empty or over ${P.LONGEST_DECIMAL} bytes`] : [];

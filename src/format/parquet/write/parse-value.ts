@@ -47,6 +47,7 @@ export function parseBoolean(text: string): number | undefined {
 }
 
 function writeLowestFirst(value: bigint, out: Buffer, at: number, width: number): number {
+  if (width > 8) return writeLowestFirst(value >> 64n, out, writeLowestFirst(value, out, at, 8), width - 8);
   return width === 4
     ? out.writeUInt32LE(Number(BigInt.asUintN(32, value)), at)
     : out.writeBigUInt64LE(BigInt.asUintN(64, value), at);

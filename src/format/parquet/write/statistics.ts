@@ -18,7 +18,12 @@ export type ValueRange = [least: string, greatest: string, isCut: 0 | 1];
 /** Parquet defines no order for some types. A decimal of varying length has one, but is too rare to be worth it. */
 function isOrdered(leaf: Leaf): boolean {
   const { kind, element } = leaf;
-  if (element.type === "INT96" || kind.is === "interval" || element.logical_type?.type === "NULL") return false;
+  if (
+    (kind.is === "timestamp" && element.type !== "INT64") ||
+    kind.is === "interval" ||
+    element.logical_type?.type === "NULL"
+  )
+    return false;
   if (kind.is === "binary") return element.logical_type === undefined;
   return kind.is !== "decimal" || widthOf(leaf) > 0;
 }
