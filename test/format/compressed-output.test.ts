@@ -46,6 +46,18 @@ describe("a join", () => {
     expect(await decompressed(joinPath(folder, "out.gz"))).toBe("");
   });
 
+  test.for([
+    ["l.tsv", "out.csv", "id,a\n1,x\n"],
+    ["l.tsv", "out.txt", "id\ta\n1\tx\n"],
+    ["l.csv", "out.csv", "id\ta\n1\tx\n"],
+  ])("from %s with tabs to %s has the right delimiter", async ([left, output, text]) => {
+    const { read } = await command(
+      { [left]: "id\ta\n1\tx\n", "r.csv": "id\n1\n" },
+      `${left} r.csv --on id -o ${output}`,
+    );
+    expect(read(output)).toBe(text);
+  });
+
   test("takes --output-format over the name, and --output-delimiter over both", async () => {
     const files = { "l.csv": "k,a\n1,x\n", "r.csv": "k\n1\n" };
     expect((await command(files, "l.csv r.csv --on k --output-format tsv")).stdout).toBe("k\ta\n1\tx\n");

@@ -11,6 +11,7 @@ import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./output-formats.ts";
 import type { Request } from "./request.ts";
 import type { Side } from "./side.ts";
 
+const TSV_NAME = /\.tsv(\.\w+)?$/i;
 const BAD_ROWS_COLUMNS = ["file", "line", "reason", "row"].map((name): Column => ({ name, type: "string" }));
 
 /** `columns` are those of the main output. */
@@ -25,6 +26,7 @@ export function outputTables(
   const chosen =
     outputDelimiter === undefined ? undefined : parseOutputDelimiter(outputDelimiter, "--output-delimiter");
   const ofLeft = left.delimiter === TAGGED ? undefined : left.delimiter;
+  const isLeftTsv = TSV_NAME.test(left.files[0].ref.name);
   const usualFormat = left.format === "jsonl" ? "jsonl" : "csv";
 
   function typeOf({ side, column }: OutputColumn, hasRightOnlyRows: boolean): ColumnType {
@@ -38,7 +40,8 @@ export function outputTables(
     side !== undefined && !!sides[side].declared?.includes(column);
 
   function table(output: string): TableSpec {
-    const { format = usualFormat, codec } = outputFormats[output];
+    const { format: named, codec } = outputFormats[output];
+    const format = named ?? usualFormat;
     if (output === BAD_ROWS_OUTPUT) return { format, codec, columns: BAD_ROWS_COLUMNS, hasHeader: true };
     const isMain = output === MAIN_OUTPUT;
     const side = output === UNMATCHED_OUTPUTS[LEFT] ? LEFT : RIGHT;
@@ -53,7 +56,8 @@ export function outputTables(
         ...(isDeclared(column) && { isDeclared: true }),
       })),
       hasHeader: own.some((column) => column.side !== undefined && sides[column.side].hasHeader),
-      delimiter: chosen ?? (format === "csv" ? ofLeft : undefined),
+      // From a .tsv file to a .csv file, the names ask for a change of delimiter.
+      delimiter: chosen ?? (format === "csv" && !(named && isLeftTsv) ? ofLeft : undefined),
       crlf,
       bom,
       ...shared,
