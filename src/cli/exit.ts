@@ -1,4 +1,5 @@
 // How the command ends: its message, its exit status, and signals.
+import { fstatSync } from "node:fs";
 import { isOwnFrame } from "../engine/package-files.ts";
 import { JobError, MrjoinError, systemError, UsageError } from "../errors/errors.ts";
 import { print, printNote } from "../report/print.ts";
@@ -53,10 +54,18 @@ function handleStreamErrors(): void {
   });
 }
 
+/** After `>x 2>x`, each descriptor has its own position, and messages would overwrite rows. So both streams use one. */
+function shareOutputFile(): void {
+  const [output, messages] = [process.stdout, process.stderr].map(({ fd }) => fstatSync(fd, { bigint: true }));
+  if (output.isFile() && output.dev === messages.dev && output.ino === messages.ino)
+    Object.assign(process.stderr, { fd: process.stdout.fd });
+}
+
 /** Runs the command. A signal aborts it, so that it cleans up, and then ends the process as that signal would. */
 export async function exitAfter(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
   catchSignals();
   handleStreamErrors();
+  shareOutputFile();
   // If the event loop empties while the command is still pending, Node would exit with status 0.
   const stall = (): void => report(new JobError("the job waits for a promise that nothing will settle"));
   process.once("beforeExit", stall);

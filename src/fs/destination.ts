@@ -113,8 +113,9 @@ function openFileDestination(name: string, fd: number): Destination {
   return { output: { name, fd, seekable: false }, async commit() {}, [Symbol.asyncDispose]: close };
 }
 
-function standardDestination(name: string, fd: number, stream: () => Writable): Destination {
-  if (fstatSync(fd).isFile()) return openFileDestination(name, fd);
+function standardDestination(name: string, fd: number, stream: () => Writable & { fd?: number }): Destination {
+  // The command may have given both streams one descriptor.
+  if (fstatSync(fd).isFile()) return openFileDestination(name, stream().fd ?? fd);
   // If `write` has been replaced, as tests do, the replacement may keep the bytes that it is given.
   return streamDestination(name, stream(), !Object.hasOwn(stream(), "write"));
 }
