@@ -17,6 +17,8 @@ export interface UsedFile {
 
 export interface Output extends UsedFile {
   isFolder?: boolean;
+  /** The ids of the files in a local folder. An open file has no path by which to tell where it is. */
+  contents?: Set<string | undefined>;
   status?: FileStatus;
   /** The descriptor or the stream, if the output is one that is already open. */
   handle?: unknown;
@@ -41,7 +43,10 @@ async function atPath(place: Path): Promise<Output> {
 }
 
 export async function describeFolder(place: Path): Promise<Output> {
-  return { name: String(place), place, status: await place.stat(), isFolder: true };
+  const status = await place.stat();
+  // A folder that cannot be listed is refused when it is about to be replaced.
+  const files = status && place.fs.isLocal ? await place.fs.list(place.path).catch(() => []) : [];
+  return { name: String(place), place, status, isFolder: true, contents: new Set(files.map(({ id }) => id)) };
 }
 
 /** Finds the file behind a stream, for those that have one: `process.stdout`, `fs.createReadStream()` and the like. */
@@ -67,6 +72,7 @@ function overwrites(output: Output, file: UsedFile): boolean {
   // A terminal or a pipe may be both read and written.
   if (status?.type === "special") return false;
   if (output.id && file.id) return output.id === file.id;
+  if (file.id && !file.place) return !!output.contents?.has(file.id);
   if (!place || !file.place || !place.contains(file.place)) return false;
   return isFolder || file.place.contains(place);
 }

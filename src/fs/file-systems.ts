@@ -12,7 +12,7 @@ const FILE_SYSTEMS = new Map<string, () => Promise<FileSystemModule>>([
 
 /** Undefined for a plain path. A single letter is a Windows drive, and `ab:/c` is a path if there is a folder `ab:`. */
 export function schemeOf(text: string): string | undefined {
-  const [, scheme, slashes] = /^([a-z][a-z\d+.-]+):(\/+)/i.exec(text) ?? [];
+  const [, scheme, slashes] = /^([a-z\d][\w+.-]+):(\/+)/i.exec(text) ?? [];
   const isUrl = scheme && (slashes.length > 1 || FILE_SYSTEMS.has(scheme) || !existsSync(`${scheme}:`));
   return isUrl ? scheme.toLowerCase() : undefined;
 }

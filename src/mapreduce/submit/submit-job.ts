@@ -3,6 +3,7 @@ import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl, Runner, Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { InputOpener } from "../../format/input-opener.ts";
+import { assertDistinct, describeFolder } from "../../fs/distinct-outputs.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -105,6 +106,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   };
   const files = await inspectInputs(definition, budget.recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
+  if (namesReadBy(job).includes("-")) assertDistinct([await describeFolder(target)], opener.found);
   const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
   const fitted = await budget.withInputs(files, splitBytes);
   const { recordLimit, garbageBytes, resources } = fitted;
