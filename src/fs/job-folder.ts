@@ -7,8 +7,8 @@ import { assertNotReadOnly, isWriteProtected, readOnlyError } from "./permission
 /** The prefix of the main output's part files. */
 export const MAIN_OUTPUT = "part";
 export const SUCCESS = "_SUCCESS";
-/** Captures the name of the output. A longer number than a task's is more likely a date. */
-const PART_FILE = /^([A-Za-z0-9]+)-[mr]-(?:\d{5}|[1-9]\d{5})$/;
+/** Captures the name of the output, the kind of task and its number. A longer number than a task's is more likely a date. */
+const PART_FILE = /^([A-Za-z0-9]+)-([mr])-(\d{5}|[1-9]\d{5})$/;
 /** Hadoop keeps the checksums of a local file `NAME` in `.NAME.crc`. */
 const CHECKSUM_FILE = /^\.(.+)\.crc$/;
 
@@ -33,13 +33,21 @@ function isNewer(file: FileStatus, other: FileStatus): boolean {
   return file.modified > other.modified || (file.metadataChanged ?? 0) > (other.metadataChanged ?? 0);
 }
 
-function wasWrittenByRun(name: string, file: FileStatus, outputs: string[], success?: FileStatus): boolean {
+function wasWrittenByRun(
+  name: string,
+  file: FileStatus,
+  files: EarlierOutput["files"],
+  namedOutputs: string[],
+): boolean {
   if (file.type !== "file" || file.isLink) return false;
   const dataName = name.replace(CHECKSUM_FILE, "$1");
-  const output = PART_FILE.exec(dataName)?.[1];
+  const [, output, kind, task] = PART_FILE.exec(dataName) ?? [];
   if (output === undefined) return dataName === SUCCESS;
+  const isNextPart = Number(task) === 0 || files.has(partName(output, kind === "m", Number(task) - 1));
+  if (output === MAIN_OUTPUT ? isNextPart : namedOutputs.includes(output)) return true;
   // The name may be another job's named output, or a user's copy of a part. A run writes _SUCCESS after all its files.
-  return outputs.includes(output) || !success || !isNewer(file, success);
+  const success = files.get(SUCCESS);
+  return !success || !isNewer(file, success);
 }
 
 /** What a new output folder would replace. Throws unless that is nothing, or an earlier run's output under `overwrite`. */
@@ -52,8 +60,7 @@ export async function findEarlierOutput(place: Path, options: ReplaceOptions): P
   if (!overwrite) throw new UsageError(`${place} already exists; choose a new folder, or replace it with --overwrite`);
   const files = new Map((await place.fs.list(folder.path)).map((file) => [place.at(file.path).baseName, file]));
   const success = files.get(SUCCESS);
-  const outputs = [MAIN_OUTPUT, ...namedOutputs];
-  const foreign = files.entries().find(([name, file]) => !wasWrittenByRun(name, file, outputs, success));
+  const foreign = files.entries().find(([name, file]) => !wasWrittenByRun(name, file, files, namedOutputs));
   if (foreign || (files.size > 0 && !success)) {
     const reason = foreign ? `it holds ${quote(foreign[0])}` : `it has no ${SUCCESS}`;
     throw new UsageError(

@@ -50,6 +50,7 @@ describe("--overwrite", () => {
     "touch out/part-r-20240101",
     "ln -s ../in out/part-r-00001",
     "cp -p out/part-r-00000 out/backup-r-00000",
+    "cp out/part-r-00000 out/part-r-00099",
     "mv out/part-r-00000 out/kept-r-00000",
   ])("refuses a folder after %s", async (change) => {
     const folder = scratch(EARLIER);
