@@ -125,7 +125,7 @@ test.for([
   }
 });
 
-test.for([",id\n0,id\n", ",ID\n0,id\n", "id,7,\nn,id,m\n1,2,3\n"])(
+test.for([",id\n0,id\n", ",ID\n0,id\n", ",ID\na,id\n", "ID,a,\nid,b,c\n", "id,7,\nn,id,m\n1,2,3\n"])(
   "either line of %j could be the header",
   async (text) => {
     await expect(readByJoin(text)).rejects.toThrow(/l.csv:2: the header could be line 1, .* or line 2, .*skip/i);

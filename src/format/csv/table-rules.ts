@@ -101,6 +101,14 @@ function startsTable(rows: SampleRow[], at: number): boolean {
   return !hasNumber(row) && rows.slice(0, at).every((title) => hasNumber(title) || filled(title) < filled(row));
 }
 
+/** Whether a line that holds the names may be data: it has a number, or has them in the key columns of a line above. */
+function mayBeRowUnder(header: SampleRow, row: SampleRow, names: readonly string[]): boolean {
+  if (hasNumber(row)) return true;
+  if (header.width !== row.width || !header.fields.slice(1).some(trimSpaces)) return false;
+  const [above, below] = [header, row].map(({ fields }) => new ColumnFinder("", fields));
+  return names.every((name) => above.matches(name)[0] === below.matches(name)[0]);
+}
+
 /** The header is the line near the top that holds the known names. Returns two lines if either could be it. */
 export function linesWithNames(sample: SampleRow[], names: readonly string[]): SampleRow[] {
   const [first] = belowHashLines(sample);
@@ -122,7 +130,7 @@ export function linesWithNames(sample: SampleRow[], names: readonly string[]): S
     lines = lines.slice(1);
   // An exact name beats one in another letter case, unless it is in what looks like a row below that one.
   const exact = lines.filter((row) => holdsExactNames(row, names));
-  return exact.length === 0 || (exact[0] !== lines[0] && hasNumber(exact[0])) ? lines : exact;
+  return exact.length === 0 || (exact[0] !== lines[0] && mayBeRowUnder(lines[0], exact[0], names)) ? lines : exact;
 }
 
 /** If no names show the header, it is the first line below the comments. Returns two lines if either could be it. */
