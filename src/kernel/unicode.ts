@@ -7,7 +7,7 @@ const COMBINING = /[\p{M}\u1160-\u11ff]/u;
 const CAPITAL_SIGMA = "Σ";
 
 /** White space, control characters, and the spaces and marks of no width. common/spaces.ts has the same set. */
-const EDGE_SPACE = /[\0-\x20\x7f-\xa0\u1680\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff]/;
+const EDGE_SPACE = /[\0-\x20\x7f-\xa0\xad\u061c\u1680\u180e\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff]/;
 /** Node sorts a run of marks in quadratic time, so one of this length is sorted beforehand. */
 const LONG_RUN = 256;
 /** The marks with the lowest and the highest combining class. */

@@ -10,7 +10,9 @@ const CHARACTERS = Array.from({ length: 0x10000 }, (_, code) => String.fromCharC
 
 test("keys and names lose the same characters at their edges", async () => {
   const spaces = CHARACTERS.filter((char) => trimSpaces(char) === "");
-  const required = CHARACTERS.filter((char) => /[\p{White_Space}\p{Cc}\u200b\u2060\ufeff]/u.test(char));
+  const required = CHARACTERS.filter((char) =>
+    /[\p{White_Space}\p{Cc}\p{Bidi_Control}\xad\u200b\u2060\ufeff]/u.test(char),
+  );
   expect(new Set(required).difference(new Set(spaces))).toEqual(new Set());
   const left = quoted([["k"], ...CHARACTERS.flatMap((char) => [[`${char}7`], [`7${char}`]])]);
   const { text } = await joined(left, "k\n7\n", { on: "k", quotes: true });

@@ -8,11 +8,18 @@ const THREE_BYTES = 0xe0;
 export const FOUR_BYTES = 0xf0;
 const DELETE = 0x7f;
 const NO_BREAK_SPACE = 0xa0;
+const SOFT_HYPHEN = 0xad;
+const ARABIC_LETTER_MARK = 0x61c;
 
 /** The code of the character of two or three bytes at `at`. */
 export function codeAt(at: usize): i32 {
   const code = ((byteAt(at) & 0x1f) << 6) | (byteAt(at + 1) & 0x3f);
   return byteAt(at) >= THREE_BYTES ? (code << 6) | (byteAt(at + 2) & 0x3f) : code;
+}
+
+/** For a character of two bytes. */
+function isNarrowSpace(code: i32): boolean {
+  return code <= NO_BREAK_SPACE || code === SOFT_HYPHEN || code === ARABIC_LETTER_MARK;
 }
 
 /** For a character of three bytes. */
@@ -25,7 +32,7 @@ function isWideSpace(code: i32): boolean {
 function spaceSize(at: usize): usize {
   const first = byteAt(at);
   if (first < TWO_BYTES) return usize(first <= SPACE || first === DELETE);
-  if (first < THREE_BYTES) return codeAt(at) <= NO_BREAK_SPACE ? 2 : 0;
+  if (first < THREE_BYTES) return isNarrowSpace(codeAt(at)) ? 2 : 0;
   return first < FOUR_BYTES && isWideSpace(codeAt(at)) ? 3 : 0;
 }
 
