@@ -232,3 +232,10 @@ describe("joinRows()", () => {
     await expect(all(rows)).rejects.toThrow(EnvironmentError);
   });
 });
+
+test("a string is refused for an option that is true or false", async () => {
+  const options = { on: "k", leftNoHeader: "false" };
+  await expect(joined("k\n", "k\n", options)).rejects.toThrow(
+    '`leftNoHeader` takes true or false, not the string "false"',
+  );
+});

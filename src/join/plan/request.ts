@@ -1,6 +1,7 @@
 // Checks a join's options, before any file is read.
 
 import { flagOf } from "../../engine/options.ts";
+import { wrongArgument } from "../../errors/arguments.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { quote } from "../../errors/wording.ts";
@@ -54,6 +55,9 @@ function assertKnown(options: JoinOptions): void {
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(JOIN_OPTIONS, name) && !LIBRARY_ONLY_OPTIONS.includes(name))
       throw new UsageError(`join() has no option ${quote(name)}`);
+    const isFlag = name in JOIN_OPTIONS && JOIN_OPTIONS[name].value === undefined;
+    // "false" from a form or an environment variable would turn the option on.
+    if (isFlag && typeof value === "string") throw wrongArgument(flagOf(name), "true or false", value);
     const choices = JOIN_OPTIONS[name]?.choices;
     if (choices && value !== undefined && !choices.includes(value)) {
       throw new UsageError(`${flagOf(name)} takes one of ${choices.join(", ")}, not ${quote(String(value))}`);
