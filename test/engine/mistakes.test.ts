@@ -86,6 +86,13 @@ describe("a method that the engine would not call", () => {
       "Static.map() is never called; make it a method named map, not static",
     ],
     [
+      class Prepared extends Mapper {
+        setup() {}
+        process(_key, _value, _context) {}
+      },
+      "Prepared.process() is never called, and the class has no map()",
+    ],
+    [
       class Field extends Mapper {
         mapper = noop;
       },

@@ -11,7 +11,7 @@ import { WritableComparator } from "./writable-comparator.ts";
 
 /** What the engine does with one kind of class. */
 export interface Role {
-  /** The methods that it calls, each with the other names that people give it, in lower case. */
+  /** The methods that it calls, the main one first, each with the other names that people give it, in lower case. */
   methods: Record<string, string[]>;
   /** Those of them that a class need not have. */
   optional?: string[];
@@ -47,6 +47,7 @@ const checkedClasses = new Map<Role, WeakSet<object>>();
 interface Method {
   name: string;
   isStatic: boolean;
+  parameters: number;
   /** 0 for the instance's own class, 1 for the class that it extends, and so on. */
   depth: number;
 }
@@ -60,7 +61,7 @@ function prototypesOf(instance: object): object[] {
 function functionsOf(holder: object, isStatic: boolean, depth: number): Method[] {
   return Object.entries(Object.getOwnPropertyDescriptors(holder))
     .filter(([name, { value }]) => name !== "constructor" && typeof value === "function")
-    .map(([name]) => ({ name, isStatic, depth }));
+    .map(([name, { value }]) => ({ name, isStatic, parameters: value.length, depth }));
 }
 
 function resembles(name: string, method: string, otherNames: string[]): boolean {
@@ -101,6 +102,12 @@ function findUncalled(instance: object, role: Role): string | undefined {
   for (const method of others) {
     const remedy = remedyFor(method, called, role);
     if (remedy && !isHelper(method, classes)) return `${method.name}() is never called; ${remedy}`;
+  }
+  const [main] = Object.keys(role.methods);
+  if (called.length > 0 && called.every(({ name }) => name !== main) && role !== WRITABLE) {
+    // With only setup() or cleanup(), records pass through unchanged, although one method looks ready to take them.
+    const meant = others.find((method) => method.parameters > 1 && !isHelper(method, classes));
+    return meant && `${meant.name}() is never called, and the class has no ${main}(); name it ${main}()`;
   }
   // A class with no methods at all stands for its base on purpose.
   const stray = called.length === 0 && others.find((method) => !isHelper(method, classes));
