@@ -332,3 +332,10 @@ test.for([IntWritable, LongWritable, FloatWritable, DoubleWritable])("operators 
 test("a float that is added to a string prints as it does alone", () => {
   expect(["at ", new FloatWritable(0.1)].reduce((text, item) => text + item)).toBe("at 0.1");
 });
+
+test.for([
+  ["asks for the length of its values", (key, values, context) => context.write(key, `${values.length}`), "no length"],
+  ["writes an array of plain objects", (key, _values, context) => context.write(key, [1, {}]), "no toString()"],
+])("a reducer that %s is stopped", async ([, reduce, message]) => {
+  await expect(run(reducing(reduce))).rejects.toThrow(message);
+});

@@ -47,6 +47,8 @@ export function textOf(item: unknown): string {
   if (item instanceof Object && item.toString === Object.prototype.toString) {
     throw new TypeError(`${item.constructor.name} has no toString(), so it cannot be written as text; add one`);
   }
+  // An array's own toString() would write an object in it as "[object Object]".
+  if (Array.isArray(text)) for (const part of text) if (part instanceof Object) textOf(part);
   return String(text);
 }
 

@@ -44,6 +44,11 @@ class Values implements IterableIterator<Writable> {
     throw iteratedTwice();
   }
 
+  /** Otherwise a loop up to `values.length` would never run, and a count would be written as "undefined". */
+  get length(): never {
+    throw new JobError("a reducer's values are streamed, and have no length; use for...of, or copy them to an array");
+  }
+
   next(): IteratorResult<Writable> {
     if (this.group !== this.groups.count) {
       throw new JobError("a reducer's values were read after reduce() returned; to keep them, copy them to an array");
