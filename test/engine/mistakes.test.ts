@@ -339,3 +339,8 @@ test.for([
 ])("a reducer that %s is stopped", async ([, reduce, message]) => {
   await expect(run(reducing(reduce))).rejects.toThrow(message);
 });
+
+test("CsvOutputFormat quotes a row that would be skipped as a copy of its header", async () => {
+  const job = newJob().setOutputFormatClass(new CsvOutputFormat({ header: ["a", "2"] }));
+  expect((await run(job)).output).toEqual(["a,2", '"a","2"', "a,3", "b,1"]);
+});

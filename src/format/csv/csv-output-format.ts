@@ -3,7 +3,7 @@ import { LF } from "../../kernel/layout.ts";
 import { ArrayWritable } from "../../writable/array-writable.ts";
 import { OutputFormat, type RecordWriter } from "../record-formats.ts";
 import { isAbsent, LineWriter, textOf } from "../text/text-output-format.ts";
-import { csvLine } from "./csv-line.ts";
+import { csvLine, quotedLine } from "./csv-line.ts";
 import { parseOutputDelimiter } from "./csv-options.ts";
 import { CsvRecord } from "./csv-record.ts";
 
@@ -17,12 +17,15 @@ function fieldsOf(item: unknown): string[] {
 class CsvWriter extends LineWriter {
   private readonly delimiter: string;
   private readonly header?: readonly string[];
+  private readonly headerLine?: string;
 
   constructor(append: (bytes: Uint8Array) => void, delimiter: string, header?: readonly string[]) {
     super(append);
     this.delimiter = delimiter;
     this.header = header;
-    if (header) this.writeLine(header, null);
+    if (!header) return;
+    this.writeLine(header, null);
+    this.headerLine = csvLine(fieldsOf(header), delimiter);
   }
 
   protected writeLine(key: unknown, value: unknown): void {
@@ -30,7 +33,9 @@ class CsvWriter extends LineWriter {
     if (this.header && fields.length !== this.header.length) {
       throw new RangeError(`a row of ${fields.length} fields was written under a header of ${this.header.length}`);
     }
-    this.batch.writeChars(csvLine(fields, this.delimiter));
+    const line = csvLine(fields, this.delimiter);
+    // Readers skip an exact copy of the header.
+    this.batch.writeChars(line === this.headerLine ? quotedLine(fields, this.delimiter) : line);
     this.batch.writeByte(LF);
   }
 }
