@@ -1,7 +1,7 @@
 import { Configuration, JobDriver, KeyValueTextInputFormat, loadJob, Mapper, TextOutputFormat } from "mrjoin";
 import { expect, test } from "vitest";
 import { textJob } from "../jobs/text-job.ts";
-import { defines, fixture, runJob, WORD_COUNT } from "../support/command.ts";
+import { defines, fixture, mrjoin, runJob, WORD_COUNT } from "../support/command.ts";
 import { scratch } from "../support/files.ts";
 
 const newJob = (settings) => textJob(["in", "out"], new Configuration(settings));
@@ -70,4 +70,17 @@ test("a setting that a script makes after loading the job is checked too", async
   const job = await loadJob(WORD_COUNT, ["in", "out"]);
   job.getConfiguration().set("mrjoin.thread", 1);
   await expect(job.waitForCompletion()).rejects.toThrow("did you mean mrjoin.threads?");
+});
+
+test.for(["conf", "job.getConfiguration()"])("a task cannot change %s, which its thread shares", async (shared) => {
+  const module = `import { FileInputFormat, FileOutputFormat, Job, Mapper } from "mrjoin";
+    export default ([input, output], conf) => {
+      const job = Job.getInstance(conf).setNumReduceTasks(0);
+      job.setMapperClass(class extends Mapper { map() { ${shared}.set("seen", "yes"); } });
+      FileInputFormat.addInputPath(job, input);
+      FileOutputFormat.setOutputPath(job, output);
+      return job;
+    };`;
+  const { code, stderr } = await mrjoin(scratch({ "job.mjs": module, in: "a\n" }), ["run", "job.mjs", "in", "out"]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("use context.getConfiguration()")]);
 });

@@ -20,6 +20,9 @@ export class Configuration implements Iterable<[string, string]> {
   }
 
   set(name: string, value: Value): void {
+    if (Object.isFrozen(this)) {
+      throw new UsageError("tasks share this configuration and cannot change it; use context.getConfiguration()");
+    }
     if (typeof name !== "string") throw wrongArgument("conf.set()", "a setting's name first", name);
     const hasText = value != null && typeof value !== "function" && value.toString !== Object.prototype.toString;
     if (!hasText) throw wrongArgument(`the setting ${quote(name)}`, "a string, a number or a boolean", value);

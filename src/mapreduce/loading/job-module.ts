@@ -31,8 +31,10 @@ function writeModule(code: string, folder: string): string {
 }
 
 /** Runs a bundled job module's default export, as every thread does, and returns its jobs. */
-export async function buildJobs({ path, code, args, conf }: Omit<JobOrigin, "position">): Promise<Job[]> {
-  const configuration = new Configuration(conf);
+export async function buildJobs(
+  { path, code, args, conf }: Omit<JobOrigin, "position">,
+  configuration = new Configuration(conf),
+): Promise<Job[]> {
   const file = writeModule(code, resolveLocalPath(configuration.get(Setting.tempDir, tmpdir()), "--temp-dir").path);
   let built: unknown;
   try {

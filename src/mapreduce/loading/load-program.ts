@@ -12,6 +12,10 @@ export interface JobSpec extends Omit<TaskJob, "definition" | "conf"> {
 }
 
 export async function createProgram({ origin, conf, ...settings }: JobSpec): Promise<Program> {
-  const { definition } = (await buildJobs(origin))[origin.position];
+  const given = new Configuration(origin.conf);
+  const job = (await buildJobs(origin, given))[origin.position];
+  // A class that is defined beside the job can reach these two. What it set would reach only its thread's later tasks.
+  for (const shared of [given, job.getConfiguration()]) Object.freeze(shared);
+  const { definition } = job;
   return new JobProgram({ ...settings, definition, conf: new Configuration(conf) });
 }
