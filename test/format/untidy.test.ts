@@ -134,6 +134,12 @@ test.for([",id\n0,id\n", ",ID\n0,id\n", ",ID\na,id\n", "ID,a,\nid,b,c\n", "id,7,
   },
 );
 
+test("a row is not taken for the header below a # line that names columns by year", async () => {
+  const text = "#id,2024\n1,5\n2,6\n";
+  await expect(read(text)).rejects.toThrow(/the header could be line 1, .* or line 2, /);
+  expect((await read(text, new CsvInputFormat({ skip: 0 }))).names).toEqual(["#id", "2024"]);
+});
+
 test("a row that holds a key's name does not replace a header that lacks it", async () => {
   await expect(readByJoin("code,country\nde,Germany\nid,Indonesia\n")).rejects.toThrow('has no column "id"');
 });

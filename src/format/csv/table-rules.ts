@@ -80,7 +80,9 @@ function holdsExactNames(row: SampleRow, names: readonly string[]): boolean {
 
 /** A `#` line is a comment unless it could name the columns of the first row, as `#CHROM POS` does. */
 function roleOfHashLine(row: SampleRow, first: SampleRow): "comment" | "header" | "either" {
-  if (row.width !== first.width || hasNumber(row)) return "comment";
+  if (row.width !== first.width) return "comment";
+  // Years may name columns, as in `#id,2024,2025`.
+  if (hasNumber(row)) return hasNumber(first) ? "either" : "comment";
   const isProse = /^##|\s/.test(row.fields[0]);
   if (isProse === hasNumber(first)) return "either";
   return isProse ? "comment" : "header";
