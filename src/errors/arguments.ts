@@ -16,7 +16,7 @@ export function wrongArgument(receiver: string, wanted: string, found: unknown):
 }
 
 /** The `typeof` of each of a class's options. */
-type OptionTypes<Options> = Record<keyof Options, "string" | "number" | "boolean" | "object">;
+type OptionTypes<Options> = Record<keyof Options, "string" | "number" | "boolean" | "object" | "function">;
 
 /** Refuses an option that is unknown or of the wrong type, which would otherwise be ignored. */
 export function checkOptions<Options extends object>(

@@ -344,3 +344,7 @@ test("CsvOutputFormat quotes a row that would be skipped as a copy of its header
   const job = newJob().setOutputFormatClass(new CsvOutputFormat({ header: ["a", "2"] }));
   expect((await run(job)).output).toEqual(["a,2", '"a","2"', "a,3", "b,1"]);
 });
+
+test("waitForCompletion() refuses an option that it would ignore", async () => {
+  await expect(newJob().waitForCompletion({ overwrite: true })).rejects.toThrow('has no option "overwrite"');
+});

@@ -1,7 +1,7 @@
 import type { Counters } from "../../engine/metrics/counters.ts";
 import { TaskMetrics, type Warning } from "../../engine/metrics/task-metrics.ts";
 import type { RunControl } from "../../engine/runner.ts";
-import { wrongArgument } from "../../errors/arguments.ts";
+import { checkOptions, wrongArgument } from "../../errors/arguments.ts";
 import { UsageError } from "../../errors/errors.ts";
 import { parseCount } from "../../errors/sizes.ts";
 import { InputFormat, OutputFormat } from "../../format/record-formats.ts";
@@ -28,6 +28,15 @@ export interface CompletionOptions extends RunControl {
   /** The path of an HTML report of the job. */
   report?: string;
 }
+
+const COMPLETION_TYPES = {
+  verbose: "boolean",
+  trace: "boolean",
+  report: "string",
+  signal: "object",
+  onProgress: "function",
+  onNote: "function",
+} as const;
 
 /** A job without its type parameters, which matter only while it is built. */
 export type AnyJob = Pick<
@@ -175,10 +184,9 @@ export class Job<in out K = never, in out V = never, in out VIn = Text, in out K
 
   /** Runs the job, and resolves to true as in Hadoop. A failure rejects instead of resolving to false. */
   async waitForCompletion(options: boolean | CompletionOptions = false): Promise<true> {
-    this.metrics = await Job.launch(
-      this as unknown as Job,
-      typeof options === "boolean" ? { verbose: options } : options,
-    );
+    const completion = typeof options === "boolean" ? { verbose: options } : options;
+    checkOptions("waitForCompletion()", completion, COMPLETION_TYPES);
+    this.metrics = await Job.launch(this as unknown as Job, completion);
     return true;
   }
 
