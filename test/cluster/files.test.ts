@@ -105,7 +105,7 @@ describe.each([
       "part-r-00009": "",
     });
     const input = await uploaded(folder, "1.txt", "2.txt.gz", "3.no");
-    const output = await uploaded(folder, "_SUCCESS", "part-r-00009");
+    const output = await uploaded(folder, "part-r-00009", "_SUCCESS");
     expect(await refusal(folder, count(`${input}/*.txt*`, output))).toMatch(/^2 .* already exists; .* --overwrite/);
     // With no cluster named, the paths say where it is.
     const [from, to] = [input, output].map((url) => url.replace("//", "//localhost:9000"));

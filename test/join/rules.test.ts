@@ -133,7 +133,7 @@ test("--fail-on-unmatched writes the unmatched rows, and no output file", async 
 });
 
 test("a folder gets a part file and _SUCCESS, and is replaced only on request", async () => {
-  const earlier = { "out/_SUCCESS": "", "out/part-r-00007": "earlier" };
+  const earlier = { "out/part-r-00007": "earlier", "out/_SUCCESS": "" };
   expect((await run("--on id -o out/", earlier)).code).toBe(2);
   const { folder } = await run("--on id -o out/ --overwrite", earlier);
   expect(readFolder(folder, "out")).toEqual({ _SUCCESS: "", "part-r-00000": BOTH });
