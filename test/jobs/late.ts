@@ -9,7 +9,8 @@ import { PairMapper, textJob } from "./text-job.ts";
 const LATER = {
   timer: (write) => setTimeout(write, 200),
   interval(write) {
-    const timer = setInterval(() => write(clearInterval(timer)), 200);
+    let rounds = 0;
+    const timer = setInterval(() => ++rounds === 4 && write(clearInterval(timer)), 200);
   },
   chain: (write) => setTimeout(() => stat(".").then(() => setTimeout(write, 100)), 100),
   process: (write) => execFile(process.execPath, ["-e", "0"], write),

@@ -233,6 +233,10 @@ describe("joinRows()", () => {
   });
 });
 
+test("true is refused for an option that takes a value", async () => {
+  await expect(joined("k\n", "k\n", { on: "k", indicator: true })).rejects.toThrow("`indicator` takes a value");
+});
+
 test("a string is refused for an option that is true or false", async () => {
   const options = { on: "k", leftNoHeader: "false" };
   await expect(joined("k\n", "k\n", options)).rejects.toThrow(

@@ -58,6 +58,7 @@ function assertKnown(options: JoinOptions): void {
     const isFlag = name in JOIN_OPTIONS && JOIN_OPTIONS[name].value === undefined;
     // "false" from a form or an environment variable would turn the option on.
     if (isFlag && typeof value === "string") throw wrongArgument(flagOf(name), "true or false", value);
+    if (!isFlag && name in JOIN_OPTIONS && value === true) throw wrongArgument(flagOf(name), "a value", value);
     const choices = JOIN_OPTIONS[name]?.choices;
     if (choices && value !== undefined && !choices.includes(value)) {
       throw new UsageError(`${flagOf(name)} takes one of ${choices.join(", ")}, not ${quote(String(value))}`);

@@ -6,6 +6,8 @@ import { JobError } from "../../errors/errors.ts";
 import { failedAt } from "./failures.ts";
 
 const PATIENCE_SECONDS = 5;
+/** A repeating timer may never end. It is taken to write nothing once it has run this long after the last task. */
+const REPEATING_SECONDS = 1;
 const POLL_MILLISECONDS = 5;
 
 /** Requests that Node destroys as soon as they are answered. */
@@ -51,8 +53,10 @@ const hook = createHook({
   },
   after(id) {
     const entry = started.get(id);
-    // A repeating timer never ends, so it is enough that it has run once after the last task.
-    const isDone = entry?.type === "Timeout" ? entry.work.isFinishing : entry?.resource.deref()?.ondone;
+    const isDone =
+      entry?.type === "Timeout"
+        ? process.uptime() > entry.work.finishedAt + REPEATING_SECONDS
+        : entry?.resource.deref()?.ondone;
     if (isDone) started.delete(id);
   },
   destroy: (id) => void started.delete(id),
@@ -83,8 +87,8 @@ function stillRunning({ who, type }: Started): JobError {
 
 /** What the user code of one stage has started on this thread without awaiting it. */
 export class BackgroundWork implements Disposable {
-  /** All tasks have ended. */
-  isFinishing = false;
+  /** The process's uptime when all tasks had ended. */
+  finishedAt = Number.POSITIVE_INFINITY;
   private hasSucceeded = false;
   private failure?: Error;
 
@@ -113,8 +117,8 @@ export class BackgroundWork implements Disposable {
 
   /** Waits until nothing is pending. Rejects if something failed, or takes too long. */
   async finish(): Promise<void> {
-    this.isFinishing = true;
-    const deadline = process.uptime() + PATIENCE_SECONDS;
+    this.finishedAt = process.uptime();
+    const deadline = this.finishedAt + PATIENCE_SECONDS;
     // Chains of promises run to their end, and Node reports those that were rejected.
     await setImmediate();
     for (;;) {
