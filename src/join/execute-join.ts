@@ -5,7 +5,8 @@ import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
 import type { SharedOutput } from "../fs/destination.ts";
-import { countsOf, hasMisses, type JoinResult, type RowCounts } from "./account.ts";
+import { MAIN_OUTPUT } from "../fs/output-committer.ts";
+import { countsOf, hasMisses, type JoinAccount, type JoinResult, type RowCounts } from "./account.ts";
 import { sidesToLog } from "./diagnose/exactness.ts";
 import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
 import { multipliedIn } from "./diagnose/findings.ts";
@@ -61,6 +62,12 @@ function hasCode(error: unknown, code: string): boolean {
   return (error as NodeJS.ErrnoException)?.code === code;
 }
 
+function outputSize({ tables }: JoinPlan, metrics: TaskMetrics): Partial<JoinAccount> {
+  const { format, codec } = tables[MAIN_OUTPUT];
+  const isDelimitedText = !codec && (format === "csv" || format === "tsv");
+  return { outputBytes: sumOf(metrics, "outputBytes"), ...(!isDelimitedText && { isSizeOfCsv: true }) };
+}
+
 /**
  * Runs the plan, as a dry run if `shared` is absent. A broadcast that does not fit is run again as a hash join, and a
  * join whose output may be enormous is run again after a dry run.
@@ -91,7 +98,7 @@ async function runWithFallback(
     return runWithFallback(join, makePlan(request, sides, budget, route), extras, shared);
   }
   const multiplied = multipliedIn(plan, metrics);
-  const size = shared ? {} : { outputBytes: sumOf(metrics, "outputBytes") };
+  const size = shared ? {} : outputSize(plan, metrics);
   const account = { ...countsOf(plan, metrics), ...size, ...(multiplied && { multiplied }) };
   return { plan: { ...plan, loggedSides }, metrics, account };
 }

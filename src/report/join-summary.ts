@@ -23,7 +23,8 @@ function describeSide(side: SideAccount): string {
 
 export function describeAccount(account: JoinAccount): string {
   const { left, right, outputRows, outputBytes, kind } = account;
-  const dry = outputBytes === undefined ? "" : `, ${formatSize(outputBytes)}; not written (--dry-run)`;
+  const asCsv = account.isSizeOfCsv ? " as CSV" : "";
+  const dry = outputBytes === undefined ? "" : `, ${formatSize(outputBytes)}${asCsv}; not written (--dry-run)`;
   return [
     `left:   ${describeSide(left)}`,
     `right:  ${describeSide(right)}`,
