@@ -5,6 +5,8 @@ import { openFile } from "../fs/file-ref.ts";
 import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
 import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
 import { JSON_INPUT, JSON_OUTPUT } from "./json/json-format.ts";
+import { PARQUET_INPUT } from "./parquet/read/parquet-format.ts";
+import { PARQUET_OUTPUT } from "./parquet/write/parquet-output.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowEncoding } from "./row-encoding.ts";
 import type { TableOutputFormat, TableSpec } from "./table-output.ts";
@@ -16,6 +18,7 @@ export const INPUT_FORMATS: Record<string, FileFormat> = {
   text: TEXT_INPUT,
   jsonl: JSON_INPUT,
   xlsx: CSV_INPUT,
+  parquet: PARQUET_INPUT,
 };
 
 /** The key of the format that a file's name gives. The name has no ending for compression. */
@@ -26,6 +29,7 @@ export function formatKeyFor(name: string): string {
 export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = {
   csv: CSV_OUTPUT,
   tsv: TSV_OUTPUT,
+  parquet: PARQUET_OUTPUT,
   jsonl: JSON_OUTPUT,
 };
 

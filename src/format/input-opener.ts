@@ -224,7 +224,7 @@ export class InputOpener implements Disposable {
     const layer = { name, fileName: name, depth: 0 };
     if ("stream" in input) return this.unpackPipe(layer, freedAfterUse(this.track(input.stream())), options);
     const { ref } = input;
-    const stored = { ...layer, path: place?.fs.isLocal ? place.path : undefined };
+    const stored = { ...layer, subfolders: ref.subfolders, path: place?.fs.isLocal ? place.path : undefined };
     if (place?.fs.isLocal || this.settings.tasksAreRemote) {
       const head = await headOf(ref);
       const format = await recognise(stored, head, options);
@@ -268,7 +268,7 @@ export class InputOpener implements Disposable {
     size: number,
   ): Promise<SeekableFile[]> {
     const { name } = layer;
-    const format = await recognise(layer, peeked.head, options);
+    const format = await recognise(layer, peeked.head, options, peeked.text);
     if (format === "zip") return this.openArchive(layer, (await this.copy(name, peeked.chunks, true)).ref, options);
     if (isWrapper(format)) {
       const contents = decompress(format, name, peeked.chunks, this.decompressOptions(size, options));
@@ -277,8 +277,9 @@ export class InputOpener implements Disposable {
     const encoding = encodingInPlace(format, options);
     const { isBinary = false, canStream, unbrokenStart } = INPUT_FORMATS[format] ?? {};
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
-    const hasNoLines = isBinary || !!unbrokenStart?.test(peeked.head.toString());
+    const hasNoLines = isBinary || !!unbrokenStart?.test(peeked.text);
     const copy = await this.copy(name, chunks, hasNoLines, canStream && options.headBytes);
+    copy.ref.subfolders = layer.subfolders;
     return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
   }
 

@@ -10,7 +10,7 @@ import { inspectOpened, type SeekableFile } from "../../format/input-opener.ts";
 import type { ReadBuffers } from "../../format/read-buffers.ts";
 import { sheetAdvice } from "../../format/xlsx/sheet-advice.ts";
 import { type OpenFile, readSome } from "../../fs/file-ref.ts";
-import { MAX_COLUMNS } from "../../kernel/layout.ts";
+import { MAX_COLUMNS, TAGGED } from "../../kernel/layout.ts";
 import { type JoinOptions, SIDE_NAMES, type SideName } from "../options.ts";
 import type { SideRequest } from "./request.ts";
 
@@ -30,6 +30,8 @@ export interface Side {
   keys: number[];
   /** The columns' types, if they are not all strings. */
   types?: ColumnType[];
+  /** The columns whose type comes from `--type`. */
+  declared?: number[];
   /** These three are as in its first file's layout. */
   nestedColumns?: number;
   format: string;
@@ -195,7 +197,9 @@ export async function readSide(
   const finder = new ColumnFinder(ref.name, names);
   const advice =
     layout.columnAdvice ??
-    (layout.names && request.skip === undefined ? `; if there are lines above the header, use ${remedies.skip}` : "");
+    (layout.names && layout.delimiter !== TAGGED && request.skip === undefined
+      ? `; if there are lines above the header, use ${remedies.skip}`
+      : "");
   const keys = request.keys.map((key) => finder.findByNameOrPosition(key, sheetAdvice(ref, remedies) + advice));
 
   for (const file of files) {
