@@ -4,6 +4,7 @@ import type { JoinAccount, SideAccount } from "../join/account.ts";
 import { SIDE_NAMES } from "../join/options.ts";
 import type { JoinPlan } from "../join/plan/plan.ts";
 import type { SideFile } from "../join/plan/side.ts";
+import { TAGGED } from "../kernel/layout.ts";
 import { describeFindings } from "./findings-summary.ts";
 
 const RARE_OUTCOMES = {
@@ -58,7 +59,9 @@ export function describePlan(plan: JoinPlan): string {
       describeFiles(files),
       formatSize(bytes),
       plural(names.length, "column") +
-        (delimiter === undefined ? "" : ` separated by ${quote(String.fromCharCode(delimiter))}`),
+        (delimiter === undefined || delimiter === TAGGED
+          ? ""
+          : ` separated by ${quote(String.fromCharCode(delimiter))}`),
       hasHeader ? "header" : "no header",
       ...(keys.length > 0 ? [`key ${keys.map((key) => quote(names[key])).join(" + ")}`] : []),
     ];

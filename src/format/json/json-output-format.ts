@@ -1,11 +1,7 @@
 import { checkOptions, describeArgument } from "../../errors/arguments.ts";
 import { quote } from "../../errors/wording.ts";
 import { LF } from "../../kernel/layout.ts";
-import { ArrayWritable } from "../../writable/array-writable.ts";
-import { BooleanWritable } from "../../writable/boolean-writable.ts";
-import { BytesWritable } from "../../writable/bytes-writable.ts";
-import { NumberWritable } from "../../writable/numbers.ts";
-import { Text } from "../../writable/text.ts";
+import { unwrap } from "../../writable/unwrap.ts";
 import { OutputFormat, type RecordWriter } from "../record-formats.ts";
 import { isAbsent, LineWriter, textOf } from "../text/text-output-format.ts";
 
@@ -18,18 +14,14 @@ export interface JsonLinesOutputOptions {
 type Fields = Record<string, unknown>;
 
 /** One step towards what JSON has: a primitive, an array, or an object whose own properties are its fields. */
-function plainOf(item: unknown): unknown {
+function plainOf(given: unknown): unknown {
+  const item = unwrap(given);
+  if (item instanceof Uint8Array) return item.toBase64();
   if (typeof item !== "object" || item === null) return item;
-  if (typeof (item as Fields).toJSON === "function" && !(item instanceof Uint8Array))
-    return (item as { toJSON(): unknown }).toJSON();
+  if (typeof (item as Fields).toJSON === "function") return (item as { toJSON(): unknown }).toJSON();
   if (item.constructor === Object || Array.isArray(item)) return item;
-  if (item instanceof Text || item instanceof BooleanWritable || item instanceof ArrayWritable) return item.get();
-  if (item instanceof NumberWritable) return item.valueOf();
-  const bytes = item instanceof BytesWritable ? item.get() : item;
-  if (bytes instanceof Uint8Array) return bytes.toBase64();
   if (item instanceof Map) return Object.fromEntries([...item].map(([name, value]) => [textOf(name), value]));
   if (Symbol.iterator in item) return Array.from(item as Iterable<unknown>);
-  if (isAbsent(item)) return null;
   // Its state may be private, and writing `{}` would lose that without a word.
   if (item.constructor && Object.keys(item).length === 0)
     throw new TypeError(`${describeArgument(item)} has no fields to write as JSON; give it a toJSON()`);

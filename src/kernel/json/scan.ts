@@ -1,6 +1,6 @@
 // Turns lines of JSON into tagged rows, and indexes them. ../layout.ts shows both layouts.
 
-import { byteAt, copyWide, setWord, splat, VECTOR, WORD, wordAt } from "../common/bytes";
+import { byteAt, copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
 import {
   CLOSE_BRACE,
@@ -65,7 +65,6 @@ function copyMembers(scanner: JsonScanner, at: usize): usize {
 /** Notes the value of each column among the members. Returns 0 for a fault. */
 function placeMembers(scanner: JsonScanner): usize {
   const values = scanner.values;
-  for (let at = values; at < values + usize(scanner.fields) * WORD; at += VECTOR) v128.store(at, splat(0));
   let hasNewField = false;
   for (let name = scanner.scratch; name < scanner.written; name = keyEnd(keyEnd(name))) {
     if (byteAt(name + KEY_BYTES) !== TAG_STRING) return fail(scanner, JSON_BROKEN_NAME, name);
@@ -75,6 +74,14 @@ function placeMembers(scanner: JsonScanner): usize {
     else setWord(values, column, keyEnd(name));
   }
   return hasNewField ? fail(scanner, JSON_NEW_FIELD, 0) : values;
+}
+
+/** Clears what `placeMembers` noted, in less time than clearing every column of a wide table would take. */
+function forgetMembers(scanner: JsonScanner): void {
+  for (let name = scanner.scratch; name < scanner.written; name = keyEnd(keyEnd(name))) {
+    const column = columnOf(scanner, name);
+    if (column >= 0) setWord(scanner.values, column, 0);
+  }
 }
 
 /** Returns the line feed after a row, or 0 if something else follows it. */
@@ -87,9 +94,17 @@ function lineEnd(scanner: JsonScanner, at: usize): usize {
 /** Like `scanUsualJsonRow`, for fields in any order. Returns the row's line feed, or 0 for a fault. */
 export function scanAnyJsonRow(scanner: JsonScanner, at: usize, ends: usize, out: usize): usize {
   const lineFeed = lineEnd(scanner, copyMembers(scanner, at));
-  if (!lineFeed || !placeMembers(scanner)) return 0;
-  for (let column = 0; column < scanner.fields && !scanner.skipsValues; column++) {
+  if (!lineFeed) return 0;
+  const isPlaced = placeMembers(scanner);
+  if (!isPlaced || scanner.skipsValues) {
+    forgetMembers(scanner);
+    if (!isPlaced) return 0;
+    scanner.written = out;
+    return lineFeed;
+  }
+  for (let column = 0; column < scanner.fields; column++) {
     const value = wordAt(scanner.values, column);
+    setWord(scanner.values, column, 0);
     if (value) out = copyWide(out, value + KEY_BYTES, keySize(value));
     else store<u8>(out++, TAG_NULL);
     setWord(ends, column, out);

@@ -26,8 +26,9 @@ export class JsonScanner {
   allowsBlankLines: boolean;
   longestLine: usize;
 
-  /** Space for a word for each field, for three bytes for each byte of a line, and for one. */
+  /** A word for each field: the key that holds its value in the current row. All are 0 between rows. */
   values: usize;
+  /** These have three bytes, and one, for each byte of a line. */
   scratch: usize;
   stack: usize;
 

@@ -2,12 +2,7 @@
 import type { SchemaElement } from "hyparquet";
 import { describeArgument, wrongArgument } from "../../../errors/arguments.ts";
 import { quote } from "../../../errors/wording.ts";
-import { ArrayWritable } from "../../../writable/array-writable.ts";
-import { BooleanWritable } from "../../../writable/boolean-writable.ts";
-import { BytesWritable } from "../../../writable/bytes-writable.ts";
-import { NullWritable } from "../../../writable/null-writable.ts";
-import { NumberWritable } from "../../../writable/numbers.ts";
-import { Text } from "../../../writable/text.ts";
+import { unwrap } from "../../../writable/unwrap.ts";
 import type { Column } from "../../table-output.ts";
 import type { Leaf, Shape } from "../shape.ts";
 import { describeValues, TYPE_NAMES, typeNamed } from "./named-type.ts";
@@ -39,15 +34,6 @@ function elementsFor(name: string, type: unknown): SchemaElement[] {
 
 export function columnsFor(types: object): Column[] {
   return Object.entries(types).map(([name, type]) => ({ name, type: { parquet: elementsFor(name, type) } }));
-}
-
-/** What a stock Writable holds. */
-export function unwrap(item: unknown): unknown {
-  if (typeof item !== "object" || item === null) return item;
-  if (item instanceof NumberWritable) return item.valueOf();
-  if (item instanceof Text || item instanceof BooleanWritable) return item.get();
-  if (item instanceof BytesWritable || item instanceof ArrayWritable) return item.get();
-  return item instanceof NullWritable ? null : item;
 }
 
 function misfit(path: string, wanted: string, value: unknown): TypeError {

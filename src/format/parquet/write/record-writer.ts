@@ -3,12 +3,13 @@ import { plural, quote } from "../../../errors/wording.ts";
 import { type Kernel, Region } from "../../../kernel/kernel.ts";
 import { TAG_NULL, TAG_STRING } from "../../../kernel/layout.ts";
 import { DataOutput } from "../../../writable/data-output.ts";
+import { unwrap } from "../../../writable/unwrap.ts";
 import { CsvRecord } from "../../csv/csv-record.ts";
 import type { RecordWriter } from "../../record-formats.ts";
 import type { Column } from "../../table-output.ts";
 import { shapeOf } from "../shape.ts";
 import { footerOf, MAGIC } from "./footer.ts";
-import { isPlainObject, type Speller, spellerOf, unwrap } from "./job-types.ts";
+import { isPlainObject, type Speller, spellerOf } from "./job-types.ts";
 import { type ParquetTable, RowGroupEncoder } from "./row-group.ts";
 import { schemaOf } from "./schema.ts";
 
