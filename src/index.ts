@@ -10,8 +10,9 @@ export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "
 export { CsvInputFormat, type CsvInputOptions } from "./format/csv/csv-input-format.ts";
 export { CsvOutputFormat } from "./format/csv/csv-output-format.ts";
 export { CsvRecord } from "./format/csv/csv-record.ts";
-export { JsonLinesInputFormat, type JsonObject, type JsonValue } from "./format/json/json-input-format.ts";
+export { JsonLinesInputFormat } from "./format/json/json-input-format.ts";
 export { JsonLinesOutputFormat, type JsonLinesOutputOptions } from "./format/json/json-output-format.ts";
+export type { JsonObject, JsonValue } from "./format/json/value-builder.ts";
 export { ParquetInputFormat, type ParquetInputOptions } from "./format/parquet/read/parquet-input-format.ts";
 export type { ParquetRow, ParquetValue } from "./format/parquet/read/typed-values.ts";
 export {

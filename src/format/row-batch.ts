@@ -8,7 +8,7 @@ export class RowBatch {
   protected readonly stride: number;
   private readonly address: number;
   protected readonly offset: number;
-  protected readonly bytes: Buffer;
+  readonly bytes: Buffer;
   protected readonly index: Int32Array;
   readonly rows: number;
   readonly columns: number;

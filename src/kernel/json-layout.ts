@@ -1,5 +1,12 @@
 // Constants of the JSON loops that both TypeScript and the kernel's AssemblyScript import.
 
+export const MINUS = 45;
+export const POINT = 46;
+export const ZERO = 48;
+export const COLON = 58;
+export const LETTER_F = 102;
+export const LETTER_N = 110;
+export const LETTER_T = 116;
 export const OPEN_BRACKET = 91;
 export const CLOSE_BRACKET = 93;
 export const OPEN_BRACE = 123;

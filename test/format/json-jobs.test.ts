@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import * as fc from "fast-check";
 import * as M from "mrjoin";
 import { expect, test } from "vitest";
+import { check } from "../faults/seeded.ts";
 import { lines } from "../join/support.ts";
 import { linesOf, readFolder, scratch } from "../support/files.ts";
 import { quietly } from "../support/quietly.ts";
+import { rowText } from "./json-texts.ts";
 import { splitEvery } from "./read.ts";
 
 function jobOf(map, { input = new M.JsonLinesInputFormat(), output = new M.JsonLinesOutputFormat(), settings } = {}) {
@@ -43,6 +46,23 @@ test("a mapper gets each row's offset and typed values", async () => {
     [0, { a: 1.5, b: [true, null] }],
     [31, { n: -9007199254740993n, s: ":1234567890123456", f: 1e21 }],
   ]);
+});
+
+test("rows in any spelling are read as by JSON.parse, and written so that they read back the same", () => {
+  const exact = (_name, value, { source }) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? BigInt(source) : value;
+  const named = (name, value, context) =>
+    Math.abs(typeof value === "number" && value) === Infinity ? String(value) : exact(name, value, context);
+  const bigAsNumber = (_name, value) => (typeof value === "bigint" ? Number(value) : value);
+  async function run(texts) {
+    const seen = [];
+    const written = await drive(texts.join("\n"), (_offset, row) => [null, seen[seen.push(row) - 1]]);
+    expect(seen).toEqual(texts.map((text) => JSON.parse(text, exact)));
+    // A double such as 1e20 is written as an integer, so the lines are compared as doubles.
+    const asDoubles = (text) => JSON.stringify(JSON.parse(text, named), bigAsNumber);
+    expect(written.map(asDoubles)).toEqual(texts.map(asDoubles));
+  }
+  return check(60, fc.asyncProperty(fc.array(rowText(" \t"), { maxLength: 40, size: "max" }), run));
 });
 
 test("a bad row is an error at its line", async () => {

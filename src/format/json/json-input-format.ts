@@ -8,23 +8,7 @@ import { offsetKey } from "../text/text-input-format.ts";
 import { JOB_REMEDIES } from "../text/text-layout.ts";
 import { JSON_INPUT } from "./json-format.ts";
 import type { JsonLayout } from "./json-layout.ts";
-
-/** A whole number is a `bigint` if a `number` cannot be trusted with it. */
-export type JsonValue = string | number | bigint | boolean | null | JsonValue[] | JsonObject;
-export type JsonObject = { [field: string]: JsonValue };
-
-/** No whole number with fewer digits is beyond 2^53. The kernel has removed the white space before a value. */
-const LONG_INTEGER = /[:,[]-?\d{16}/;
-const INTEGER = /^-?\d+$/;
-
-function keepDigits(_name: string, value: unknown, { source = "" }: { source?: string } = {}): unknown {
-  return typeof value === "number" && !Number.isSafeInteger(value) && INTEGER.test(source) ? BigInt(source) : value;
-}
-
-/** A reviver makes parsing several times slower, so only rows that may need it get one. */
-function parseRow(text: string): unknown {
-  return LONG_INTEGER.test(text) ? JSON.parse(text, keepDigits) : JSON.parse(text);
-}
+import { type JsonObject, ValueBuilder } from "./value-builder.ts";
 
 /** Every object of a JSON Lines file or of a JSON array, keyed by its byte offset. `Row` is not checked. */
 export class JsonLinesInputFormat<Row extends object = JsonObject> extends InputFormat<LongWritable, Row> {
@@ -44,6 +28,7 @@ export class JsonLinesInputFormat<Row extends object = JsonObject> extends Input
 
   /** @internal */
   createRecordReader(): RecordReader<LongWritable, Row> {
-    return { key: offsetKey, value: (batch, row) => parseRow(batch.field(row, 0)) as Row };
+    const builder = new ValueBuilder();
+    return { key: offsetKey, value: (batch, row) => builder.build(batch, row) as Row };
   }
 }

@@ -1,6 +1,8 @@
 import { checkOptions, describeArgument } from "../../errors/arguments.ts";
 import { quote } from "../../errors/wording.ts";
-import { LF } from "../../kernel/layout.ts";
+import { CLOSE_BRACE, CLOSE_BRACKET, COLON, OPEN_BRACE, OPEN_BRACKET } from "../../kernel/json-layout.ts";
+import { BACKSLASH, COMMA, LF, QUOTE, SPACE } from "../../kernel/layout.ts";
+import { FIRST_NON_ASCII } from "../../writable/short-text.ts";
 import { unwrap } from "../../writable/unwrap.ts";
 import { OutputFormat, type RecordWriter } from "../record-formats.ts";
 import { isAbsent, LineWriter, textOf } from "../text/text-output-format.ts";
@@ -12,6 +14,9 @@ export interface JsonLinesOutputOptions {
 }
 
 type Fields = Record<string, unknown>;
+
+const ABSENT = Symbol("no key or no value");
+const SHORT_STRING = 40;
 
 /** One step towards what JSON has: a primitive, an array, or an object whose own properties are its fields. */
 function plainOf(given: unknown): unknown {
@@ -32,25 +37,12 @@ function hasFields(plain: unknown): plain is Fields {
   return typeof plain === "object" && plain !== null && !Array.isArray(plain) && !JSON.isRawJSON(plain);
 }
 
-/** Whether JSON.stringify writes a value as `jsonOf` would. It is faster. */
-function isSimple(value: unknown): boolean {
-  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
-  return typeof value === "string" || typeof value === "boolean" || value === null;
-}
-
-function objectText(fields: Fields): string {
-  if (Object.values(fields).every(isSimple)) return JSON.stringify(fields);
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return `{${given.map(([name, value]) => `${JSON.stringify(name)}:${jsonOf(plainOf(value))}`).join()}}`;
-}
-
 /** Unlike JSON.stringify, it writes a `bigint`, and keeps what that would turn into null or 0. */
-function jsonOf(plain: unknown): string {
-  if (isSimple(plain)) return JSON.stringify(plain);
-  if (typeof plain === "number") return plain === 0 ? "-0" : `"${plain}"`;
-  if (typeof plain === "bigint") return String(plain);
-  if (Array.isArray(plain)) return `[${Array.from(plain, (item) => jsonOf(plainOf(item ?? null))).join()}]`;
-  if (hasFields(plain)) return objectText(plain);
+function scalarText(plain: unknown): string {
+  if (typeof plain === "number")
+    return !Number.isFinite(plain) ? `"${plain}"` : Object.is(plain, -0) ? "-0" : `${plain}`;
+  if (typeof plain === "bigint" || typeof plain === "boolean") return String(plain);
+  // This is null, or a value of JSON.rawJSON.
   if (typeof plain === "object") return JSON.stringify(plain);
   if (plain === undefined) throw new TypeError("undefined was written; for nothing, write NullWritable.get()");
   throw new TypeError(`${describeArgument(plain)} was written instead of a value`);
@@ -67,30 +59,91 @@ class JsonWriter extends LineWriter {
   }
 
   protected writeLine(key: unknown, value: unknown): void {
-    const first = this.fieldsOf(key, this.keyField);
-    const second = this.fieldsOf(value, this.valueField);
-    const only = first ?? second;
-    if (!only) return;
-    this.batch.writeChars(first && second ? this.bothText(first, second) : objectText(only));
-    this.batch.writeByte(LF);
+    const first = isAbsent(key) ? ABSENT : plainOf(key);
+    const second = isAbsent(value) ? ABSENT : plainOf(value);
+    if (first === ABSENT && second === ABSENT) return;
+    if (first !== ABSENT && second !== ABSENT) this.assertDistinct(first, second);
+    this.put(OPEN_BRACE);
+    this.writePart(first, this.keyField);
+    this.writePart(second, this.valueField);
+    this.closeWith(CLOSE_BRACE);
+    this.put(LF);
   }
 
-  private fieldsOf(item: unknown, name: string): Fields | undefined {
-    if (isAbsent(item)) return undefined;
-    const plain = plainOf(item);
-    // An undefined field is left out, but an undefined key or value is a mistake.
-    if (plain === undefined) jsonOf(plain);
-    return hasFields(plain) ? plain : { [name]: plain };
+  private assertDistinct(key: unknown, value: unknown): void {
+    const names = hasFields(key) ? Object.keys(key) : [this.keyField];
+    const shared = names.find((name) => (hasFields(value) ? Object.hasOwn(value, name) : name === this.valueField));
+    if (shared === undefined) return;
+    const remedy = "rename one, or write NullWritable.get() as the key";
+    throw new RangeError(`the key and the value both have a field ${quote(shared)}; ${remedy}`);
   }
 
-  private bothText(key: Fields, value: Fields): string {
-    const shared = Object.keys(key).find((name) => Object.hasOwn(value, name));
-    if (shared !== undefined) {
-      const remedy = "rename one, or write NullWritable.get() as the key";
-      throw new RangeError(`the key and the value both have a field ${quote(shared)}; ${remedy}`);
+  /** Writes a key's or a value's fields, or else one field that holds it. */
+  private writePart(plain: unknown, name: string): void {
+    if (hasFields(plain)) this.writeFields(plain);
+    else if (plain !== ABSENT) this.writeField(name, plain);
+  }
+
+  private writeFields(fields: Fields): void {
+    for (const name of Object.keys(fields)) {
+      const value = fields[name];
+      if (value !== undefined) this.writeField(name, plainOf(value));
     }
-    const [first, second] = [objectText(key), objectText(value)];
-    return `${first.slice(0, -1)}${first === "{}" || second === "{}" ? "" : ","}${second.slice(1)}`;
+  }
+
+  /** Every field and element is followed by a comma, of which `closeWith` replaces the last. */
+  private writeField(name: string, plain: unknown): void {
+    this.writeString(name);
+    this.put(COLON);
+    this.writeValue(plain);
+    this.put(COMMA);
+  }
+
+  private closeWith(closing: number): void {
+    const { batch } = this;
+    if (batch.bytes[batch.length - 1] === COMMA) batch.length--;
+    this.put(closing);
+  }
+
+  private writeValue(plain: unknown): void {
+    if (typeof plain === "string") this.writeString(plain);
+    else if (Array.isArray(plain)) {
+      this.put(OPEN_BRACKET);
+      for (const item of plain) {
+        this.writeValue(plainOf(item ?? null));
+        this.put(COMMA);
+      }
+      this.closeWith(CLOSE_BRACKET);
+    } else if (hasFields(plain)) {
+      this.put(OPEN_BRACE);
+      this.writeFields(plain);
+      this.closeWith(CLOSE_BRACE);
+    } else this.batch.writeChars(scalarText(plain));
+  }
+
+  /** A short string of plain ASCII is copied by a loop, which is faster than a call of JSON.stringify. */
+  private writeString(text: string): void {
+    const { batch } = this;
+    const start = batch.length;
+    if (text.length <= SHORT_STRING) {
+      batch.claim(text.length + 2);
+      const { bytes } = batch;
+      let done = 0;
+      for (; done < text.length; done++) {
+        const char = text.charCodeAt(done);
+        if (char < SPACE || char >= FIRST_NON_ASCII || char === QUOTE || char === BACKSLASH) break;
+        bytes[start + 1 + done] = char;
+      }
+      bytes[start] = bytes[start + 1 + done] = QUOTE;
+      if (done === text.length) return;
+      batch.length = start;
+    }
+    batch.writeChars(JSON.stringify(text));
+  }
+
+  private put(byte: number): void {
+    const at = this.batch.claim(1);
+    this.batch.bytes[at] = byte;
   }
 }
 

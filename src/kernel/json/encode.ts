@@ -2,8 +2,9 @@
 
 import { byteAt, copyWide, splat, VECTOR } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
+import { ZERO } from "../json-layout";
 import { BACKSLASH, FIRST_TAG, KEY_BYTES, QUOTE, SPACE, TAG_JSON, TAG_STRING } from "../layout";
-import { escapeLetters, LETTER_A, NULL_WORD, specialBytes, UNICODE_ESCAPE, ZERO } from "./tokens";
+import { escapeLetters, LETTER_A, NULL_WORD, specialBytes, UNICODE_ESCAPE } from "./tokens";
 
 /** `\u00`, as a word. */
 const CONTROL_ESCAPE: u32 = 0x3030755c;

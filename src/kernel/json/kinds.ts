@@ -8,14 +8,19 @@ import {
   KIND_INTEGER,
   KIND_LONG_NUMBER,
   KIND_OTHER,
+  LETTER_F,
+  LETTER_T,
+  MINUS,
   NOTED_KINDS,
   NOTED_SCALE,
   NOTED_WHOLE_DIGITS,
   NOTED_WORDS,
+  POINT,
   SHORT_NUMBER,
+  ZERO,
 } from "../json-layout";
 import { ROW_ENDS, TAG_NULL, TAG_STRING } from "../layout";
-import { isDigit, LETTER_F, LETTER_T, MINUS, POINT, skipDigits, ZERO } from "./tokens";
+import { isDigit, skipDigits } from "./tokens";
 
 function raise(noted: usize, word: i32, value: usize): void {
   setWord(noted, word, max(wordAt(noted, word), value));

@@ -2,10 +2,10 @@
 
 import { byteAt, setWord, WORD } from "../common/bytes";
 import { keyEnd } from "../common/keys";
-import { JSON_REPEATED_FIELD, OPEN_BRACE } from "../json-layout";
+import { COLON, JSON_REPEATED_FIELD, OPEN_BRACE, POINT } from "../json-layout";
 import { COMMA, KEY_BYTES, QUOTE, TAG_NULL } from "../layout";
 import { fail, JsonScanner } from "./scanner";
-import { COLON, POINT, skipBlanks, skipPast } from "./tokens";
+import { skipBlanks, skipPast } from "./tokens";
 import { copyJsonValue, copyString } from "./values";
 
 /** Where the rest of a path starts, if it starts with the tagged name in the scratch space. Otherwise 0. */

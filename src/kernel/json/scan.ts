@@ -4,6 +4,7 @@ import { byteAt, copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { keyEnd, keySize } from "../common/keys";
 import {
   CLOSE_BRACE,
+  COLON,
   JSON_BROKEN_NAME,
   JSON_DONE,
   JSON_INVALID,
@@ -29,7 +30,7 @@ import {
 import { columnOf } from "./fields";
 import { copyPathValues } from "./paths";
 import { fail, JsonScanner } from "./scanner";
-import { COLON, skipBlanks, skipPast } from "./tokens";
+import { skipBlanks, skipPast } from "./tokens";
 import { scanUsualJsonRow } from "./usual-row";
 import { copyJsonValue } from "./values";
 

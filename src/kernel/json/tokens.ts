@@ -1,21 +1,16 @@
 // Finds where JSON's tokens end, by the grammar of RFC 8259. Each function returns 0 for an invalid token.
 
 import { byteAt, CASE_BIT, inRange, splat, VECTOR } from "../common/bytes";
-import { JSON_INVALID } from "../json-layout";
+import { JSON_INVALID, MINUS, POINT, ZERO } from "../json-layout";
 import { BACKSLASH, CR, QUOTE, SPACE, TAB } from "../layout";
 import { fail, JsonScanner } from "./scanner";
 
+export { COLON, MINUS, POINT, ZERO } from "../json-layout";
+
 export const PLUS = 43;
-export const MINUS = 45;
-export const POINT = 46;
 export const SLASH = 47;
-export const ZERO = 48;
-export const COLON = 58;
 export const LETTER_A = 97;
 export const LETTER_E = 101;
-export const LETTER_F = 102;
-export const LETTER_N = 110;
-export const LETTER_T = 116;
 export const LETTER_U = 117;
 /** The bytes of `\u0000`. */
 export const UNICODE_ESCAPE: usize = 6;

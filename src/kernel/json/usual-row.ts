@@ -2,10 +2,10 @@
 
 import { byteAt, CASE_BIT, inRange, VECTOR, WORD } from "../common/bytes";
 import { keyEnd, keySize, sharedBytes } from "../common/keys";
-import { CLOSE_BRACE } from "../json-layout";
+import { CLOSE_BRACE, MINUS, POINT, ZERO } from "../json-layout";
 import { COMMA, KEY_BYTES, QUOTE, SPACE, TAG_JSON, TAG_NULL, TAG_STRING } from "../layout";
 import { JsonScanner } from "./scanner";
-import { LETTER_E, MINUS, POINT, specialBytes, ZERO } from "./tokens";
+import { LETTER_E, specialBytes } from "./tokens";
 import { copyJsonValue } from "./values";
 
 /** After this many missing fields, looking the row's names up is likely to be faster than trying each column. */

@@ -2,11 +2,10 @@
 // and leaves the end of the copy in `scanner.written`. A copy is at most one byte, its tag, longer than its value.
 
 import { byteAt, CASE_BIT, copyWide, VECTOR } from "../common/bytes";
-import { CLOSE_BRACE, JSON_INVALID, OPEN_BRACE } from "../json-layout";
+import { CLOSE_BRACE, COLON, JSON_INVALID, OPEN_BRACE } from "../json-layout";
 import { BACKSLASH, COMMA, QUOTE, TAG_JSON, TAG_NULL, TAG_STRING } from "../layout";
 import { fail, JsonScanner } from "./scanner";
 import {
-  COLON,
   escapedUnit,
   NULL_WORD,
   scalarEnd,
