@@ -81,6 +81,13 @@ test.for([
     '{"x":1,"n":18446744073709551616,"at":"1970-01-01T00:00:00.000Z"}',
   ],
   [[M.NullWritable.get(), [Number.NaN, -0, undefined, M.NullWritable.get()]], '{"value":["NaN",-0,null,null]}'],
+  [
+    [
+      { a: 1, b: "é", c: null },
+      { d: true, e: "", f: -0 },
+    ],
+    '{"a":1,"b":"é","c":null,"d":true,"e":"","f":-0}',
+  ],
   [[{}, new Map([["s", new Set([new M.BooleanWritable(true)])]])], '{"s":[true]}'],
   [[new M.BytesWritable(Buffer.from("hi")), M.CsvRecord.of({ a: "\n" })], '{"key":"aGk=","a":"\\n"}'],
   [[null, { b: Buffer.from("hi"), raw: JSON.rawJSON("1.10") }], '{"b":"aGk=","raw":1.10}'],

@@ -17,6 +17,8 @@ type Fields = Record<string, unknown>;
 
 const ABSENT = Symbol("no key or no value");
 const SHORT_STRING = 40;
+/** From this many fields on, one call of JSON.stringify is faster than writing each. */
+const MANY_FIELDS = 3;
 
 /** One step towards what JSON has: a primitive, an array, or an object whose own properties are its fields. */
 function plainOf(given: unknown): unknown {
@@ -37,13 +39,17 @@ function hasFields(plain: unknown): plain is Fields {
   return typeof plain === "object" && plain !== null && !Array.isArray(plain) && !JSON.isRawJSON(plain);
 }
 
+/** Whether JSON.stringify writes a value without loss. */
+function isSimple(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  return typeof value === "string" || typeof value === "boolean" || value === null;
+}
+
 /** Unlike JSON.stringify, it writes a `bigint`, and keeps what that would turn into null or 0. */
 function scalarText(plain: unknown): string {
-  if (typeof plain === "number")
-    return !Number.isFinite(plain) ? `"${plain}"` : Object.is(plain, -0) ? "-0" : `${plain}`;
-  if (typeof plain === "bigint" || typeof plain === "boolean") return String(plain);
-  // This is null, or a value of JSON.rawJSON.
-  if (typeof plain === "object") return JSON.stringify(plain);
+  if (isSimple(plain) || JSON.isRawJSON(plain)) return JSON.stringify(plain);
+  if (typeof plain === "number") return plain === 0 ? "-0" : `"${plain}"`;
+  if (typeof plain === "bigint") return String(plain);
   if (plain === undefined) throw new TypeError("undefined was written; for nothing, write NullWritable.get()");
   throw new TypeError(`${describeArgument(plain)} was written instead of a value`);
 }
@@ -85,7 +91,13 @@ class JsonWriter extends LineWriter {
   }
 
   private writeFields(fields: Fields): void {
-    for (const name of Object.keys(fields)) {
+    const names = Object.keys(fields);
+    if (names.length >= MANY_FIELDS && Object.values(fields).every(isSimple)) {
+      this.batch.writeChars(JSON.stringify(fields).slice(1, -1));
+      this.put(COMMA);
+      return;
+    }
+    for (const name of names) {
       const value = fields[name];
       if (value !== undefined) this.writeField(name, plainOf(value));
     }
