@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import * as fc from "fast-check";
 import * as M from "mrjoin";
 import { expect, test } from "vitest";
+import { check } from "../faults/seeded.ts";
 import { lines } from "../join/support.ts";
 import { linesOf, readFolder, scratch } from "../support/files.ts";
 import { quietly } from "../support/quietly.ts";
+import { rowText } from "./json-texts.ts";
 import { splitEvery } from "./read.ts";
 
 function jobOf(map, { input = new M.JsonLinesInputFormat(), output = new M.JsonLinesOutputFormat(), settings } = {}) {
@@ -45,6 +48,23 @@ test("a mapper gets each row's offset and typed values", async () => {
   ]);
 });
 
+test("rows in any spelling are read as by JSON.parse, and written so that they read back the same", () => {
+  const exact = (_name, value, { source }) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? BigInt(source) : value;
+  const named = (name, value, context) =>
+    Math.abs(typeof value === "number" && value) === Infinity ? String(value) : exact(name, value, context);
+  const bigAsNumber = (_name, value) => (typeof value === "bigint" ? Number(value) : value);
+  async function run(texts) {
+    const seen = [];
+    const written = await drive(texts.join("\n"), (_offset, row) => [null, seen[seen.push(row) - 1]]);
+    expect(seen).toEqual(texts.map((text) => JSON.parse(text, exact)));
+    // A double such as 1e20 is written as an integer, so the lines are compared as doubles.
+    const asDoubles = (text) => JSON.stringify(JSON.parse(text, named), bigAsNumber);
+    expect(written.map(asDoubles)).toEqual(texts.map(asDoubles));
+  }
+  return check(60, fc.asyncProperty(fc.array(rowText(" \t"), { maxLength: 40, size: "max" }), run));
+});
+
 test("a bad row is an error at its line", async () => {
   await expect(drive('{"a":1}\n{"a":}', () => [null, null])).rejects.toThrow(/^in:2: invalid JSON: .*fix the row$/);
 });
@@ -61,6 +81,13 @@ test.for([
     '{"x":1,"n":18446744073709551616,"at":"1970-01-01T00:00:00.000Z"}',
   ],
   [[M.NullWritable.get(), [Number.NaN, -0, undefined, M.NullWritable.get()]], '{"value":["NaN",-0,null,null]}'],
+  [
+    [
+      { a: 1, b: "é", c: null },
+      { d: true, e: "", f: -0 },
+    ],
+    '{"a":1,"b":"é","c":null,"d":true,"e":"","f":-0}',
+  ],
   [[{}, new Map([["s", new Set([new M.BooleanWritable(true)])]])], '{"s":[true]}'],
   [[new M.BytesWritable(Buffer.from("hi")), M.CsvRecord.of({ a: "\n" })], '{"key":"aGk=","a":"\\n"}'],
   [[null, { b: Buffer.from("hi"), raw: JSON.rawJSON("1.10") }], '{"b":"aGk=","raw":1.10}'],
