@@ -59,7 +59,7 @@ async function join(
 export function addJoinCommand(program: Command, signal: AbortSignal): void {
   const command = program
     .command("join")
-    .description("join two CSV inputs of any size, and account for every row")
+    .description("join two inputs of any size, in CSV, JSON, Parquet or Excel, and account for every row")
     .argument(
       "<left>",
       "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; it may be compressed",

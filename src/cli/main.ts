@@ -10,7 +10,7 @@ import { addRunCommand } from "./run-command.ts";
 
 async function runCommand(signal: AbortSignal): Promise<void> {
   const program = new Command("mrjoin")
-    .description("MapReduce jobs, and joins of CSV files of any size.")
+    .description("MapReduce jobs, and joins of files of any size.")
     .version(manifest.version)
     .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "mrjoin:"))) })
     .exitOverride();
