@@ -10,8 +10,9 @@ export const PARSE_SCALED_BYTES = 3;
 export const PARSE_FLOAT = 4;
 export const PARSE_DATE = 5;
 export const PARSE_TIMESTAMP = 6;
-/** A double holds the powers of ten up to this one exactly. */
-export const LAST_EXACT_POWER = 22;
+export const PARSE_UUID = 7;
+/** The parser's table has the powers of ten from minus this to this, which covers every exponent of two digits. */
+export const GREATEST_POWER = 100;
 
 // How `findNumberBounds` orders values.
 export const ORDER_UNSIGNED = 0;

@@ -246,6 +246,6 @@ test.for([
 test("the library takes types as an object", async () => {
   const folder = scratch(FILES);
   const [left, right, output] = ["l.csv", "r.csv", "o.parquet"].map((name) => joinPath(folder, name));
-  await join(left, right, { on: "id", type: { b: "double" }, output });
-  expect(await readBack({ folder })).toEqual([["1", "", 7]]);
+  await join(left, right, { on: "id", type: { id: "double" }, output });
+  expect(await readBack({ folder })).toEqual([[1, "", "007"]]);
 });

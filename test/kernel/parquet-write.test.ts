@@ -50,6 +50,9 @@ const usualText = fc.oneof(
   fc.tuple(fc.constantFrom("", "-"), digits(20), fc.constantFrom("", "."), digits(20)).map((parts) => parts.join("")),
   fc.noBias(fc.integer()).map((number) => String(number / 977)),
   fc.bigInt(-(2n ** 63n) - 2n, 2n ** 63n + 2n).map(String),
+  fc
+    .tuple(fc.noBias(fc.integer()), fc.integer({ min: -110, max: 110 }))
+    .map(([number, power]) => String((number / 977) * 10 ** power)),
   // Exactly halfway between two doubles.
   fc.bigInt(2n ** 52n, 2n ** 53n).map((number) => `${number}.5`),
   fc.tuple(instant, fc.constantFrom(10, 19, 21, 23, 24)).map(([date, size]) => date.toISOString().slice(0, size)),
@@ -58,7 +61,7 @@ const usualText = fc.oneof(
 const anyText = fc.oneof(
   usualText,
   fc
-    .tuple(usualText, fc.nat(24), fc.constantFrom(..."039.-:TZ eé"))
+    .tuple(usualText, fc.nat(24), fc.constantFrom(..."039.-+:TZ eé"))
     .map(([text, at, char]) => text.slice(0, at) + char + text.slice(at + 1)),
 );
 

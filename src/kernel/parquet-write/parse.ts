@@ -4,15 +4,17 @@ import { byteAt, CASE_BIT } from "../common/bytes";
 import { keyEnd } from "../common/keys";
 import { KEY_BYTES, SPACE } from "../layout";
 import {
-  LAST_EXACT_POWER,
+  GREATEST_POWER,
   PARSE_BOOLEAN,
   PARSE_DATE,
   PARSE_FLOAT,
   PARSE_SCALED,
   PARSE_SCALED_BYTES,
   PARSE_TIMESTAMP,
+  PARSE_UUID,
 } from "../parquet-write-layout";
 
+const PLUS = 0x2b;
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
@@ -26,6 +28,10 @@ const FALS = 0x736c6166;
 /** This many digits always fit in 64 bits. */
 const MOST_DIGITS = 19;
 const LARGEST_EXACT_INTEGER: u64 = u64(1) << 53;
+/** A double holds the powers of ten up to this one exactly. */
+const LAST_EXACT_POWER = 22;
+const POWER_BYTES: usize = 16;
+const UUID_SIZE: usize = 36;
 const DATE_SIZE: usize = 10;
 const TIMESTAMP_SIZE: usize = 19;
 const DAY_SECONDS: i64 = 86400;
@@ -45,7 +51,7 @@ export class TextParser {
   limit: u64;
   isSigned: boolean;
   isUtc: boolean;
-  /** The doubles 1, 10, 100 and so on, up to LAST_EXACT_POWER. */
+  /** The entry for 1 in a table of the powers of ten. Each entry is two doubles: the nearest, and what that lacks. */
   powers: usize;
   /** Where the next value goes. */
   out: usize;
@@ -74,7 +80,7 @@ function readNumber(parser: TextParser, start: usize, end: usize): i32 {
 }
 
 function powerOfTen(parser: TextParser, exponent: i32): f64 {
-  return load<f64>(parser.powers + usize(exponent) * 8);
+  return load<f64>(parser.powers + usize(exponent) * POWER_BYTES);
 }
 
 function parseScaled(parser: TextParser, at: usize, end: usize, out: usize): boolean {
@@ -99,36 +105,67 @@ function highHalf(value: f64): f64 {
 }
 
 /**
- * Divides a number that has too many digits for a double. The remainder of a first quotient is found exactly, with
- * Dekker's product, and corrects it. Returns Infinity if the result is too close to halfway between two doubles.
+ * Multiplies by a power of ten in about 100 bits: Dekker's product finds the error of the first product exactly.
+ * Returns Infinity if the result is too close to halfway between two doubles.
  */
-function divideLong(digits: u64, power: f64): f64 {
+function scaleLong(parser: TextParser, digits: u64, exponent: i32): f64 {
   const rounded = f64(digits);
-  const quotient = rounded / power;
-  const product = quotient * power;
-  const a = highHalf(quotient);
+  const power = powerOfTen(parser, exponent);
+  const product = rounded * power;
+  const a = highHalf(rounded);
   const b = highHalf(power);
-  const productError = a * b - product + a * (power - b) + (quotient - a) * b + (quotient - a) * (power - b);
-  const correction = (rounded - product - productError + f64(i64(digits - u64(rounded)))) / power;
-  const margin = quotient * 1e-24;
-  const result = quotient + (correction - margin);
-  return result === quotient + (correction + margin) ? result : Infinity;
+  const productError = a * b - product + a * (power - b) + (rounded - a) * b + (rounded - a) * (power - b);
+  const powerError = load<f64>(parser.powers + usize(exponent) * POWER_BYTES, 8);
+  const correction = productError + rounded * powerError + f64(i64(digits - u64(rounded))) * power;
+  const margin = product * 1e-24;
+  const result = product + (correction - margin);
+  return result === product + (correction + margin) ? result : Infinity;
 }
 
-function parseFloating(parser: TextParser, at: usize, end: usize, out: usize): boolean {
+/** Where an exponent such as `e-7` or `e+21` starts, or `end`. */
+function exponentStart(start: usize, end: usize): usize {
+  for (let at = end - 3; at > start && at + 4 >= end; at--)
+    if (byteAt(at) === LETTER_E && (byteAt(at + 1) === MINUS || byteAt(at + 1) === PLUS)) return at;
+  return end;
+}
+
+function parseFloating(parser: TextParser, at: usize, textEnd: usize, out: usize): boolean {
   const isNegative = byteAt(at) === MINUS;
   at += usize(isNegative);
+  const end = exponentStart(at, textEnd);
+  let exponent = 0;
+  if (end < textEnd) {
+    if (readNumber(parser, end + 2, textEnd) !== i32(textEnd - end) - 2) return false;
+    exponent = byteAt(end + 1) === MINUS ? -i32(parser.digits) : i32(parser.digits);
+  }
   let count = readNumber(parser, at, end);
-  if (count <= 0 || parser.fraction > LAST_EXACT_POWER) return false;
+  exponent -= parser.fraction;
+  if (count <= 0 || exponent < -GREATEST_POWER) return false;
   for (; count > MOST_DIGITS && (byteAt(at) === ZERO || byteAt(at) === POINT); at++) count -= i32(byteAt(at) === ZERO);
   if (count > MOST_DIGITS) return false;
   const digits = parser.digits;
-  const power = powerOfTen(parser, parser.fraction);
-  let value = digits <= LARGEST_EXACT_INTEGER ? f64(i64(digits)) / power : divideLong(digits, power);
+  const isExact = digits <= LARGEST_EXACT_INTEGER && exponent <= 0 && exponent >= -LAST_EXACT_POWER;
+  let value = isExact ? f64(i64(digits)) / powerOfTen(parser, -exponent) : scaleLong(parser, digits, exponent);
   if (value === Infinity) return false;
   if (isNegative) value = -value;
   if (parser.width === 8) store<f64>(out, value);
   else store<f32>(out, f32(value));
+  return true;
+}
+
+/** The value of a hexadecimal digit, which is not checked. */
+export function hexDigit(at: usize): i32 {
+  return (byteAt(at) & 15) + 9 * (byteAt(at) >> 6);
+}
+
+/** Only a reader writes a UUID's text, so its size is check enough. */
+function parseUuid(at: usize, end: usize, out: usize): boolean {
+  if (end - at !== UUID_SIZE) return false;
+  for (let byte: usize = 0; byte < 16; byte++) {
+    at += usize(byteAt(at) === MINUS);
+    store<u8>(out + byte, hexDigit(at) * 16 + hexDigit(at + 1));
+    at += 2;
+  }
   return true;
 }
 
@@ -191,6 +228,8 @@ function parseText(parser: TextParser, at: usize, end: usize, out: usize): boole
       return parseTimestamp(parser, at, end, out);
     case PARSE_BOOLEAN:
       return parseBoolean(at, end, out);
+    case PARSE_UUID:
+      return parseUuid(at, end, out);
     case PARSE_DATE:
       store<i32>(out, daysAt(at));
       return end - at === DATE_SIZE && load<i32>(out) !== NOT_A_DATE;

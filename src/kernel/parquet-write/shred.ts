@@ -4,6 +4,7 @@ import { anyOf, byteAt, CASE_BIT, copyExact, splat, VECTOR } from "../common/byt
 import { keyEnd } from "../common/keys";
 import { BACKSLASH, COMMA, CR, KEY_BYTES, LF, QUOTE, TAB } from "../layout";
 import { NODE_LEAF, NODE_LIST, NODE_MAP, NODE_STRUCT } from "../parquet-write-layout";
+import { hexDigit } from "./parse";
 
 const CLOSE_BRACKET = 0x5d;
 const CLOSE_BRACE = 0x7d;
@@ -64,10 +65,6 @@ function closingQuote(at: usize): usize {
   at = plainEnd(at);
   while (byteAt(at) !== QUOTE) at = plainEnd(at + 2);
   return at;
-}
-
-function hexDigit(at: usize): i32 {
-  return (byteAt(at) & 15) + 9 * (byteAt(at) >> 6);
 }
 
 /** The byte that the escape at `at` stands for. */

@@ -55,7 +55,8 @@ export class PartWriter implements RecordWriter {
       this.gather(key, value);
       for (let column = 0; column < values.length; column++) {
         const text = spellers[column](values[column]);
-        rows.writeByte(text === undefined ? TAG_NULL : TAG_STRING);
+        const tag = rows.claim(1);
+        rows.bytes[tag] = text === undefined ? TAG_NULL : TAG_STRING;
         if (text !== undefined) rows.writeChars(text);
       }
     } catch (error) {

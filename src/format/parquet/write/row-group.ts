@@ -17,7 +17,7 @@ export type ParquetTable = Pick<TableSpec, "columns" | "blockBytes" | "footerByt
 
 /** Rows are split a strip at a time, which stays in the processor's cache while each column passes over it. */
 const STRIP_FIELDS = 2048;
-const LEAST_STRIP_ROWS = 8;
+const LEAST_STRIP_ROWS = 32;
 const WORD_BYTES = 4;
 /** A buffer that moves leaves its old pages resident, so the large ones start at this many times a block's size. */
 const USUAL_GROWTH = 2;

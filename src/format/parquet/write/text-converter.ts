@@ -21,6 +21,20 @@ type Spelling = Pick<TextParser, "spelling" | "width" | "scale" | "limit" | "isS
 
 const GREATEST_INT64 = 2n ** 63n - 1n;
 
+const POWER_BYTES = 16;
+/** The powers are first scaled by 2 to this, so that the least of them is a whole number of over 106 bits. */
+const POWER_SHIFT = 500;
+
+/** The table that `TextParser` describes. */
+function powersOfTen(): Float64Array {
+  const divisor = 10n ** BigInt(P.GREATEST_POWER);
+  const entries = Array.from({ length: 2 * P.GREATEST_POWER + 1 }, (_, place) => {
+    const scaled = ((10n ** BigInt(place)) << BigInt(POWER_SHIFT)) / divisor;
+    return [Number(scaled), Number(scaled - BigInt(Number(scaled)))];
+  });
+  return Float64Array.from(entries.flat(), (part) => part / 2 ** POWER_SHIFT);
+}
+
 /** Tells the kernel how to read a leaf's texts. */
 function spellingOf(leaf: Leaf): Spelling {
   const { kind, element } = leaf;
@@ -28,6 +42,7 @@ function spellingOf(leaf: Leaf): Spelling {
   const limit = width < 8 ? 2n ** BigInt(Math.max(0, 8 * width - 1)) - 1n : GREATEST_INT64;
   const usual = { spelling: P.PARSE_NOTHING, width, scale: 0, limit, isSigned: true, isUtc: false };
   if (kind.is === "boolean") return { ...usual, spelling: P.PARSE_BOOLEAN };
+  if (kind.is === "uuid") return { ...usual, spelling: P.PARSE_UUID };
   if (kind.is === "date") return { ...usual, spelling: P.PARSE_DATE };
   if (kind.is === "float" && kind.bits > 16) return { ...usual, spelling: P.PARSE_FLOAT };
   if (kind.is === "integer") return { ...usual, spelling: P.PARSE_SCALED, isSigned: kind.isSigned };
@@ -52,8 +67,10 @@ export class TextConverter {
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
-    const powers = Float64Array.from({ length: P.LAST_EXACT_POWER + 1 }, (_, exponent) => Number(`1e${exponent}`));
-    this.parser = kernel.create(TextParser, { powers: kernel.store(new Uint8Array(powers.buffer)) });
+    const powers = powersOfTen();
+    this.parser = kernel.create(TextParser, {
+      powers: kernel.store(new Uint8Array(powers.buffer)) + P.GREATEST_POWER * POWER_BYTES,
+    });
     this.values = new Region(kernel, 0);
   }
 
