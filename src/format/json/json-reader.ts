@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { DataError } from "../../errors/errors.ts";
-import { quote, withCommas } from "../../errors/wording.ts";
+import { quote } from "../../errors/wording.ts";
 import type { OpenFile } from "../../fs/file-ref.ts";
 import * as J from "../../kernel/json-layout.ts";
 import { MAX_COLUMNS, ROW_BEFORE, ROW_ENDS } from "../../kernel/layout.ts";
@@ -19,6 +19,7 @@ import {
   repeatedField,
   TOO_MANY_FIELDS,
   UNCLOSED_ARRAY,
+  UNWRAP_ADVICE,
 } from "./faults.ts";
 import { type JsonColumns, type JsonLayout, NEW_FIELD } from "./json-layout.ts";
 import { LineWindow } from "./line-window.ts";
@@ -212,17 +213,12 @@ export class JsonReader implements RowReader {
     const offset = window.offsetOf(faultAt);
     const rest = window.view(offset, window.linesEnd);
     if (stop === J.JSON_NOT_OBJECT) return { ...notAnObject(rest, layout), offset };
-    const place =
-      layout.form === "lines"
-        ? `at character ${withCommas(window.view(this.position, offset).toString().length + 1)}`
-        : `at byte ${withCommas(offset + 1)} of the file`;
-    return { ...invalidJson(rest, place, layout), offset };
+    return { ...invalidJson(window.view(this.position, offset).toString(), rest, offset, layout), offset };
   }
 
   private tooLong(): Promise<DataError> {
-    const advice = "; if it holds all the rows, write them as lines, as with jq -c '.rows[]'";
     const isFirst = this.position === this.layout.start && this.layout.form !== "array";
-    return this.error(this.position, tooLongFault(this.buffers.limit) + (isFirst ? advice : ""));
+    return this.error(this.position, tooLongFault(this.buffers.limit) + (isFirst ? UNWRAP_ADVICE : ""));
   }
 
   private async error(offset: number, problem: string): Promise<DataError> {

@@ -16,16 +16,19 @@ function afterName(scanner: JsonScanner, path: usize, pathEnd: usize): usize {
 }
 
 /** Searches the object at `at`, and returns its end. A name may hold dots itself, so every member is tried. */
-function search(scanner: JsonScanner, at: usize, path: usize, pathEnd: usize): usize {
+function search(scanner: JsonScanner, at: usize, path: usize, pathEnd: usize, isRow: boolean): usize {
   for (at = skipBlanks(at + 1); byteAt(at) === QUOTE; ) {
     at = skipPast(scanner, copyString(scanner, at, scanner.scratch), COLON);
     const rest = afterName(scanner, path, pathEnd);
-    if (rest === pathEnd) {
+    // A field of the row itself is a column of its own.
+    if (rest === pathEnd && !isRow) {
       scanner.found = at;
       scanner.foundCount++;
     }
     const leadsOn = rest && rest < pathEnd && byteAt(rest) === POINT && byteAt(at) === OPEN_BRACE;
-    at = skipBlanks(leadsOn ? search(scanner, at, rest + 1, pathEnd) : copyJsonValue(scanner, at, scanner.scratch));
+    at = skipBlanks(
+      leadsOn ? search(scanner, at, rest + 1, pathEnd, false) : copyJsonValue(scanner, at, scanner.scratch),
+    );
     if (byteAt(at) === COMMA) at = skipBlanks(at + 1);
   }
   return at + 1;
@@ -35,7 +38,7 @@ function search(scanner: JsonScanner, at: usize, path: usize, pathEnd: usize): u
 export function copyPathValues(scanner: JsonScanner, row: usize, ends: usize, out: usize): usize {
   for (let number = 0, path = scanner.paths; number < scanner.pathCount; number++, path = keyEnd(path)) {
     scanner.foundCount = 0;
-    search(scanner, row, path + KEY_BYTES, keyEnd(path));
+    search(scanner, row, path + KEY_BYTES, keyEnd(path), true);
     if (scanner.foundCount > 1) return fail(scanner, JSON_REPEATED_FIELD, path);
     if (scanner.foundCount === 0) store<u8>(out++, TAG_NULL);
     else {
