@@ -10,6 +10,10 @@ import { SPARE_TAGS } from "../../kernel/parquet-write-layout.ts";
 
 const JSON_INTEGER = /^(?:0|-?[1-9]\d*)$/;
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const NINE = 0x39;
 const STRIP_FIELDS = 4096;
 const WORD_BYTES = 4;
 
@@ -25,9 +29,24 @@ function spellingOf({ is }: ValueKind, text: string): string {
   return /\d/.test(text) ? respellNumber(text) : String(parseDouble(text));
 }
 
-function tagOf({ is }: ValueKind, text: string): number {
-  const isNumber = (is === "integer" || is === "float" || is === "decimal") && text !== "NaN" && !text.endsWith("y");
-  return isNumber || is === "boolean" ? TAG_JSON : TAG_STRING;
+function isNumeric({ is }: ValueKind): boolean {
+  return is === "integer" || is === "float" || is === "decimal";
+}
+
+/** NaN and the infinities are strings in JSON. */
+function tagOf(kind: ValueKind, text: string): number {
+  return kind.is === "boolean" || (isNumeric(kind) && /\d/.test(text)) ? TAG_JSON : TAG_STRING;
+}
+
+/** Finds the usual number that needs no change, several times as fast as making a string of it. */
+function isPlainNumber(bytes: Buffer, start: number, end: number, allowsPoint: boolean): boolean {
+  const first = bytes[start] === MINUS ? start + 1 : start;
+  if (first >= end || (bytes[first] === ZERO && end - start > 1 && bytes[first + 1] !== POINT)) return false;
+  for (let at = first; at < end; at++) {
+    const byte = bytes[at];
+    if ((byte < ZERO || byte > NINE) && !(allowsPoint && byte === POINT && at > first && at < end - 1)) return false;
+  }
+  return true;
 }
 
 export class Retyper {
@@ -35,6 +54,8 @@ export class Retyper {
   private readonly width: number;
   private readonly declared: { column: number; kind: ValueKind }[];
   private readonly nulls: Set<string>;
+  /** The sizes of those that could pass for a number. */
+  private readonly nullSizes: Set<number>;
   private readonly stripRows: number;
   private readonly index: number;
   private readonly out: Region;
@@ -49,6 +70,7 @@ export class Retyper {
       isDeclared ? { column, kind: leafOf(type).kind } : [],
     );
     this.nulls = new Set(nulls);
+    this.nullSizes = new Set(nulls?.filter((text) => /^[-.\d]+$/.test(text)).map(({ length }) => length));
     this.stripRows = Math.ceil(STRIP_FIELDS / this.width);
     this.index = kernel.allocate((this.stripRows * this.width + SPARE_TAGS) * WORD_BYTES);
     this.out = new Region(kernel, 0);
@@ -77,6 +99,14 @@ export class Retyper {
     const { bytes } = this.kernel;
     if (kind.is === "string") {
       if (bytes[tag] === TAG_JSON) bytes[tag] = TAG_STRING;
+      return;
+    }
+    if (
+      isNumeric(kind) &&
+      !this.nullSizes.has(end - tag - 1) &&
+      isPlainNumber(bytes, tag + 1, end, kind.is !== "integer")
+    ) {
+      bytes[tag] = TAG_JSON;
       return;
     }
     const given = bytes.toString("utf8", tag + 1, end);
