@@ -1,6 +1,7 @@
 // The join's Parquet output, read back by DuckDB. PARQUET_RUNS and PARQUET_SEED search further.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
+import { Readable } from "node:stream";
 import * as fc from "fast-check";
 import { join } from "mrjoin";
 import { expect, test } from "vitest";
@@ -148,6 +149,15 @@ test.for(STRATEGIES)("the bytes do not depend on the threads, with %s and many r
   await join(left, right, { on: "id", full: true, strategy, sizes: TINY, threads: 3, output: three });
   expect(readFileSync(one).equals(readFileSync(three))).toBe(true);
   expect(await query(`SELECT count(*)::INT, count(a)::INT, count(b)::INT FROM '${one}'`)).toEqual([[507, 500, 20]]);
+});
+
+test("rows that arrive through a pipe, a piece at a time, make one file", async () => {
+  const folder = scratch({ "r.csv": "k,b\n1,w\n" });
+  const rows = lines(3000, (at) => `${at},${at % 2}`);
+  const output = joinPath(folder, "o.parquet");
+  const options = { on: "k", left: true, select: "id,k", output, threads: 2, sizes: { ...TINY, piece: 2000 } };
+  await join(Readable.from(`id,k\n${rows}`.match(/.{1,500}/gs)), joinPath(folder, "r.csv"), options);
+  expect((await readBack({ folder })).map((row) => `${row}\n`).join("")).toBe(rows);
 });
 
 test("a column with few values gets a dictionary, and one with many does not", async () => {

@@ -87,6 +87,20 @@ test.for([
   fc.assert(property, runs(400));
 });
 
+test.for([
+  [{ type: "INT96" }, "1969-12-31T23:59:59.999999999", "ffff4e91944e00008b3d2500"],
+  [
+    { type: "FIXED_LEN_BYTE_ARRAY", type_length: 12, converted_type: "TIMESTAMP_MILLIS" },
+    "1969-12-31T23:59:59.998Z",
+    `fe${"ff".repeat(11)}`,
+  ],
+  [{ type: "BYTE_ARRAY", converted_type: "DECIMAL", precision: 5, scale: 1 }, "-12.9", "02000000ff7f"],
+  [{ type: "FIXED_LEN_BYTE_ARRAY", type_length: 2, logical_type: { type: "FLOAT16" } }, "-1.5", "00be"],
+])("the rare type %j stores %s", ([element, text, hex]) => {
+  const out = Buffer.alloc(16);
+  expect(out.toString("hex", 0, parserOf(leafOf({ parquet: [element] }))(text, out, 0))).toBe(hex);
+});
+
 test("a footer past its limit is refused", () => {
   const encoder = new RowGroupEncoder({ columns: [{ name: "a", type: "string" }], footerBytes: 60 }, kernel);
   const encode = () => encoder.encode({ ...place(encodeRow(TAGGED_ROWS, ["value"])), rows: 1 });

@@ -48,9 +48,9 @@ export function parseBoolean(text: string): number | undefined {
 
 function writeLowestFirst(value: bigint, out: Buffer, at: number, width: number): number {
   if (width > 8) return writeLowestFirst(value >> 64n, out, writeLowestFirst(value, out, at, 8), width - 8);
-  for (let word = 0; word < width; word += 4)
-    out.writeUInt32LE(Number(BigInt.asUintN(32, value >> BigInt(8 * word))), at + word);
-  return at + width;
+  return width === 4
+    ? out.writeUInt32LE(Number(BigInt.asUintN(32, value)), at)
+    : out.writeBigUInt64LE(BigInt.asUintN(64, value), at);
 }
 
 /** With a width of 0, the value takes the fewest bytes that hold it, after its size. */
