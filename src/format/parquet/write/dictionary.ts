@@ -36,23 +36,43 @@ export class DictionaryBuilder {
   }
 
   /** Returns undefined unless at most `distinctPart` of the texts are distinct. The result lasts until the next call. */
-  encode({ start, end, count }: Values, distinctPart: number): DictionaryEncoded | undefined {
+  encode(texts: Values, distinctPart: number): DictionaryEncoded | undefined {
+    const { start, end, count } = texts;
     if (count < LEAST_TEXTS) return undefined;
-    const { kernel, dictionary, slots, distinct, ids } = this;
+    const { dictionary, distinct, ids } = this;
+    distinct.ensure(end - start);
+    ids.ensure(count * ID_BYTES);
     const mostTexts = Math.min(MOST_TEXTS, Math.floor(count * distinctPart));
+    const tried = Math.min(count, Math.max(LEAST_TRIAL, Math.floor(count * TRIAL_PART)));
+    // A table that is sized for the trial is enough for most columns, and stays in the processor's cache.
+    const fewTexts = Math.min(mostTexts, 2 ** Math.ceil(Math.log2(tried)));
+    this.clear(fewTexts);
+    const next = this.add(start, 0, tried);
+    if (!next || tried - dictionary.count < tried * LEAST_REPEATS) return undefined;
+    if (!this.add(next, tried, count)) {
+      if (fewTexts === mostTexts) return undefined;
+      this.clear(mostTexts);
+      if (!this.add(start, 0, count)) return undefined;
+    }
+    return { distinct: { start: distinct.address, end: dictionary.end, count: dictionary.count }, ids: ids.address };
+  }
+
+  private clear(mostTexts: number): void {
+    const { slots } = this;
     const slotBits = Math.ceil(Math.log2(2 * mostTexts));
     const slotBytes = 2 ** slotBits * DICTIONARY_SLOT_BYTES;
     slots.ensure(slotBytes);
-    distinct.ensure(end - start);
-    ids.ensure(count * ID_BYTES);
-    kernel.bytes.fill(0, slots.address, slots.address + slotBytes);
-    Object.assign(dictionary, { slots: slots.address, slotBits, end: distinct.address, count: 0, mostTexts });
+    this.kernel.bytes.fill(0, slots.address, slots.address + slotBytes);
+    Object.assign(this.dictionary, { slots: slots.address, slotBits, end: this.distinct.address, count: 0, mostTexts });
+  }
 
-    const tried = Math.min(count, Math.max(LEAST_TRIAL, Math.floor(count * TRIAL_PART)));
-    const next = kernel.loops.buildDictionary(dictionary.address, start, tried, ids.address);
-    if (!next || tried - dictionary.count < tried * LEAST_REPEATS) return undefined;
-    if (!kernel.loops.buildDictionary(dictionary.address, next, count - tried, ids.address + tried * ID_BYTES))
-      return undefined;
-    return { distinct: { start: distinct.address, end: dictionary.end, count: dictionary.count }, ids: ids.address };
+  /** Adds the texts with these numbers, of which the first is at `text`. Returns as `buildDictionary` does. */
+  private add(text: number, first: number, end: number): number {
+    return this.kernel.loops.buildDictionary(
+      this.dictionary.address,
+      text,
+      end - first,
+      this.ids.address + first * ID_BYTES,
+    );
   }
 }
