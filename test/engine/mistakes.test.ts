@@ -86,6 +86,13 @@ describe("a method that the engine would not call", () => {
       "Static.map() is never called; make it a method named map, not static",
     ],
     [
+      class Prepared extends Mapper {
+        setup() {}
+        process(_key, _value, _context) {}
+      },
+      "Prepared.process() is never called, and the class has no map()",
+    ],
+    [
       class Field extends Mapper {
         mapper = noop;
       },
@@ -324,4 +331,20 @@ test.for([IntWritable, LongWritable, FloatWritable, DoubleWritable])("operators 
 
 test("a float that is added to a string prints as it does alone", () => {
   expect(["at ", new FloatWritable(0.1)].reduce((text, item) => text + item)).toBe("at 0.1");
+});
+
+test.for([
+  ["asks for the length of its values", (key, values, context) => context.write(key, `${values.length}`), "no length"],
+  ["writes an array of plain objects", (key, _values, context) => context.write(key, [1, {}]), "no toString()"],
+])("a reducer that %s is stopped", async ([, reduce, message]) => {
+  await expect(run(reducing(reduce))).rejects.toThrow(message);
+});
+
+test("CsvOutputFormat quotes a row that would be skipped as a copy of its header", async () => {
+  const job = newJob().setOutputFormatClass(new CsvOutputFormat({ header: ["a", "2"] }));
+  expect((await run(job)).output).toEqual(["a,2", '"a","2"', "a,3", "b,1"]);
+});
+
+test("waitForCompletion() refuses an option that it would ignore", async () => {
+  await expect(newJob().waitForCompletion({ overwrite: true })).rejects.toThrow('has no option "overwrite"');
 });

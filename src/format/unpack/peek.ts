@@ -4,6 +4,8 @@ import type { ByteStream } from "../text/encoding.ts";
 export interface PeekedStream extends Disposable {
   /** Shorter than was asked for if the stream ends sooner, or continues with a string. */
   head: Buffer;
+  /** The start of the stream as text, whether it has bytes or strings. */
+  text: string;
   /** The whole stream. Its first chunk is `head`. */
   chunks: ByteStream;
 }
@@ -32,6 +34,7 @@ export async function peek(stream: ByteStream, count: number): Promise<PeekedStr
   }
   return {
     head,
+    text: head.toString() + (typeof rest === "string" ? rest.slice(0, count) : ""),
     chunks: chunks(),
     // This is not awaited, because a pipe may have a read pending that never ends.
     [Symbol.dispose]: () => void Promise.try(() => iterator.return?.()).catch(() => {}),

@@ -61,7 +61,12 @@ export function decompressedLayer(layer: Layer): Layer {
 }
 
 /** Returns a `Wrapper` or a key of `INPUT_FORMATS`. Throws for a known format that cannot be read. */
-export async function recognise(layer: Layer, head: Buffer, options: FormatOptions): Promise<string> {
+export async function recognise(
+  layer: Layer,
+  head: Buffer,
+  options: FormatOptions,
+  text = head.toString(),
+): Promise<string> {
   const start = head.toString("latin1", 0, BINARY_WITHIN);
   const wrapper = WRAPPER_KEYS.find((key) => WRAPPERS[key].signature.test(start));
   if (wrapper) return wrapper;
@@ -81,6 +86,6 @@ export async function recognise(layer: Layer, head: Buffer, options: FormatOptio
     throw new DataError(layer.name, undefined, `not a whole ${named} file (it does not start as one); ${remedy}`);
   }
   // Pipes and part files have no name that gives a format.
-  const isJson = JSON_SIGNATURE.test(head.toString()) && !DELIMITED_NAMES.test(layer.fileName);
+  const isJson = JSON_SIGNATURE.test(text) && !DELIMITED_NAMES.test(layer.fileName);
   return options.expectedFormat ?? (isJson ? "jsonl" : formatKeyFor(layer.fileName));
 }

@@ -4,6 +4,7 @@ import { openerFor, type RunControl, type Runner, type Work } from "../../engine
 import { UsageError } from "../../errors/errors.ts";
 import { endOf } from "../../format/file-format.ts";
 import { type OpenOptions, USUAL_HEAD_BYTES } from "../../format/seekable-file.ts";
+import { assertDistinct, describeFolder } from "../../fs/distinct-outputs.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { findEarlierOutput, type ReplaceOptions } from "../../fs/job-folder.ts";
@@ -107,6 +108,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   };
   const files = await inspectInputs(definition, budget.recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
+  if (namesReadBy(job).includes("-")) assertDistinct([await describeFolder(target)], opener.found);
   const splitBytes = budget.splitBytes(files.reduce((bytes, file) => bytes + endOf(file), 0));
   const fitted = await budget.withInputs(files, splitBytes);
   const { recordLimit, garbageBytes, resources } = fitted;
