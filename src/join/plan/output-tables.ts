@@ -26,7 +26,7 @@ export function outputTables(
   const chosen =
     outputDelimiter === undefined ? undefined : parseOutputDelimiter(outputDelimiter, "--output-delimiter");
   const ofLeft = left.delimiter === TAGGED ? undefined : left.delimiter;
-  const isLeftTsv = TSV_NAME.test(left.files[0].ref.name);
+  const isLeftTsv = TSV_NAME.test(left.files[0]?.ref.name ?? "");
   const usualFormat = left.format === "jsonl" ? "jsonl" : "csv";
 
   function typeOf({ side, column }: OutputColumn, hasRightOnlyRows: boolean): ColumnType {
