@@ -2,7 +2,7 @@
 import { availableParallelism, tmpdir, totalmem } from "node:os";
 import { UsageError } from "../errors/errors.ts";
 import { clamp, formatSize, KB, MB, parseCount, parseSize } from "../errors/sizes.ts";
-import type { RecordLimit } from "../format/read-buffers.ts";
+import { MOST_PAGE_BYTES, type RecordLimit } from "../format/read-buffers.ts";
 import { resolveLocalPath } from "../fs/file-systems.ts";
 import { type Footprint, footprintOfListing } from "./footprint.ts";
 import type { LimitOptions } from "./options.ts";
@@ -22,9 +22,8 @@ export const DEFAULT_RECORD_PART = 1 / 8;
 const INSPECTED_COLUMN_BYTES = 1.25 * KB;
 /** The part of a share that buffers may take between their last use and the next garbage collection. */
 const GARBAGE_PART = 1 / 16;
-/** The part of a thread's memory that may hold Parquet's pages, and the most that its kernel has room for. */
+/** The part of a thread's memory that may hold Parquet's pages. */
 const PAGES_PART = 1 / 3;
-const LARGEST_PAGES = 768 * MB;
 
 /** What a kind of program needs, in bytes. */
 export interface MemoryNeeds {
@@ -97,7 +96,7 @@ export class MemoryBudget {
   /** The longest record, for a task that can afford one of `affordable` bytes. */
   protected limitRecordsTo(affordable: number): RecordLimit {
     const columns = Math.floor((this.memory - this.base) / INSPECTED_COLUMN_BYTES);
-    const pageBytes = Math.floor(Math.min(LARGEST_PAGES, this.perThread * PAGES_PART));
+    const pageBytes = Math.floor(Math.min(MOST_PAGE_BYTES, this.perThread * PAGES_PART));
     if (this.maxRecord <= affordable) return { bytes: this.maxRecord, option: "--max-record", columns, pageBytes };
     return { bytes: Math.floor(affordable), option: "--memory", columns, pageBytes };
   }

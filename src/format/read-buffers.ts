@@ -1,5 +1,5 @@
 import { UsageError } from "../errors/errors.ts";
-import { KB } from "../errors/sizes.ts";
+import { KB, MB } from "../errors/sizes.ts";
 import { withCommas } from "../errors/wording.ts";
 import { type Kernel, Region } from "../kernel/kernel.ts";
 import { MAX_COLUMNS, ROW_ENDS, SLACK } from "../kernel/layout.ts";
@@ -13,6 +13,9 @@ const SMALL_BATCH = 48 * KB;
 export const LARGE_BATCH = WINDOW_BYTES;
 /** Leaves room for a last row of the maximum width, plus one block of delimiters. */
 const INDEX_BYTES = LARGE_BATCH + 4 * (ROW_ENDS + MAX_COLUMNS + SLACK);
+
+/** The highest `pageBytes`. Pages share a kernel's 2 GB with a task's other buffers. */
+export const MOST_PAGE_BYTES = 1024 * MB;
 
 /** The longest record that is read, and the option that would allow a longer one. */
 export interface RecordLimit {

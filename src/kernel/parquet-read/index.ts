@@ -5,4 +5,4 @@ export { ColumnPart, Entries } from "./entries";
 export { writeAnyFloat } from "./float-text";
 export { countLevels, RunReader, readRuns, unpackBits } from "./runs";
 export { checkStrings, Spelling, spellCells, spellFloats, spellSigned } from "./spell";
-export { locateFixed, locateSized, lookUpCells, spreadCells } from "./values";
+export { locateFixed, locateIndexed, locateSized, lookUpCells, spreadCells } from "./values";

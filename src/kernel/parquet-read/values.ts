@@ -25,6 +25,13 @@ export function locateSized(at: usize, end: usize, cells: usize, count: i32): us
   return at;
 }
 
+/** For the values of `width` bytes that `indexes` pick from a dictionary. */
+export function locateIndexed(dictionary: usize, width: usize, indexes: usize, cells: usize, count: i32): void {
+  for (let i = 0; i < count; i++)
+    setCell(cellAt(cells, i), dictionary + wordAt(indexes, i) * width, width, CELL_STRING);
+}
+
+/** The same for a dictionary of cells. */
 export function lookUpCells(dictionary: usize, indexes: usize, cells: usize, count: i32): void {
   for (let i = 0; i < count; i++) copyCell(cellAt(cells, i), cellAt(dictionary, i32(wordAt(indexes, i))));
 }

@@ -169,9 +169,21 @@ describe("texts", () => {
   });
 
   test("a timestamp is spelt as JavaScript spells it, in any year", async () => {
-    const dates = fc.sample(fc.date({ noInvalidDate: true }), { seed: 1, numRuns: 5000 });
+    const dates = [...fc.sample(fc.date({ noInvalidDate: true }), { seed: 1, numRuns: 5000 })];
     const texts = await textsOf({ type: "INT64", converted_type: "TIMESTAMP_MILLIS" }, dates);
     expect(texts).toEqual(dates.map((date) => date.toISOString().replace(/\.?0*Z/, "Z")));
+  });
+
+  test("a timestamp may have 96 bits", async () => {
+    const logical = { type: "TIMESTAMP", unit: "NANOS", isAdjustedToUTC: true };
+    const texts = ["0001-01-01T00:00:00.000000001Z", "1969-12-31T23:59:59.5Z", "9999-12-31T23:59:59Z"];
+    const stored = texts.map((text) => {
+      const ticks = BigInt.asUintN(96, Temporal.Instant.from(text).epochNanoseconds);
+      return Buffer.from(ticks.toString(16).padStart(24, "0"), "hex").reverse();
+    });
+    expect(await textsOf({ type: "FIXED_LEN_BYTE_ARRAY", type_length: 12, logical_type: logical }, stored)).toEqual(
+      texts,
+    );
   });
 
   test("a string is accepted exactly if it is UTF-8", async () => {

@@ -120,7 +120,7 @@ describe("a file that cannot be read", () => {
       /t.parquet:1: a record is longer than/,
     ],
   ])("is refused within --memory if %s unpacks to too much", async ([, sql, message]) => {
-    const folder = scratch({ ...ONE, "t.parquet": await parquetOf(sql, "COMPRESSION zstd") });
+    const folder = scratch({ ...ONE, "t.parquet": await parquetOf(sql, "COMPRESSION zstd, DICTIONARY_SIZE_LIMIT 10") });
     const { stderr } = await execute(folder, [
       ...MEASURED,
       "join",

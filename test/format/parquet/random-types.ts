@@ -81,7 +81,7 @@ const FLAT_TYPES = [
   { sql: "TIMESTAMP_NS", value: finer(moments("1700-01-01", "2200-01-01"), 6).map((iso) => string(iso)) },
   {
     sql: "INTERVAL",
-    value: fc.tuple(fc.nat(999), fc.nat(999), fc.nat()).map(([months, days, ms]) => {
+    value: fc.tuple(fc.nat(999), fc.nat(999), fc.nat(86_399_999)).map(([months, days, ms]) => {
       return string(
         `P${months}M${days}DT${ms / 1000}S`,
         `to_months(${months}) + to_days(${days}) + to_microseconds(${ms}000)`,

@@ -1,5 +1,6 @@
 // What can be wrong with a Parquet file. The reader adds the file's name, and the row and column if they are known.
 import { formatSize } from "../../../errors/sizes.ts";
+import { MOST_PAGE_BYTES } from "../../read-buffers.ts";
 
 export class ParquetFault extends Error {}
 
@@ -18,7 +19,8 @@ export function encrypted(): ParquetFault {
 }
 
 export function tooLarge(what: string, limit: number, otherRemedy: string): ParquetFault {
-  return new ParquetFault(`${what} over ${formatSize(limit)}; raise --memory, or ${otherRemedy}`);
+  const remedy = limit < MOST_PAGE_BYTES ? `raise --memory, or ${otherRemedy}` : otherRemedy;
+  return new ParquetFault(`${what} over ${formatSize(limit)}; ${remedy}`);
 }
 
 /** Runs a library's decoder, whose errors all mean that its input is malformed. */

@@ -12,6 +12,9 @@ import { PageSource } from "./pages.ts";
 /** Decoding levels may write a vector too many. */
 const SPARE_ENTRIES = 4;
 
+/** A dictionary of up to this many parts is turned into text at once. */
+const SPELT_PARTS = 16;
+
 /** What the leaves of a row group share. */
 export interface LeafSettings {
   memory: PageMemory;
@@ -96,7 +99,11 @@ export class LeafReader {
     this.freeTaken();
     const header = await source.readHeader(file);
     if (header.type === "DICTIONARY_PAGE") {
-      decoder.setDictionary(await source.readPage(file, header), header.dictionary_page_header);
+      decoder.setDictionary(
+        await source.readPage(file, header),
+        header.dictionary_page_header,
+        SPELT_PARTS * this.partEntries,
+      );
       return 0;
     }
     const entries =

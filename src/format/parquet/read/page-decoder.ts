@@ -43,7 +43,8 @@ export class PageDecoder {
   private readonly definitions: RunReader;
   /** Dictionary indexes or booleans. */
   private readonly runs: RunReader;
-  private dictionary?: { cells: number; size: number };
+  /** Its `size` entries are cells of text, or else stored values of one width. */
+  private dictionary?: { address: number; size: number; isSpelt: boolean };
   private storage: "plain" | "indexes" | "bits" = "plain";
   /** The PLAIN values that are left. */
   private valueAt = 0;
@@ -66,17 +67,21 @@ export class PageDecoder {
     [this.repetitions, this.definitions, this.runs] = [0, 1, 2].map(() => memory.create(RunReader));
   }
 
-  /** Spells every value of a dictionary page once. The page is kept or freed. */
-  setDictionary(page: Block, header: DictionaryPageHeader | undefined): void {
+  /** Keeps or frees the page. Up to `mostSpelt` numbers are spelt once, and more at every use, to save memory. */
+  setDictionary(page: Block, header: DictionaryPageHeader | undefined, mostSpelt: number): void {
     const { num_values: size, encoding } = header ?? {};
     if (this.dictionary || !isWithin(size, 8 * sizeOf(page))) throw damaged("a dictionary page is malformed");
     if (encoding !== "PLAIN" && encoding !== "PLAIN_DICTIONARY") throw unsupported("a dictionary that is not PLAIN");
+    if (size > mostSpelt && size * this.width <= sizeOf(page) && this.width > 0 && this.type !== "BOOLEAN") {
+      this.dictionary = { address: page.start, size, isSpelt: false };
+      return;
+    }
     const cells = this.memory.allocate(size * CELL_BYTES).start;
     this.startPlain(page);
     for (let done = 0; done < size; done += LARGEST_PART) {
       this.decodeValues(cells + done * CELL_BYTES, Math.min(LARGEST_PART, size - done), true);
     }
-    this.dictionary = { cells, size };
+    this.dictionary = { address: cells, size, isSpelt: true };
     if (this.leaf.kind.is !== "string") this.memory.free(page);
   }
 
@@ -160,27 +165,26 @@ export class PageDecoder {
   }
 
   private decodeValues(cells: number, count: number, needsText: boolean): Block | undefined {
-    const { memory, scratch, width, dictionary } = this;
+    const { memory, scratch, width, valueAt } = this;
     const { loops } = memory.kernel;
     if (count === 0) return undefined;
     if (this.storage === "indexes") {
-      this.readRuns(this.runs, scratch, count, dictionary?.size ?? 0);
-      loops.lookUpCells(dictionary?.cells ?? 0, scratch, cells, count);
-      return undefined;
-    }
-    const start = this.valueAt;
-    if (this.storage === "bits") {
+      const { address = 0, size = 0, isSpelt } = this.dictionary ?? {};
+      this.readRuns(this.runs, scratch, count, size);
+      if (isSpelt) return void loops.lookUpCells(address, scratch, cells, count);
+      loops.locateIndexed(address, width, scratch, cells, count);
+    } else if (this.storage === "bits") {
       this.readRuns(this.runs, scratch, count, 2);
       loops.locateFixed(scratch, scratch + count * width, width, cells, count);
     } else {
       this.valueAt =
         width > 0
-          ? loops.locateFixed(start, this.valueEnd, width, cells, count)
-          : loops.locateSized(start, this.valueEnd, cells, count);
+          ? loops.locateFixed(valueAt, this.valueEnd, width, cells, count)
+          : loops.locateSized(valueAt, this.valueEnd, cells, count);
       if (this.valueAt === 0) throw damaged("a page ends before its last value");
     }
     if (!needsText) return undefined;
-    const texts = memory.allocate(mostTextBytes(this.leaf, count, this.valueAt - start));
+    const texts = memory.allocate(mostTextBytes(this.leaf, count, count * width || this.valueAt - valueAt));
     return memory.shorten(texts, loops.spellCells(this.spelling.address, cells, count, texts.start));
   }
 }

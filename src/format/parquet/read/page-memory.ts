@@ -52,7 +52,11 @@ export class PageMemory {
   allocate(size: number): Block {
     const footprint = footprintOf(size);
     if (!(this.used + footprint <= this.limit)) {
-      throw tooLarge("one page of each column in use takes", this.limit, "use fewer columns or smaller pages");
+      throw tooLarge(
+        "one page of each column in use takes",
+        this.limit,
+        "use fewer columns, or write smaller pages or row groups",
+      );
     }
     this.used += footprint;
     let at = this.gaps.findIndex((gap) => sizeOf(gap) >= footprint);
