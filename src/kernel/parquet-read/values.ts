@@ -1,5 +1,5 @@
 // Makes cells for the values of a page.
-import { WORD, wordAt } from "../common/bytes";
+import { byteAt, WORD, wordAt } from "../common/bytes";
 import { CELL_NULL, CELL_STRING } from "../parquet-read-layout";
 import { cellAt, copyCell, setCell } from "./cells";
 
@@ -25,13 +25,21 @@ export function locateSized(at: usize, end: usize, cells: usize, count: i32): us
   return at;
 }
 
-/** For the values of `width` bytes that `indexes` pick from a dictionary. */
-export function locateIndexed(dictionary: usize, width: usize, indexes: usize, cells: usize, count: i32): void {
-  for (let i = 0; i < count; i++)
-    setCell(cellAt(cells, i), dictionary + wordAt(indexes, i) * width, width, CELL_STRING);
+/**
+ * For the values of `width` bytes that `indexes` pick from a dictionary. It loads each, so that the cache misses
+ * overlap here instead of stalling their spelling. The result only keeps those loads from being optimised away.
+ */
+export function locateIndexed(dictionary: usize, width: usize, indexes: usize, cells: usize, count: i32): i32 {
+  let loaded = 0;
+  for (let i = 0; i < count; i++) {
+    const value = dictionary + wordAt(indexes, i) * width;
+    setCell(cellAt(cells, i), value, width, CELL_STRING);
+    loaded ^= byteAt(value);
+  }
+  return loaded;
 }
 
-/** The same for a dictionary of cells. */
+/** Copies the cells that `indexes` pick from a dictionary of cells. */
 export function lookUpCells(dictionary: usize, indexes: usize, cells: usize, count: i32): void {
   for (let i = 0; i < count; i++) copyCell(cellAt(cells, i), cellAt(dictionary, i32(wordAt(indexes, i))));
 }

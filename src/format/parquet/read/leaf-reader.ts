@@ -169,8 +169,9 @@ export class LeafReader {
       const move = (to: number, from: number, size: number): unknown =>
         memory.kernel.bytes.copyWithin(to, from + next * size, from + (next + waiting) * size);
       move(entries.cells, cells, CELL_BYTES);
-      move(entries.definitions, definitions, LEVEL_BYTES);
-      move(entries.repetitions, repetitions, LEVEL_BYTES);
+      // A flat column's cells say all there is to know.
+      if (this.leaf.path.length > 1 || this.leaf.repetition > 0) move(entries.definitions, definitions, LEVEL_BYTES);
+      if (this.leaf.repetition > 0) move(entries.repetitions, repetitions, LEVEL_BYTES);
     }
     entries.next = 0;
     entries.count = waiting;

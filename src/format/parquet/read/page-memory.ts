@@ -4,6 +4,7 @@ import { MB } from "../../../errors/sizes.ts";
 import type { Kernel, StructClass } from "../../../kernel/kernel.ts";
 import { SLACK } from "../../../kernel/layout.ts";
 import type { ByteRange } from "../../file-format.ts";
+import { firstIndexWhere } from "./binary-search.ts";
 import { tooLarge } from "./faults.ts";
 import { powersOfTen } from "./spelling.ts";
 
@@ -59,8 +60,9 @@ export class PageMemory {
       );
     }
     this.used += footprint;
-    let at = this.gaps.findIndex((gap) => sizeOf(gap) >= footprint);
-    if (at < 0) at = this.addSlab(Math.max(footprint, Math.min(SLAB_BYTES, footprintOf(this.limit))));
+    let at = 0;
+    while (at < this.gaps.length && sizeOf(this.gaps[at]) < footprint) at++;
+    if (at === this.gaps.length) this.addSlab(Math.max(footprint, Math.min(SLAB_BYTES, footprintOf(this.limit))));
     const { start, end } = this.gaps[at];
     if (start + footprint === end) this.gaps.splice(at, 1);
     else this.gaps[at].start += footprint;
@@ -100,17 +102,17 @@ export class PageMemory {
     return { start, end };
   }
 
-  private addSlab(size: number): number {
+  private addSlab(size: number): void {
     const start = this.kernel.allocate(size);
     this.slabs.push({ start, end: start + size });
-    return this.gaps.push({ start, end: start + size }) - 1;
+    this.gaps.push({ start, end: start + size });
   }
 
   private addGap(start: number, end: number): void {
     if (start === end) return;
     this.used -= end - start;
     const { gaps } = this;
-    let at = gaps.findLastIndex((gap) => gap.start < start);
+    let at = firstIndexWhere(gaps, (gap) => gap.start > start) - 1;
     if (at >= 0 && gaps[at].end === start) gaps[at].end = end;
     else gaps.splice(++at, 0, { start, end });
     if (gaps[at + 1]?.start === end) gaps[at].end = gaps.splice(at + 1, 1)[0].end;

@@ -2,6 +2,7 @@
 // own, which are evenly spaced.
 import type { ColumnType } from "../../column-type.ts";
 import type { ByteRange, FileSplits, InputFile, Layout } from "../../file-format.ts";
+import { firstIndexWhere } from "./binary-search.ts";
 
 export interface RowGroupPlace extends ByteRange {
   /** The number of its first row in the file, from 0. */
@@ -28,20 +29,9 @@ export interface ParquetLayout extends Layout {
   pageBytes: number;
 }
 
-/** The first item that passes a test which all later ones pass too, or else the last. */
-function firstWhere<T>(items: readonly T[], test: (item: T) => boolean): T {
-  let [low, high] = [0, items.length - 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (test(items[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return items[low];
-}
-
 /** The row group that holds an offset, which is before the layout's end. */
 export function groupAt({ groups }: ParquetLayout, offset: number): RowGroupPlace {
-  return firstWhere(groups, ({ end }) => offset < end);
+  return groups[firstIndexWhere(groups, ({ end }) => offset < end)];
 }
 
 /** The first row's offset at or after `offset`. */
@@ -53,7 +43,7 @@ export function rowStartFrom(layout: ParquetLayout, offset: number): number {
 
 /** The number of the row at an offset, from 0. */
 export function rowNumberAt(layout: ParquetLayout, offset: number): number {
-  if (layout.groups.length === 0) return 0;
+  if (offset >= layout.end) return layout.end > 0 ? rowNumberAt(layout, layout.end - 1) + 1 : 0;
   const { start, firstRow, rowBytes } = groupAt(layout, offset);
   return firstRow + Math.floor((offset - start) / rowBytes);
 }
@@ -77,7 +67,7 @@ export function splitsByRowGroup(file: InputFile, splitBytes: number): FileSplit
   }
   if (count === 0) return { count: 1, at: () => ({ start: 0, end: 0 }) };
   function at(index: number): ByteRange {
-    const { start, end, firstSplit, splits } = firstWhere(spans, (span) => index < span.firstSplit + span.splits);
+    const { start, end, firstSplit, splits } = spans[firstIndexWhere(spans, (span) => span.firstSplit > index) - 1];
     const bound = (split: number): number => start + Math.floor((end - start) * ((split - firstSplit) / splits));
     return { start: bound(index), end: bound(index + 1) };
   }
