@@ -20,6 +20,8 @@ export interface Layout {
   types?: ColumnType[];
   /** How many of the last columns hold parts of other columns' values, and so are written only if they are asked for. */
   nestedColumns?: number;
+  /** Ends the error for a column that the file lacks, in place of the advice on lines above a header. */
+  columnAdvice?: string;
   /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
@@ -62,6 +64,7 @@ export interface Remedies {
   encoding: string;
   delimiter: string;
   skip: string;
+  sheet: string;
   noHeader: string;
   /** The options with which the user states whether there is a header. */
   header: string;

@@ -8,8 +8,8 @@ interface Named {
   /** What messages call the file. */
   name: string;
   size: number;
-  /** The file is a workbook's sheet, written as CSV. */
-  isSheet?: boolean;
+  /** Set if the file is a workbook's sheet, written as CSV. It names the workbook's other sheets. */
+  otherSheets?: string[];
   /** The names of the folders between the input that was named and this file. */
   subfolders?: string[];
 }
@@ -25,7 +25,7 @@ export interface StoredFile extends Named, Pick<FileStatus, "path" | "modified" 
 export interface CopiedFile extends Named {
   fd: number;
   start: number;
-  /** The bytes from the offset `start` on, which is in line `line`, are in another file. See format/copy.ts. */
+  /** The bytes from the offset `start` on, which is in line `line`, are in another file. See format/unpack/copy.ts. */
   piece?: { fd: number; start: number; line: number };
 }
 

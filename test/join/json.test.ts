@@ -58,6 +58,11 @@ test("a compressed array on one line may be longer than a record, and than the h
 });
 
 describe("errors", () => {
+  test("rows inside one object get advice", async () => {
+    const result = await run('{\n "data": [{"id": 1}]\n}');
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("if the rows are inside one object") });
+  });
+
   test.for([
     ['{"id":1}\n\n{"id":2,}', 'l.jsonl:3: invalid JSON: unexpected "}" at character 9; fix the row, or set bad rows'],
     ['{"id":1}\n{"id":2', "l.jsonl:2: invalid JSON: the line ends before its object does"],
@@ -71,6 +76,7 @@ describe("errors", () => {
     ['[{"id":1},\n{"id":2}', 'l.jsonl: the file starts as a JSON array, but does not end with "]"'],
     [Buffer.from('{"id":1}\n{"id":"é"}', "latin1"), "l.jsonl:2: these bytes are not text"],
     [`{"id":1}\n{"id":"${"x".repeat(2000)}"}`, "l.jsonl:2: a record is longer than 1"],
+    ['{"id":1}\r{"id":2}', "after a whole object; end each row with a line feed"],
     ["{}", "no row has a field"],
   ])("%s", async ([text, message]) => {
     expect(await run(text, "--max-record 1K")).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
@@ -111,7 +117,7 @@ describe("nested fields", () => {
   });
 
   test("give way to a field with the whole name", async () => {
-    const { stdout } = await nested(`${left}{"user.id":2}`, "user.id --select town");
+    const { stdout } = await nested(`${left}{"user.id":2,"user":{"id":1}}`, "user.id --select town");
     expect(stdout).toBe('{"town":"York"}\n');
   });
 

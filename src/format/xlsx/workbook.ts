@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { DataError, UsageError } from "../../errors/errors.ts";
 import { quote } from "../../errors/wording.ts";
-import type { DecompressOptions } from "../compression.ts";
+import type { DecompressOptions } from "../unpack/decompress.ts";
 import type { Layer } from "../unpack/layer.ts";
 import type { Member } from "../zip/archive.ts";
 import { builtInKind, kindOfFormat, type NumberKind } from "./cell-values.ts";
@@ -17,6 +17,7 @@ const MOST_ELEMENTS = 2 ** 14;
 export interface Sheet {
   /** What messages call it. */
   name: string;
+  otherSheets: string[];
   part: Member;
   sharedStrings?: Member;
   /** For each style that a cell can have. */
@@ -88,6 +89,7 @@ export class Workbook {
     });
     return {
       name: `${name}[${title}]`,
+      otherSheets: sheets.filter((other) => other.path !== path && !other.isHidden).map((other) => other.title),
       part: this.part(path),
       sharedStrings: strings,
       numberKinds: styles ? await this.numberKindsIn(styles) : [],
