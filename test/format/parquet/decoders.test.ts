@@ -1,8 +1,9 @@
 // The kernel's page decoders and number texts, against plain models and on damaged input.
 import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
 import * as fc from "fast-check";
 import { readRleBitPackedHybrid } from "hyparquet/src/encoding.js";
-import { parquetWriteBuffer } from "hyparquet-writer";
+import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { snappyCompress } from "hyparquet-writer/src/snappy.js";
 import { describe, expect, test } from "vitest";
 import { RunReader } from "#kernel-binary";
@@ -127,20 +128,20 @@ describe("runs", () => {
 });
 
 describe("texts", () => {
-  async function textsOf(element, data) {
+  /** `annotation` is added once the values are written, so that they are stored as they are given. */
+  async function textsOf(element, data, annotation = {}) {
     const schema = [
       { name: "root", num_children: 1 },
       { name: "a", repetition_type: "REQUIRED", ...element },
     ];
-    const bytes = parquetWriteBuffer({
-      schema,
-      columnData: [{ name: "a", data, encoding: "PLAIN" }],
-      statistics: false,
-    });
-    return (await readRows(new Uint8Array(bytes))).rows.flat();
+    const bytes = new ByteWriter();
+    const writer = new ParquetWriter({ writer: bytes, schema, statistics: false });
+    await writer.write({ columnData: [{ name: "a", data, encoding: "PLAIN" }] });
+    Object.assign(schema[1], annotation);
+    await writer.finish();
+    return (await readRows(new Uint8Array(bytes.getBuffer()))).rows.flat();
   }
-  const randomBits = (count) =>
-    Uint32Array.from(fc.sample(fc.noBias(fc.integer()), { seed: 1, numRuns: count })).buffer;
+  const randomBits = (words) => Uint8Array.from(createHash("shake128", { outputLength: 4 * words }).digest()).buffer;
   const spelt = (value) => (Object.is(value, -0) ? "-0" : String(value));
 
   test("a double is spelt as JavaScript spells it", async () => {
@@ -169,7 +170,9 @@ describe("texts", () => {
   });
 
   test("a timestamp is spelt as JavaScript spells it, in any year", async () => {
-    const dates = [...fc.sample(fc.date({ noInvalidDate: true }), { seed: 1, numRuns: 5000 })];
+    const dates = [...new BigInt64Array(randomBits(10_000))].map(
+      (bits, at) => new Date(Number(bits >> BigInt(11 + (at % 30)))),
+    );
     const texts = await textsOf({ type: "INT64", converted_type: "TIMESTAMP_MILLIS" }, dates);
     expect(texts).toEqual(dates.map((date) => date.toISOString().replace(/\.?0*Z/, "Z")));
   });
@@ -181,7 +184,7 @@ describe("texts", () => {
       const ticks = BigInt.asUintN(96, Temporal.Instant.from(text).epochNanoseconds);
       return Buffer.from(ticks.toString(16).padStart(24, "0"), "hex").reverse();
     });
-    expect(await textsOf({ type: "FIXED_LEN_BYTE_ARRAY", type_length: 12, logical_type: logical }, stored)).toEqual(
+    expect(await textsOf({ type: "FIXED_LEN_BYTE_ARRAY", type_length: 12 }, stored, { logical_type: logical })).toEqual(
       texts,
     );
   });
