@@ -58,6 +58,11 @@ describe("a join", () => {
     expect(read(output)).toBe(text);
   });
 
+  test("says in a dry run that the size is that of plain CSV", async () => {
+    const { stderr } = await command({ "l.csv": "id\n1\n" }, "l.csv l.csv --on id --dry-run -o out.parquet");
+    expect(stderr).toContain("5 B as CSV; not written");
+  });
+
   test("takes --output-format over the name, and --output-delimiter over both", async () => {
     const files = { "l.csv": "k,a\n1,x\n", "r.csv": "k\n1\n" };
     expect((await command(files, "l.csv r.csv --on k --output-format tsv")).stdout).toBe("k\ta\n1\tx\n");

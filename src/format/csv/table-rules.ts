@@ -80,7 +80,9 @@ function holdsExactNames(row: SampleRow, names: readonly string[]): boolean {
 
 /** A `#` line is a comment unless it could name the columns of the first row, as `#CHROM POS` does. */
 function roleOfHashLine(row: SampleRow, first: SampleRow): "comment" | "header" | "either" {
-  if (row.width !== first.width || hasNumber(row)) return "comment";
+  if (row.width !== first.width) return "comment";
+  // Years may name columns, as in `#id,2024,2025`.
+  if (hasNumber(row)) return hasNumber(first) ? "either" : "comment";
   const isProse = /^##|\s/.test(row.fields[0]);
   if (isProse === hasNumber(first)) return "either";
   return isProse ? "comment" : "header";
@@ -99,6 +101,14 @@ function startsTable(rows: SampleRow[], at: number): boolean {
   const row = rows[at];
   if (hasBlankBetween(rows[at - 1], row) && !hasBlankBetween(row, rows[at + 1])) return true;
   return !hasNumber(row) && rows.slice(0, at).every((title) => hasNumber(title) || filled(title) < filled(row));
+}
+
+/** Whether a line that holds the names may be data: it has a number, or has them in the key columns of a line above. */
+function mayBeRowUnder(header: SampleRow, row: SampleRow, names: readonly string[]): boolean {
+  if (hasNumber(row)) return true;
+  if (header.width !== row.width || !header.fields.slice(1).some(trimSpaces)) return false;
+  const [above, below] = [header, row].map(({ fields }) => new ColumnFinder("", fields));
+  return names.every((name) => above.matches(name)[0] === below.matches(name)[0]);
 }
 
 /** The header is the line near the top that holds the known names. Returns two lines if either could be it. */
@@ -122,7 +132,7 @@ export function linesWithNames(sample: SampleRow[], names: readonly string[]): S
     lines = lines.slice(1);
   // An exact name beats one in another letter case, unless it is in what looks like a row below that one.
   const exact = lines.filter((row) => holdsExactNames(row, names));
-  return exact.length === 0 || (exact[0] !== lines[0] && hasNumber(exact[0])) ? lines : exact;
+  return exact.length === 0 || (exact[0] !== lines[0] && mayBeRowUnder(lines[0], exact[0], names)) ? lines : exact;
 }
 
 /** If no names show the header, it is the first line below the comments. Returns two lines if either could be it. */
