@@ -12,8 +12,12 @@ const ENTRIES = {
   container: "src/container.ts",
 };
 
-// Commander is in the bundle because loading it as ES modules takes a sixth of a small join's time.
-const BUNDLE_START = `/*! Includes commander:\n${readFileSync("node_modules/commander/LICENSE", "utf8")}*/
+// Commander is in the bundle because loading it as ES modules takes a sixth of a small join's time. The others are
+// because tasks use them, and a container has no installed packages.
+const LICENCES = ["commander", "hyparquet", "hyparquet-writer"].map(
+  (name) => `/*! Includes ${name}:\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`,
+);
+const BUNDLE_START = `${LICENCES.join("\n")}
 "use strict";
 const bundleUrl = require("node:url").pathToFileURL(__filename).href;`;
 

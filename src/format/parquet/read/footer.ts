@@ -1,6 +1,7 @@
 // Reads a Parquet file's footer. As objects it takes many times its size, so only one row group is decoded at a time.
 //
 //   file:  | "PAR1" | pages | FileMetaData, in Thrift's compact protocol | its size (32 bits) | "PAR1" |
+import { isUtf8 } from "node:buffer";
 import type { CompressionCodec, DataReader, ParquetType, SchemaElement } from "hyparquet";
 import { CompressionCodecs, ParquetTypes } from "hyparquet/src/constants.js";
 import { parquetMetadata } from "hyparquet/src/metadata.js";
@@ -146,7 +147,10 @@ function readListSize(reader: DataReader): number {
 
 function readSchema(reader: DataReader): SchemaElement[] {
   const { view, offset: start } = reader;
-  for (let left = readListSize(reader); left > 0; left--) deserializeTCompactProtocol(reader);
+  for (let left = readListSize(reader); left > 0; left--) {
+    // hyparquet would replace the invalid bytes of a name.
+    if (!isUtf8(deserializeTCompactProtocol(reader).field_4)) throw new Error("a name is not UTF-8");
+  }
   return schemaOf(new Uint8Array(view.buffer, view.byteOffset + start, reader.offset - start));
 }
 
