@@ -12,6 +12,9 @@ import { PageSource } from "./pages.ts";
 /** Decoding levels may write a vector too many. */
 const SPARE_ENTRIES = 4;
 
+/** A dictionary of up to this many parts is turned into text at once. */
+const SPELT_PARTS = 16;
+
 /** What the leaves of a row group share. */
 export interface LeafSettings {
   memory: PageMemory;
@@ -96,7 +99,11 @@ export class LeafReader {
     this.freeTaken();
     const header = await source.readHeader(file);
     if (header.type === "DICTIONARY_PAGE") {
-      decoder.setDictionary(await source.readPage(file, header), header.dictionary_page_header);
+      decoder.setDictionary(
+        await source.readPage(file, header),
+        header.dictionary_page_header,
+        SPELT_PARTS * this.partEntries,
+      );
       return 0;
     }
     const entries =
@@ -162,8 +169,9 @@ export class LeafReader {
       const move = (to: number, from: number, size: number): unknown =>
         memory.kernel.bytes.copyWithin(to, from + next * size, from + (next + waiting) * size);
       move(entries.cells, cells, CELL_BYTES);
-      move(entries.definitions, definitions, LEVEL_BYTES);
-      move(entries.repetitions, repetitions, LEVEL_BYTES);
+      // A flat column's cells say all there is to know.
+      if (this.leaf.path.length > 1 || this.leaf.repetition > 0) move(entries.definitions, definitions, LEVEL_BYTES);
+      if (this.leaf.repetition > 0) move(entries.repetitions, repetitions, LEVEL_BYTES);
     }
     entries.next = 0;
     entries.count = waiting;
