@@ -1,6 +1,7 @@
 // The join's Parquet output, read back by DuckDB. PARQUET_RUNS and PARQUET_SEED search further.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
+import { Readable } from "node:stream";
 import * as fc from "fast-check";
 import { join } from "mrjoin";
 import { expect, test } from "vitest";
@@ -150,6 +151,15 @@ test.for(STRATEGIES)("the bytes do not depend on the threads, with %s and many r
   expect(await query(`SELECT count(*)::INT, count(a)::INT, count(b)::INT FROM '${one}'`)).toEqual([[507, 500, 20]]);
 });
 
+test("rows that arrive through a pipe, a piece at a time, make one file", async () => {
+  const folder = scratch({ "r.csv": "k,b\n1,w\n" });
+  const rows = lines(3000, (at) => `${at},${at % 2}`);
+  const output = joinPath(folder, "o.parquet");
+  const options = { on: "k", left: true, select: "id,k", output, threads: 2, sizes: { ...TINY, piece: 2000 } };
+  await join(Readable.from(`id,k\n${rows}`.match(/.{1,500}/gs)), joinPath(folder, "r.csv"), options);
+  expect((await readBack({ folder })).map((row) => `${row}\n`).join("")).toBe(rows);
+});
+
 test("a column with few values gets a dictionary, and one with many does not", async () => {
   const rows = `id,a\n${lines(20000, (at) => `${(at * 7919) % 1000003},v${at % 7}`)}`;
   const run = await command({ "l.csv": rows }, "l.csv l.csv --on id --semi -o o.parquet");
@@ -246,6 +256,6 @@ test.for([
 test("the library takes types as an object", async () => {
   const folder = scratch(FILES);
   const [left, right, output] = ["l.csv", "r.csv", "o.parquet"].map((name) => joinPath(folder, name));
-  await join(left, right, { on: "id", type: { b: "double" }, output });
-  expect(await readBack({ folder })).toEqual([["1", "", 7]]);
+  await join(left, right, { on: "id", type: { id: "double" }, output });
+  expect(await readBack({ folder })).toEqual([[1, "", "007"]]);
 });

@@ -50,6 +50,9 @@ const usualText = fc.oneof(
   fc.tuple(fc.constantFrom("", "-"), digits(20), fc.constantFrom("", "."), digits(20)).map((parts) => parts.join("")),
   fc.noBias(fc.integer()).map((number) => String(number / 977)),
   fc.bigInt(-(2n ** 63n) - 2n, 2n ** 63n + 2n).map(String),
+  fc
+    .tuple(fc.noBias(fc.integer()), fc.integer({ min: -110, max: 110 }))
+    .map(([number, power]) => String((number / 977) * 10 ** power)),
   // Exactly halfway between two doubles.
   fc.bigInt(2n ** 52n, 2n ** 53n).map((number) => `${number}.5`),
   fc.tuple(instant, fc.constantFrom(10, 19, 21, 23, 24)).map(([date, size]) => date.toISOString().slice(0, size)),
@@ -58,7 +61,7 @@ const usualText = fc.oneof(
 const anyText = fc.oneof(
   usualText,
   fc
-    .tuple(usualText, fc.nat(24), fc.constantFrom(..."039.-:TZ eé"))
+    .tuple(usualText, fc.nat(24), fc.constantFrom(..."039.-+:TZ eé"))
     .map(([text, at, char]) => text.slice(0, at) + char + text.slice(at + 1)),
 );
 
@@ -82,6 +85,20 @@ test.for([
     return got === (size && expected.toString("hex", 0, size));
   });
   fc.assert(property, runs(400));
+});
+
+test.for([
+  [{ type: "INT96" }, "1969-12-31T23:59:59.999999999", "ffff4e91944e00008b3d2500"],
+  [
+    { type: "FIXED_LEN_BYTE_ARRAY", type_length: 12, converted_type: "TIMESTAMP_MILLIS" },
+    "1969-12-31T23:59:59.998Z",
+    `fe${"ff".repeat(11)}`,
+  ],
+  [{ type: "BYTE_ARRAY", converted_type: "DECIMAL", precision: 5, scale: 1 }, "-12.9", "02000000ff7f"],
+  [{ type: "FIXED_LEN_BYTE_ARRAY", type_length: 2, logical_type: { type: "FLOAT16" } }, "-1.5", "00be"],
+])("the rare type %j stores %s", ([element, text, hex]) => {
+  const out = Buffer.alloc(16);
+  expect(out.toString("hex", 0, parserOf(leafOf({ parquet: [element] }))(text, out, 0))).toBe(hex);
 });
 
 test("a footer past its limit is refused", () => {
