@@ -23,14 +23,14 @@ export interface Queries {
   right: string;
   /** For `join()`. The command gets the same as flags. */
   options: Record<string, string | boolean>;
-  /** The same join for each peer. Polars is left out if it cannot do it. */
-  duckdb: string;
+  /** The same join for each peer. A peer is left out if it cannot do it. */
+  duckdb?: string;
   polars?: string;
   /** The left side comes from a pipe, as "-" or /dev/stdin, and the rows go into one. */
   piped?: string;
   /** Scripts take the rows one by one: DuckDB's from its Node API, and Polars's in Python. */
   iterated?: boolean;
-  /** The output's format, if it is not CSV. */
+  /** The output's format. If it is given, rows are compared by value, since programs spell numbers differently. */
   format?: keyof typeof SINKS;
 }
 
@@ -65,7 +65,7 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
   const python = (script: string): string[] => [join(peers, "python"), "-c", script];
   if (iterated) {
     return {
-      duckdb: nodeScript(DUCKDB_ROWS, queries.duckdb, output),
+      duckdb: nodeScript(DUCKDB_ROWS, queries.duckdb as string, output),
       polars: python(polarsRows(queries.polars as string, output)),
       library: nodeScript(MRJOIN_ROWS, call),
     };
@@ -73,7 +73,7 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
   const inPipes = (argv: string[]): string[] =>
     piped ? ["sh", "-c", 'i=$0 o=$1; shift; cat "$i" | "$@" | cat > "$o"', piped, OUTPUT, ...argv] : argv;
   return {
-    duckdb: inPipes([join(peers, "duckdb"), "-c", copy]),
+    duckdb: queries.duckdb ? inPipes([join(peers, "duckdb"), "-c", copy]) : undefined,
     polars: queries.polars ? inPipes(python(sink)) : undefined,
     command: inPipes([...MRJOIN, "join", left, right, ...flagsOf(options)]),
     library: inPipes(nodeScript(JOIN_SCRIPT, call)),
@@ -82,15 +82,15 @@ function contestantsOf(queries: Queries, peers: string): Record<string, string[]
 
 /** DuckDB's parallel reader gives up on some files with quoted line breaks. The note says if it had to do without. */
 function raceOnce(queries: Queries, peers: string, runs: number): [note: string, Record<string, Measurement>] {
-  const { format = "csv" } = queries;
-  const rows = (): string => (format === "csv" ? digest([OUTPUT], "csv") : digestByDuckdb(outputAs(format), peers));
-  const run = (duckdb: string): Record<string, Measurement> =>
+  const { format } = queries;
+  const rows = (): string => (format ? digestByDuckdb(outputAs(format), peers) : digest([OUTPUT], "csv"));
+  const run = (duckdb?: string): Record<string, Measurement> =>
     race(contestantsOf({ ...queries, duckdb }, peers), runs, rows);
   try {
     return ["", run(queries.duckdb)];
   } catch (error) {
     if (!String(error).includes("parallel = false")) throw error;
-    return [" (DuckDB reads on one thread)", run(queries.duckdb.replaceAll("all_varchar=true", "$&, parallel=false"))];
+    return [" (DuckDB reads on one thread)", run(queries.duckdb?.replaceAll("all_varchar=true", "$&, parallel=false"))];
   }
 }
 
@@ -100,7 +100,7 @@ export function raceJoins(title: string, workloads: [string, () => Queries][], o
   printHeader(title, ["workload", "DuckDB", "Polars", "mrjoin join", "faster by", "library", "faster by"]);
   return workloads.map(([name, queries]) => {
     const [note, { duckdb, polars, command, library }] = raceOnce(queries(), peers, options.runs);
-    const faster = polars?.seconds < duckdb.seconds ? polars : duckdb;
+    const faster = !duckdb || polars?.seconds < duckdb.seconds ? polars : duckdb;
     const cells = (ours?: Measurement): string[] => [figures(ours), ours ? ratio(faster, ours) : ""];
     printRow([name + note, figures(duckdb), figures(polars), ...cells(command), ...cells(library)]);
     return faster.seconds / (command ?? library).seconds;

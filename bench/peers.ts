@@ -24,7 +24,9 @@ function installPeers(): string {
   const bin = join(venv, "bin");
   const remedy = "install Python with its venv module, or give --peers";
   if (!existsSync(join(bin, "pip"))) prepare(["python3", "-m", "venv", "--clear", venv], remedy);
-  prepare([join(bin, "pip"), "install", "--quiet", "--upgrade", "duckdb-cli", "polars"], "see above, or give --peers");
+  // Polars needs the last two for workbooks.
+  const packages = ["duckdb-cli", "polars", "fastexcel", "xlsxwriter"];
+  prepare([join(bin, "pip"), "install", "--quiet", "--upgrade", ...packages], "see above, or give --peers");
   // The package's own command starts Python first, which would count against DuckDB. The program itself replaces it.
   const [program] = globSync("lib/python*/site-packages/duckdb_cli/duckdb", { cwd: venv });
   copyFileSync(join(venv, program), join(bin, "duckdb"));

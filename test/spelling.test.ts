@@ -75,7 +75,7 @@ test("the engine's warning about a job names options, and the job's own stays as
 /** Files whose text only the command shows, or whose flags are for other programs. */
 const NOT_FOR_THE_LIBRARY =
   /^src\/(cli\/|kernel\/\w+\/|report\/(browser\/|join-summary)|\w+\/options|runner\/yarn\/hadoop\/(launcher|container-size))/;
-const NODE_FLAGS = /--(max-\w+-space-size|expose-gc)/g;
+const OTHER_PROGRAMS_FLAGS = /--(max-\w+-space-size|expose-gc|long=|headless|convert-to)/g;
 const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`/g;
 
 /** The string literals in some code, and those in their placeholders. A flag that is built from a side gets one. */
@@ -95,7 +95,9 @@ test("every flag in the source's messages is one that the library rewrites", () 
     .filter((file) => !NOT_FOR_THE_LIBRARY.test(file))
     .flatMap((file) => {
       const code = readFileSync(joinPath(ROOT, file), "utf8").replace(/^\s*(\/\/|\/\*|\* ).*$/gm, "");
-      return textsIn(code.replace(NODE_FLAGS, "")).flatMap((text) => (/--[a-z]/.test(text) ? { file, text } : []));
+      return textsIn(code.replace(OTHER_PROGRAMS_FLAGS, "")).flatMap((text) =>
+        /--[a-z]/.test(text) ? { file, text } : [],
+      );
     });
   const escaping = flagged.filter(({ file, text }) => {
     const own = spellings[file.split("/")[1]];

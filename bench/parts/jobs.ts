@@ -29,7 +29,7 @@ const JOBS = {
 };
 
 /** A user's script. It is JavaScript, so that no loader is timed with it. */
-const SCRIPT = `
+export const JOB_SCRIPT = `
   import { Configuration, loadJob } from "mrjoin";
   const [settings, module, ...args] = process.argv.slice(1);
   await (await loadJob(module, args, new Configuration(JSON.parse(settings)))).waitForCompletion();`;
@@ -52,7 +52,7 @@ export function benchJobs(options: Options): void {
     const contestants = {
       peer: javaJob(java, paths),
       command: [...MRJOIN, "run", module, ...paths, ...defines],
-      library: nodeScript(SCRIPT, JSON.stringify(settings), module, ...paths),
+      library: nodeScript(JOB_SCRIPT, JSON.stringify(settings), module, ...paths),
     };
     const { peer, command, library } = race(contestants, options.runs, digestParts);
     printRow([name, figures(peer), ...[command, library].flatMap((ours) => [figures(ours), ratio(peer, ours)])]);

@@ -70,7 +70,7 @@ function describeFault(
 ): string {
   if (code === "ZSTD_error_frameParameter_windowTooLarge") {
     const problem = `it needs a zstd window of over ${formatSize(2 ** windowLogOf(options))}, which does not fit in the memory`;
-    return `${problem}; raise --memory, or decompress it with zstd -d --long=31`;
+    return `${problem}; raise --memory, or decompress it with zstd -dk --long=31`;
   }
   return `not a whole ${codec} file (${message}); get a fresh copy`;
 }
