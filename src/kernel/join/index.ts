@@ -14,7 +14,7 @@ export { countKeys, KeyLog, logKey, offerCount } from "./key-counts";
 export { addBuckets, measurePairs, measureRepeatedKeys, multiplyTotals, Sketch } from "./output-size";
 export { Packing } from "./packing";
 export { countTableRecords, dropUnmatched, finishTable, joinInOrder, probe, probeFast } from "./probe";
-export { fitRecords, listRecords, pack, packFast, writePieces } from "./records";
+export { fitRecords, listRecords, pack, packFast, packTagged, writePieces } from "./records";
 export { writeKey } from "./row-key";
 export { chooseByHash, chooseByRange, scatter, searchKeys, sketchRecords } from "./scatter";
 export {

@@ -105,6 +105,23 @@ export function packFast(packing: Packing, list: usize, row: usize, end: usize, 
   return out;
 }
 
+/** Like `packFast`, for tagged rows with one tagged piece of any columns. */
+export function packTagged(packing: Packing, list: usize, row: usize, end: usize, rowSize: usize, out: usize): usize {
+  const ranges = list + PIECE_FIRST * WORD;
+  const rangesEnd = ranges + 2 * WORD * wordAt(list, PIECE_RANGES);
+  for (; row < end; row += rowSize) {
+    let next = writeSimpleKey(out + WORD, row, packing);
+    if (!next) break;
+    for (let range = ranges; range < rangesEnd; range += 2 * WORD) {
+      next = copyTagged(next, row, i32(wordAt(range, 0)), i32(wordAt(range, 1)));
+    }
+    setWord(out, 0, next - out);
+    out = next;
+  }
+  results.next = row;
+  return out;
+}
+
 /**
  * Writes a record at `out` for each indexed row, and returns their end. A row's origin is `toOrigin` plus its address,
  * or if it is tagged, plus the distance in its flags.
@@ -115,6 +132,7 @@ export function pack(packing: Packing, row: usize, rows: i32, toOrigin: f64, out
   const list = packing.pieces;
   const keepsDelimiter = packing.delimiter === i32(wordAt(list, PIECE_DELIMITER));
   const isOneCopy = keepsDelimiter && pieces === 1 && wordAt(list, PIECE_RANGES) === 1;
+  const staysTagged = keepsDelimiter && packing.delimiter === TAGGED && pieces === 1 && wordAt(list, PIECE_RANGES) > 0;
   const rowSize = (usize(ROW_ENDS) + packing.columns) * WORD;
   const end = row + usize(rows) * rowSize;
   const mayBeSimple = hasSimpleRules(packing);
@@ -122,9 +140,10 @@ export function pack(packing: Packing, row: usize, rows: i32, toOrigin: f64, out
     const record = out;
     const simpleEnd = mayBeSimple ? writeSimpleKey(record + keyOffset, row, packing) : 0;
     const needsOneCopy = isOneCopy && isCopyable(row);
-    if (simpleEnd && (pieces === 0 || needsOneCopy)) {
+    if (simpleEnd && (pieces === 0 || needsOneCopy || staysTagged)) {
       // The rows that follow are likely to suit the fast path too.
-      out = packFast(packing, list, row, end, rowSize, out);
+      if (staysTagged) out = packTagged(packing, list, row, end, rowSize, out);
+      else out = packFast(packing, list, row, end, rowSize, out);
       row = results.next - rowSize;
       continue;
     }
