@@ -94,7 +94,7 @@ export class Unpacker implements Disposable {
     size: number,
   ): Promise<SeekableFile[]> {
     const { name } = layer;
-    const format = await recognise(layer, peeked.head, options);
+    const format = await recognise(layer, peeked.head, options, peeked.text);
     if (format === "zip")
       return this.openArchive(layer, (await this.copies.add(name, peeked.chunks, false)).ref, options);
     if (isWrapper(format)) {
@@ -104,7 +104,7 @@ export class Unpacker implements Disposable {
     const encoding = encodingInPlace(format, options);
     const { isBinary = false, canStream, unbrokenStart } = INPUT_FORMATS[format] ?? {};
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
-    const hasLines = !isBinary && !unbrokenStart?.test(peeked.head.toString());
+    const hasLines = !isBinary && !unbrokenStart?.test(peeked.text);
     const copy = await this.copies.add(name, chunks, hasLines, canStream && options.headBytes);
     copy.ref.subfolders = layer.subfolders;
     return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
