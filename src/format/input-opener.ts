@@ -69,6 +69,11 @@ export class InputOpener implements Disposable {
     return untilAborted(opening, this.settings.signal);
   }
 
+  /** Whether any input so far is a pipe or a stream, which cannot be opened again. */
+  get hasPipes(): boolean {
+    return this.streams.size > 0;
+  }
+
   /** Fails if an input has changed since it was found. */
   async assertUnchanged(): Promise<void> {
     await inParallel(this.found, async (input) => "ref" in input && assertUnchanged(input.ref));

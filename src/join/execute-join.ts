@@ -21,10 +21,18 @@ import { sumOf } from "./exec/key-stats.ts";
 import { MAY_BE_ENORMOUS } from "./exec/size-guard.ts";
 import { SIDE_NAMES } from "./options.ts";
 import { BAD_ROWS_OUTPUT } from "./plan/output-formats.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, keysOnlyPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
+import {
+  countingPlan,
+  isStreamed,
+  type JoinPlan,
+  keyCheckPlan,
+  keysOnlyPlan,
+  makePlan,
+  withKeyCheckStage,
+} from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
-import { planWhole } from "./streaming.ts";
+import { planAgain } from "./streaming.ts";
 
 type Shared = Record<string, SharedOutput>;
 
@@ -45,7 +53,7 @@ async function runPlan(
     program: createProgram(plan),
     spec: { program: "join", data: plan },
     schedule,
-    batches: opener.copies.inBatches(schedule.files),
+    batches: opener.copies.inBatches(schedule.files, true),
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };
@@ -85,9 +93,8 @@ async function runWithFallback(
     const base = shared ? plan : countingPlan(request, sides, budget, plan);
     metrics = await runPlan(join, { ...base, ...extras }, shared ?? {});
   } catch (error) {
-    // Both of these come before any row is read, so the rest of the input is still there to be copied.
-    if (plan.isStreamed && (hasCode(error, MAY_BE_ENORMOUS) || hasCode(error, TABLE_FULL)))
-      return runWithSizeCheck(join, await planWhole(join), { loggedSides }, shared ?? {});
+    if (isStreamed(plan) && (hasCode(error, MAY_BE_ENORMOUS) || hasCode(error, TABLE_FULL)))
+      return runWithSizeCheck(join, await planAgain(join, plan), { loggedSides }, shared ?? {});
     if (shared && hasCode(error, MAY_BE_ENORMOUS)) {
       const hasWrittenBadRows = plan.strategy !== "broadcast" && BAD_ROWS_OUTPUT in shared;
       const rest = hasWrittenBadRows ? { ...shared, [BAD_ROWS_OUTPUT]: DISCARDED } : shared;

@@ -36,6 +36,8 @@ export interface PreparedJoin extends JoinCall, AsyncDisposable {
   budget: JoinBudget;
   readBuffers: ReadBuffers;
   opener: InputOpener;
+  /** Replaces the sides with new ones that are opened whole. No input may be a pipe. */
+  openAgain(): Promise<void>;
   /** Present while a side's columns are those of its first rows alone. Updates the join to those of all rows. */
   completeColumns?(): Promise<void>;
 }
@@ -116,6 +118,9 @@ export async function prepareJoin(call: JoinCall, maySample = false): Promise<Pr
     budget: fitted,
     readBuffers,
     opener,
+    async openAgain() {
+      [join.sides] = await readSides(await inspectSides(), false);
+    },
     [Symbol.asyncDispose]: () => opened.disposeAsync(),
   };
   if (isSample) {

@@ -5,7 +5,7 @@ import { join as joinPath } from "node:path";
 import { PassThrough, Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { gzipSync, zstdCompressSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { join } from "../../dist/index.js";
 import { collector, joined, lines } from "../join/support.ts";
 import { CLI, execute, WORD_COUNT } from "../support/command.ts";
@@ -63,6 +63,40 @@ test.for([
   const expected = await joined(LEFT, RIGHT, { on: "id" });
   const actual = await joined(encode(LEFT), RIGHT, { on: "id", sizes, ...options });
   expect(actual.text === expected.text).toBe(true);
+});
+
+describe("two compressed sides", () => {
+  const right = `id,name\n${lines(50_000, (at) => `${at < 100 ? at : -at},name ${at}`)}`;
+  const options = { on: "id", full: true, strategy: "hash" };
+
+  test("give what plain files give, in the same order on any number of threads", async () => {
+    const expected = await joined(LEFT, right, options);
+    const packed = (threads) => joined(gzipSync(LEFT), zstdCompressSync(right), { ...options, sizes, threads });
+    const [one, two] = [await packed(1), await packed(2)];
+    expect(one.text === two.text).toBe(true);
+    expect(sorted(one.text) === sorted(expected.text)).toBe(true);
+    expect([one.left, one.right]).toEqual([expected.left, expected.right]);
+  });
+
+  test("are opened again to measure an output that a key at their ends makes enormous", async () => {
+    const side = gzipSync(`k,v\n${lines(40_000, (at) => `${at},value`)}${lines(20_000, () => "hot,value")}`);
+    const folder = scratch({ "side.gz": side });
+    const [path, stop] = [joinPath(folder, "side.gz"), new AbortController()];
+    const output = new Writable({ write: () => stop.abort(new Error("enough")) });
+    const said = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+    onTestFinished(() => said.mockRestore());
+    await expect(join(path, path, { on: "k", sizes, output, signal: stop.signal })).rejects.toThrow("enough");
+    expect(said.mock.calls.join()).toContain("400,040,000");
+  });
+});
+
+test("the output does not depend on how a stream's bytes arrive", async () => {
+  const folder = scratch({ "r.csv": RIGHT });
+  async function bytesFrom(left) {
+    await join(left, joinPath(folder, "r.csv"), { on: "id", sizes, output: joinPath(folder, "out.csv.gz") });
+    return readFileSync(joinPath(folder, "out.csv.gz"));
+  }
+  expect((await bytesFrom(streamOf(LEFT))).equals(await bytesFrom(Readable.from([LEFT])))).toBe(true);
 });
 
 test("rows come out while most of the input has not arrived", async () => {

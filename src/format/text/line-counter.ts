@@ -1,6 +1,7 @@
 import { KB } from "../../errors/sizes.ts";
 import { type FileRef, type OpenFile, pieceAt, readSome } from "../../fs/file-ref.ts";
 import { CR, LF, QUOTE } from "../../kernel/layout.ts";
+import type { ReadBuffers } from "../read-buffers.ts";
 
 const BLOCK = 256 * KB;
 
@@ -45,4 +46,37 @@ export async function recordAt(file: OpenFile, wanted: number): Promise<number> 
   }
   countedRecords.set(file.ref, { offset, record, isInQuotes });
   return record;
+}
+
+/** Counts the lines of a text that passes by and cannot be reread. It uses the buffers only during a call. */
+export class PassingLines {
+  private breaks = 0;
+  private endsInCr = false;
+  private readonly buffers: ReadBuffers;
+
+  constructor(buffers: ReadBuffers) {
+    this.buffers = buffers;
+  }
+
+  add(bytes: Uint8Array): void {
+    this.breaks += this.breaksIn(bytes, this.endsInCr);
+    if (bytes.length > 0) this.endsInCr = bytes.at(-1) === CR;
+  }
+
+  /** The number of the line in which `tail`, the last of the bytes so far, starts. */
+  lineAtStartOf(tail: Uint8Array): number {
+    return 1 + this.breaks - this.breaksIn(tail, false);
+  }
+
+  private breaksIn(bytes: Uint8Array, followsCr: boolean): number {
+    const { kernel, window } = this.buffers;
+    let breaks = 0;
+    for (let at = 0; at < bytes.length; at += BLOCK) {
+      const block = bytes.subarray(at, at + BLOCK);
+      kernel.bytes.set(block, window.address);
+      const isAfterCr = at === 0 ? followsCr : bytes[at - 1] === CR;
+      breaks += kernel.loops.countLineBreaks(window.address, window.address + block.length, isAfterCr);
+    }
+    return breaks;
+  }
 }

@@ -41,9 +41,10 @@ export class Copies implements Disposable {
     return copy;
   }
 
-  /** Whether the file is only the head of an input. */
-  isHead({ ref }: InputFile): boolean {
-    return this.heads.get(ref)?.isWhole === false;
+  /** The file's copy, if the file is only the head of an input. */
+  headOf({ ref }: InputFile): Copy | undefined {
+    const copy = this.heads.get(ref);
+    return copy?.isWhole ? undefined : copy;
   }
 
   /** Copies the rest of every input. The sizes in their references grow. */
@@ -51,9 +52,13 @@ export class Copies implements Disposable {
     await Promise.all(this.heads.values().map((copy) => copy.extend()));
   }
 
-  /** If some of `files` are heads: all their rows in order, in batches that last until the next one is asked for. */
-  inBatches(files: InputFile[]): AsyncIterable<InputFile[]> | undefined {
-    return files.some((file) => this.isHead(file)) ? this.batchesOf(files) : undefined;
+  /**
+   * If some of `files` are heads: all their rows, in batches that last until the next one is asked for. The files are
+   * read in their order, or with `together` all at the same time, each in its own order.
+   */
+  inBatches(files: InputFile[], together = false): AsyncIterable<InputFile[]> | undefined {
+    if (!files.some((file) => this.headOf(file))) return undefined;
+    return together ? this.batchesTogether(files) : this.batchesInOrder(files);
   }
 
   [Symbol.dispose](): void {
@@ -62,14 +67,27 @@ export class Copies implements Disposable {
     this.cleanup.dispose();
   }
 
-  private async *batchesOf(files: InputFile[]): AsyncGenerator<InputFile[]> {
-    const buffers = new ReadBuffers(new Kernel(), this.settings.recordLimit);
+  private piecesOf(file: InputFile): AsyncGenerator<InputFile> | undefined {
+    return this.headOf(file)?.pieces(file, new ReadBuffers(new Kernel(), this.settings.recordLimit));
+  }
+
+  private async *batchesInOrder(files: InputFile[]): AsyncGenerator<InputFile[]> {
     const batch: InputFile[] = [];
     for (const file of files) {
-      const copy = this.heads.get(file.ref);
-      if (!copy) batch.push(file);
-      else for await (const piece of copy.pieces(file, buffers)) yield [...batch.splice(0), piece];
+      const pieces = this.piecesOf(file);
+      if (!pieces) batch.push(file);
+      else for await (const piece of pieces) yield [...batch.splice(0), piece];
     }
     if (batch.length > 0) yield batch;
+  }
+
+  private async *batchesTogether(files: InputFile[]): AsyncGenerator<InputFile[]> {
+    const sources = files.map((file) => this.piecesOf(file) ?? [file].values());
+    for (;;) {
+      const steps = await Promise.all(sources.map((source) => source.next()));
+      const batch = steps.flatMap((step) => (step.done ? [] : [step.value]));
+      if (batch.length === 0) return;
+      yield batch;
+    }
   }
 }

@@ -1,16 +1,18 @@
 // The temporary copy of an input that cannot be read in place. A long text need not be copied whole: its head is
 // kept, and what follows passes through the disk a piece at a time.
 //
-//   offsets in the text:  | head                    |
-//                                        | piece 1        :     |
-//                                                       | piece 2         :     |
+//   offsets in the text:  | head           :    |
+//                                     | piece 1          :    |
+//                                                   | piece 2          :    |
 //
-// A piece's rows end at the colon, which is where a row starts. The next piece begins a little before that.
+// A piece's rows end at the colon, which is where a row starts. The next piece begins a little before that. The sizes
+// of head and pieces do not depend on how the bytes arrive, so neither do the splits, nor any output.
 
 import { untilAborted } from "../../errors/abort.ts";
 import { cannot, DataError } from "../../errors/errors.ts";
 import { KB } from "../../errors/sizes.ts";
-import { type CopiedFile, chunksOf, type OpenFile, openFile } from "../../fs/file-ref.ts";
+import { type CopiedFile, chunksOf, type OpenFile, openFile, readSome } from "../../fs/file-ref.ts";
+import { freedAfterUse } from "../../fs/free-buffers.ts";
 import { TempFile } from "../../fs/local/temp-file.ts";
 import { CR, LF } from "../../kernel/layout.ts";
 import type { InputFile, Layout } from "../file-format.ts";
@@ -18,7 +20,7 @@ import { INPUT_FORMATS, openReader } from "../formats.ts";
 import type { ReadBuffers, RecordLimit } from "../read-buffers.ts";
 import { asBytes, type ByteStream } from "../text/encoding.ts";
 import { tooLongFault } from "../text/faults.ts";
-import { lineAt } from "../text/line-counter.ts";
+import { lineAt, PassingLines } from "../text/line-counter.ts";
 
 /** A piece holds this much before its first row and after its last, since a reader looks at a row's neighbours. */
 const MARGIN_BYTES = 128 * KB;
@@ -34,9 +36,14 @@ export class Copy implements Disposable {
   /** The head, which is the whole input once `isWhole` is set. */
   readonly ref: CopiedFile;
   isWhole = false;
+  /** A rough guess at the whole size. */
+  expectedBytes = 0;
   /** What is being appended to: the head, or else the latest piece. */
   private latest: { ref: CopiedFile; file: TempFile };
+  /** The part of the last chunk that did not fit. */
+  private leftOver?: Uint8Array;
   private lineStart = 0;
+  private lines?: PassingLines;
   private isDisposed = false;
   private readonly chunks: AsyncIterator<Uint8Array>;
   private readonly settings: CopySettings;
@@ -49,7 +56,7 @@ export class Copy implements Disposable {
     this.settings = settings;
   }
 
-  /** Copies at least `bytes` more, or by default all that is left. */
+  /** Copies `bytes` more, or by default all that is left. */
   extend(bytes = Number.POSITIVE_INFINITY): Promise<void> {
     const appending = this.appendUntil(this.latest.ref.size + bytes).catch(cannot(`read ${this.ref.name}`));
     return untilAborted(appending, this.settings.signal);
@@ -68,6 +75,9 @@ export class Copy implements Disposable {
   /** Yields the rows of `file` in consecutive ranges. Each can be read until the next one is asked for. */
   async *pieces(file: InputFile, buffers: ReadBuffers): AsyncGenerator<InputFile> {
     const pieceBytes = this.ref.size;
+    const lines = new PassingLines(buffers);
+    for await (const chunk of freedAfterUse(chunksOf(this.ref))) lines.add(chunk);
+    this.lines = lines;
     let { start } = file.layout;
     while (!this.isWhole) {
       const { ref } = this.latest;
@@ -77,7 +87,7 @@ export class Copy implements Disposable {
       // Otherwise a long row or a faulty one reaches the end of the piece, which then grows.
       if (end < ref.size) {
         yield { ...piece, range: { start, end } };
-        await this.startPiece(Math.max(ref.piece?.start ?? 0, end - MARGIN_BYTES));
+        await this.startPiece(Math.max(ref.piece?.start ?? 0, end - MARGIN_BYTES), lines);
         start = end;
       }
       await this.extend(pieceBytes);
@@ -88,35 +98,34 @@ export class Copy implements Disposable {
 
   [Symbol.dispose](): void {
     this.isDisposed = true;
-    this.dropPiece();
-  }
-
-  private dropPiece(): void {
     if (this.latest.ref.piece) this.latest.file[Symbol.dispose]();
   }
 
   /** Replaces the latest piece with one that holds only its bytes from `start` on. */
-  private async startPiece(start: number): Promise<void> {
+  private async startPiece(start: number, lines: PassingLines): Promise<void> {
     const { ref } = this.latest;
-    const line = await lineAt(await openFile(ref), start);
-    const kept = await Array.fromAsync(chunksOf(ref, { start }));
+    const kept = await readSome(await openFile(ref), start, ref.size - start);
     if (this.isDisposed) return;
-    const file = new TempFile(this.settings.tempDir);
-    this.dropPiece();
-    this.latest = { ref: { ...ref, piece: { fd: file.id, start, line } }, file };
-    for (const chunk of kept) file.append(chunk);
+    // Writing over the last piece is faster than filling a new file, for which the system must clear its pages.
+    const file = ref.piece ? this.latest.file : new TempFile(this.settings.tempDir);
+    file.size = 0;
+    file.append(kept);
+    this.latest = { ref: { ...ref, piece: { fd: file.id, start, line: lines.lineAtStartOf(kept) } }, file };
   }
 
   private async appendUntil(size: number): Promise<void> {
     const { ref, file } = this.latest;
     const { recordLimit } = this.settings;
     while (!this.isWhole && ref.size < size) {
-      const { done, value: bytes } = await this.chunks.next();
+      const chunk: Uint8Array | undefined = this.leftOver ?? (await this.chunks.next()).value;
       if (this.isDisposed) throw new Error("the inputs are closed");
-      this.isWhole = !!done;
-      if (done) return;
-      const lastBreak = bytes.findLastIndex((byte: number) => byte === LF || byte === CR);
+      this.isWhole = !chunk;
+      if (!chunk) return;
+      const bytes = chunk.subarray(0, size - ref.size);
+      this.leftOver = bytes.length < chunk.length ? chunk.subarray(bytes.length) : undefined;
+      const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
       if (lastBreak >= 0) this.lineStart = ref.size + lastBreak + 1;
+      this.lines?.add(bytes);
       file.append(bytes);
       ref.size += bytes.length;
       // An endless line would otherwise fill the disk before any row is read.

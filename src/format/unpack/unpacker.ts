@@ -25,7 +25,7 @@ const CHUNK_PART = 1 / 2048;
 const SMALLEST_CHUNK = 64 * KB;
 const LARGEST_CHUNK = 512 * KB;
 /** Most text inflates to less than this many times its size. */
-const INFLATION = 4;
+export const INFLATION = 4;
 /** The fraction of the memory that the files of one input, while they are unpacked, may take for zstd's windows. */
 const WINDOW_PART = 1 / 8;
 /** Enough for every level of zstd that needs neither `--ultra` nor `--long`. */
@@ -106,6 +106,7 @@ export class Unpacker implements Disposable {
     const chunks = isBinary ? peeked.chunks : toUtf8(peeked.chunks, encoding ? undefined : options.encoding);
     const hasLines = !isBinary && !unbrokenStart?.test(peeked.text);
     const copy = await this.copies.add(name, chunks, hasLines, canStream && options.headBytes);
+    copy.expectedBytes = size;
     copy.ref.subfolders = layer.subfolders;
     return [{ ref: copy.ref, encoding: encoding ?? "utf8", format, copy: copy.isWhole ? undefined : copy }];
   }

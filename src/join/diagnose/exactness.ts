@@ -11,9 +11,8 @@ const EXACT_BYTES = 64 * MB;
 export const SHORTEST_ROW = 2;
 
 /** A report is worth the time that exact counts take at any size. */
-export function isCountedExactly(plan: JoinPlan, side: number, { report }: JoinOptions): boolean {
-  const { sides, sizes, isStreamed, build } = plan;
-  if (isStreamed && side !== build) return false;
+export function isCountedExactly({ sides, sizes }: JoinPlan, side: number, { report }: JoinOptions): boolean {
+  if (sides[side].expectedBytes) return false;
   return report !== undefined || sides[side].bytes < (sizes.exact ?? EXACT_BYTES);
 }
 

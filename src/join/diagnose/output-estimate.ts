@@ -1,9 +1,11 @@
 // Says when an output is enormous, and estimates from samples whether that of a join on a cluster is.
 // A local join checks all its rows instead, in exec/size-guard.ts.
 import { KB, MB } from "../../errors/sizes.ts";
+import { INFLATION } from "../../format/unpack/unpacker.ts";
 import { LEFT, RIGHT } from "../../kernel/join-layout.ts";
 import { MULTIPLIED, sumOf } from "../exec/key-stats.ts";
 import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
+import { expectedTotal } from "../plan/side.ts";
 import { SHORTEST_ROW } from "./exactness.ts";
 import type { Coverage, KeyTable } from "./key-table.ts";
 
@@ -33,7 +35,8 @@ async function repetitionIn(table: KeyTable, side: number, budget: number): Prom
 
 /** An output of more bytes than this gets a warning. */
 export function enormousBytes({ sides }: JoinPlan): number {
-  return Math.max(ENORMOUS_BYTES, ENORMOUS_FACTOR * (sides[LEFT].bytes + sides[RIGHT].bytes));
+  const leastBytes = Math.max(sides[LEFT].bytes + sides[RIGHT].bytes, expectedTotal(sides) / INFLATION);
+  return Math.max(ENORMOUS_BYTES, ENORMOUS_FACTOR * leastBytes);
 }
 
 /** The worst case is that every row matches every row, and all rows are as short as possible. */

@@ -10,7 +10,7 @@ import { BUCKET_BYTES, TOTAL_BYTES } from "../../kernel/join-layout.ts";
 import { SIDE_NAMES } from "../options.ts";
 import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
-import type { SideFile } from "../plan/side.ts";
+import { expectedTotal, type SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
 import { usedColumns } from "./side-reader.ts";
 
@@ -52,7 +52,7 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   // A row takes at least a delimiter or a line end for each column, and a character for its key.
   using meter = joiner.pairMeter(side.names.length + 1);
   // Rows that have not arrived cannot be sampled, so they must be unable to make the output enormous.
-  if (plan.isStreamed)
+  if (side.expectedBytes)
     return assertNotEnormous(meter.mostPerByte > ENORMOUS_FACTOR ? Number.POSITIVE_INFINITY : 0, plan);
   const shortestStretch = plan.enormousBytes / meter.mostPerByte;
   if (shortestStretch > side.bytes) return;
@@ -90,7 +90,7 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
 }
 
 function bucketsFor({ sides, sizes }: JoinPlan): number {
-  const wanted = Math.max(USUAL_BUCKETS, (sides[0].bytes + sides[1].bytes) / INPUT_PER_BUCKET);
+  const wanted = Math.max(USUAL_BUCKETS, expectedTotal(sides) / INPUT_PER_BUCKET);
   return 2 ** Math.floor(Math.log2(clamp((sizes.run * RUN_PART) / BUCKET_BYTES, FEWEST_BUCKETS, wanted)));
 }
 

@@ -12,7 +12,7 @@ import { BAD_ROWS_OUTPUT } from "./output-formats.ts";
 import { outputTables } from "./output-tables.ts";
 import type { Request } from "./request.ts";
 import { noOutputRules, ORIGIN, type RowRules, RuleBuilder } from "./row-rules.ts";
-import type { Side } from "./side.ts";
+import { expectedTotal, type Side } from "./side.ts";
 
 /** A side below this is broadcast if it fits. */
 const SMALL_SIDE = 32 * MB;
@@ -60,18 +60,21 @@ export interface JoinPlan extends Route {
   loggedSides?: number[];
   /** If the output may take more bytes than this, the join stops before it writes a row. */
   enormousBytes?: number;
-  /** The side that probes is read once, in pieces. `sides` describes only its head. */
-  isStreamed?: boolean;
   sizes: Sizes;
   partitions: number;
   /** Keys that cut the rows into ranges of about equal size, as Latin-1. Found by sampling, when rows are sorted. */
   splitters: string[];
 }
 
+export function isStreamed({ sides }: JoinPlan): boolean {
+  return sides.some((side) => side.expectedBytes);
+}
+
 function chooseRoute({ options: { strategy, order } }: Request, [left, right]: Pair<Side>, sizes: Sizes): Route {
   const isSmall = (side: Side, other: Side): boolean =>
+    !side.expectedBytes &&
     side.bytes * TABLE_PER_FILE_BYTE <= sizes.table &&
-    (side.bytes < SMALL_SIDE || (side.bytes <= MEDIUM_SIDE && side.bytes * MUCH_LARGER <= other.bytes));
+    (side.bytes < SMALL_SIDE || (side.bytes <= MEDIUM_SIDE && side.bytes * MUCH_LARGER <= expectedTotal([other])));
   const buildsLeft = !isSmall(right, left) && isSmall(left, right);
   const fitting = buildsLeft || isSmall(right, left) ? "broadcast" : "hash";
   const chosen = strategy ?? (order === "key" ? "sort" : fitting);
@@ -103,7 +106,7 @@ function nullsOf({ options }: Request): string[] {
 /** `route` replaces the one that the sizes suggest. */
 export function makePlan(request: Request, sides: Pair<Side>, budget: JoinBudget, route?: Route): JoinPlan {
   const { options, kind } = request;
-  const inputBytes = sides[J.LEFT].bytes + sides[J.RIGHT].bytes;
+  const inputBytes = expectedTotal(sides);
   const writesRowGroups = request.outputFormats[MAIN_OUTPUT].format === "parquet";
   const sizes = budget.sizesFor(inputBytes, writesRowGroups);
   route ??= chooseRoute(request, sides, sizes);
@@ -152,12 +155,12 @@ export function countingPlan(
   request: Request,
   sides: Pair<Side>,
   budget: JoinBudget,
-  { strategy, build, uniqueSides, isStreamed }: JoinPlan,
+  { strategy, build, uniqueSides }: JoinPlan,
 ): JoinPlan {
   const { outputFormats } = request;
   const format = outputFormats[MAIN_OUTPUT].format === "tsv" ? "tsv" : "csv";
   const asCsv = { ...request, outputFormats: { ...outputFormats, [MAIN_OUTPUT]: { format } } };
-  return { ...makePlan(asCsv, sides, budget, { strategy, build }), uniqueSides, isStreamed, onlyCounts: true };
+  return { ...makePlan(asCsv, sides, budget, { strategy, build }), uniqueSides, onlyCounts: true };
 }
 
 /**

@@ -24,6 +24,8 @@ export interface SideFile extends InputFile {
 export interface Side {
   files: SideFile[];
   bytes: number;
+  /** Set if the side is read once, in pieces: a rough guess at its size. `files` and `bytes` then describe its head. */
+  expectedBytes?: number;
   hasHeader: boolean;
   names: string[];
   /** Indexes into `names`. */
@@ -62,6 +64,11 @@ function remediesFor(side: SideName): Remedies {
     longRow: `quote a field that holds the delimiter, or ${setAside}`,
     badRows: setAside,
   };
+}
+
+/** The size of both sides, as far as it is known. */
+export function expectedTotal(sides: Side[]): number {
+  return sides.reduce((total, side) => total + (side.expectedBytes ?? side.bytes), 0);
 }
 
 export function totalBytes(files: SideFile[]): number {

@@ -7,7 +7,7 @@ import { attempt } from "../../errors/errors.ts";
 import { NEW_FIELD } from "../../format/json/json-layout.ts";
 import type { SharedOutput } from "../../fs/destination.ts";
 import { BAD_ROWS_OUTPUT } from "../plan/output-formats.ts";
-import type { JoinPlan } from "../plan/plan.ts";
+import { isStreamed, type JoinPlan } from "../plan/plan.ts";
 import type { PreparedJoin } from "../prepare-join.ts";
 import { planStreaming } from "../streaming.ts";
 
@@ -31,7 +31,7 @@ export async function withAllColumns<Result>(
   const { completeColumns } = join;
   if (!completeColumns) return run(plan);
   const written = Object.entries(shared).flatMap(([name, output]) => (writesWhileReading(plan, name) ? output : []));
-  if (!plan.isStreamed && written.every(isOwnFile)) {
+  if (!isStreamed(plan) && written.every(isOwnFile)) {
     try {
       return await run(plan);
     } catch (error) {

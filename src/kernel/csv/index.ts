@@ -1,4 +1,5 @@
 export { quoteFault, scanAnyRow } from "./any-row";
+export { countLineBreaks } from "./count-lines";
 export { Dialect } from "./dialect";
 export { quoteClosedAfterBackslash, quoteThatMergesRows } from "./doubtful-quotes";
 export { holdsNames, isHeaderCopy } from "./line-kinds";
