@@ -24,8 +24,8 @@ const MEMORY_PER_COPY = 128 * MB;
 const CHUNK_PART = 1 / 2048;
 const SMALLEST_CHUNK = 64 * KB;
 const LARGEST_CHUNK = 512 * KB;
-/** Most text inflates to less than this many times its size. */
-export const INFLATION = 4;
+/** Compressed text unpacks to roughly this many times its size. */
+export const INFLATION = 3;
 /** The fraction of the memory that the files of one input, while they are unpacked, may take for zstd's windows. */
 const WINDOW_PART = 1 / 8;
 /** Enough for every level of zstd that needs neither `--ultra` nor `--long`. */
