@@ -193,6 +193,11 @@ test.for([
   ["XML that is not UTF-8", sheet(Buffer.from("<a>é</a>", "latin1")), "it is not UTF-8"],
   ["deep XML", sheet("<a>".repeat(999)), "nest too deeply"],
   ["a missing part", mainPart("gone.xml"), '"gone.xml" is missing'],
+  [
+    "missing styles",
+    workbook(ID, { "xl/_rels/book.xml.rels": links({ worksheet: "sheet.xml", styles: "styles.xml" }) }),
+    '"xl/styles.xml" is missing',
+  ],
   ["binary parts", mainPart("xl/workbook.bin"), "an .xlsb workbook, which cannot be read; convert it with: soffice"],
   [
     "a text instead of sheets",
@@ -224,4 +229,13 @@ test.runIf(process.platform === "linux").for([
   const { stderr } = await execute(folder, [...MEASURED, "join", "l", "r", "--on", "id", "--memory", "128M"]);
   expect(stderr).toContain(message);
   expect(peakMegabytes(stderr)).toBeLessThan(128);
+});
+
+test.for([
+  ["empty", ""],
+  ["damaged at its start", Buffer.concat([Buffer.from("?"), REPORT.subarray(1)])],
+])("a folder's workbook that is %s is refused", async ([, book]) => {
+  const { code, stderr } = await command({ "in/a.xlsx": workbook(ID), "in/b.xlsx": book, r: RIGHT }, "in r --on id");
+  expect(stderr).toContain("b.xlsx: not a whole workbook");
+  expect(code).toBe(1);
 });

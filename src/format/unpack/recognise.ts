@@ -28,7 +28,7 @@ const PARQUET_SIGNATURE = /^PAR[1E]/;
 const BINARY_BYTES = /[\x04-\x08\x0e-\x19]|[^\0\r\n]\0+([^\0\r\n]|$)|^%PDF-\d\.\d\s/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are binary signatures
 const BINARY_WITHIN = 128;
-/** Many sites export HTML or XML under a workbook's name. */
+/** Many sites export HTML, XML or delimited text under a workbook's name. */
 const MARKUP = /^(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|meta|table|style)/i;
 const WORKBOOK_NAME = /\.xls[xm]?$/i;
 /** An object up to its first colon, perhaps in an array. No delimited text starts like this. */
@@ -70,15 +70,18 @@ export async function recognise(
   const start = head.toString("latin1", 0, BINARY_WITHIN);
   const wrapper = WRAPPER_KEYS.find((key) => WRAPPERS[key].signature.test(start));
   if (wrapper) return wrapper;
-  if (BINARY_BYTES.test(start) && !declaredEncoding(head)) {
+  const isBinary = BINARY_BYTES.test(start) && !declaredEncoding(head);
+  if (isBinary) {
     if (PARQUET_SIGNATURE.test(start)) return options.format ?? "parquet";
     const { refuseKnownFormat } = await import("./refusals.ts");
     await refuseKnownFormat(layer, head, options.format !== undefined);
   }
   if (options.format) return options.format;
-  if (WORKBOOK_NAME.test(layer.fileName) && MARKUP.test(start)) {
-    const { refusalOf } = await import("./refusals.ts");
-    throw refusalOf(layer, "markup");
+  if (WORKBOOK_NAME.test(layer.fileName)) {
+    if (MARKUP.test(start)) throw (await import("./refusals.ts")).refusalOf(layer, "markup");
+    // An empty file would pass for CSV without rows.
+    if (isBinary || head.length === 0)
+      throw new DataError(layer.name, undefined, "not a whole workbook (it does not start as one); get a fresh copy");
   }
   const named = wrapperByName(layer.fileName);
   if (named) {

@@ -83,16 +83,14 @@ export class Workbook {
     });
     if (sheets.length === 0) throw new DataError(name, undefined, "this workbook has only charts; give one with cells");
     const { title, path } = chooseSheet(name, sheets, wanted);
-    const [strings, styles] = ["sharedStrings", "styles"].map((wantedType) => {
-      const link = links.find(({ type }) => type === wantedType);
-      return link && this.parts.get(link.path.toLowerCase());
-    });
+    const [strings, styles] = ["sharedStrings", "styles"].map((part) => links.find(({ type }) => type === part)?.path);
     return {
       name: `${name}[${title}]`,
       otherSheets: sheets.filter((other) => other.path !== path && !other.isHidden).map((other) => other.title),
       part: this.part(path),
-      sharedStrings: strings,
-      numberKinds: styles ? await this.numberKindsIn(styles) : [],
+      // A cell that needs a missing text is refused. Without its styles, a date would pass for a number.
+      sharedStrings: strings ? this.parts.get(strings.toLowerCase()) : undefined,
+      numberKinds: styles ? await this.numberKindsIn(this.part(styles)) : [],
       is1904: workbookPr.some(({ date1904 }) => date1904 === "1" || date1904 === "true"),
     };
   }
