@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as M from "mrjoin";
 import { expect, test } from "vitest";
@@ -117,4 +117,21 @@ test("the test driver shows the records as JSON Lines", async () => {
   const job = jobOf({ n: "integer" }, (line, context) => context.write(null, { n: Number(line) }));
   M.FileInputFormat.addInputPath(job, "in");
   expect((await new M.JobDriver(job).withInput("in", "7\n").run()).output).toEqual(['{"n":7}']);
+});
+
+test("the test driver reads the bytes of a Parquet file", async () => {
+  const folder = scratch({ "l.csv": "id,a\n1,x\n", "r.csv": "id\n1\n" });
+  const output = `${folder}/in.parquet`;
+  await M.join(`${folder}/l.csv`, `${folder}/r.csv`, { on: "id", type: { id: "integer" }, output });
+  const job = jobOf({ id: "integer", a: "string" }, () => {}).setMapperClass(
+    class extends M.Mapper {
+      map(_number, row, context) {
+        context.write(null, row);
+      }
+    },
+  );
+  job.setInputFormatClass(M.ParquetInputFormat);
+  M.FileInputFormat.addInputPath(job, "in");
+  const driver = new M.JobDriver(job).withInput("in", readFileSync(output));
+  expect((await driver.run()).output).toEqual(['{"id":1,"a":"x"}']);
 });

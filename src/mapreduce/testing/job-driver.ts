@@ -25,15 +25,15 @@ function withTextOutputs(definition: JobDefinition): JobDefinition {
 
 /** Runs a whole job on texts in memory, with the engine's own tasks and checks, on the calling thread. */
 export class JobDriver {
-  private readonly texts = new Map<string, string>();
+  private readonly texts = new Map<string, string | Uint8Array>();
   private readonly job: AnyJob;
 
   constructor(job: AnyJob) {
     this.job = job;
   }
 
-  /** Gives the text of one of the job's input paths. */
-  withInput(path: string, text: string): this {
+  /** Gives the text of one of the job's input paths, or the bytes of a Parquet file. */
+  withInput(path: string, text: string | Uint8Array): this {
     this.texts.set(path, text);
     return this;
   }
@@ -54,9 +54,8 @@ export class JobDriver {
     const files = await inspectInputs(definition, recordLimit, async (name) => {
       const text = this.texts.get(name);
       if (text === undefined) throw new UsageError(`the job reads ${quote(name)}; give its text with withInput()`);
-      return [
-        { ref: { name, size: Buffer.byteLength(text), bytes: Buffer.from(text) }, encoding: "utf8", format: "text" },
-      ];
+      const bytes = Buffer.from(text);
+      return [{ ref: { name, size: bytes.length, bytes }, encoding: "utf8", format: "text" }];
     });
 
     const schedule = program.scheduleFor(files, Number.POSITIVE_INFINITY, recordLimit);
