@@ -78,6 +78,8 @@ export interface Remedies {
   rowNames: string;
   shortRow: string;
   longRow: string;
+  /** The option that reads a file as JSON. A job has none, since it always names its format. */
+  json?: string;
   /** Absent where bad rows cannot be set aside. */
   badRows?: string;
 }

@@ -181,3 +181,21 @@ test("random tables join as in a plain model, with tiny splits and buffers", () 
     }),
   );
 });
+
+test.for([
+  ["100,000 different fields", 100_001, "f", "-o out.parquet"],
+  ["fields take over 1.1 MB; raise --memory", 20, "f".repeat(100_000), "--memory 128M"],
+])("rows are refused with: %s", async ([message, count, prefix, args]) => {
+  const { code, stderr } = await run(
+    lines(count, (at) => `{"id":1,"${prefix}${at}":1}`),
+    args,
+  );
+  expect(stderr).toContain(message);
+  expect(code).toBe(1);
+});
+
+test("empty part files get the advice that reads them as JSON", async () => {
+  const files = { "l.csv": TOWNS, "out/part-r-00000": "" };
+  expect((await command(files, "l.csv out --on id --left")).stderr).toContain("--right-format jsonl");
+  expect((await command(files, "l.csv out --on id --left --right-format jsonl")).stdout).toBe(TOWNS);
+});

@@ -163,7 +163,8 @@ export async function csvLayout(reader: TextReader, text: TextLayout, given: Csv
   if (parseError && lines.length === 0 && (rows.length === 0 || hidesHeader)) throw parseError;
   if (rows.length === 0) {
     const lack = layout.footer?.lines ? "has no header above the footer" : "is empty, without even a header";
-    const remedy = `; if that is expected, use ${remedies.noHeader}${sheetAdvice(file.ref, remedies)}`;
+    const asJson = remedies.json && file.size === 0 ? `; for JSON Lines, use ${remedies.json}` : "";
+    const remedy = `; if that is expected, use ${remedies.noHeader}${asJson}${sheetAdvice(file.ref, remedies)}`;
     const emptyFault = options.header === true ? lack + remedy : undefined;
     return { ...layout, columns: 0, start: file.size, skippedLines, emptyFault };
   }

@@ -1,7 +1,9 @@
 // Error messages for malformed JSON rows.
 
+import { formatSize } from "../../errors/sizes.ts";
 import { quote, withCommas } from "../../errors/wording.ts";
 import { BACKSLASH, LF, MAX_COLUMNS, SPACE } from "../../kernel/layout.ts";
+import type { RecordLimit } from "../read-buffers.ts";
 import type { JsonLayout } from "./json-layout.ts";
 
 /** How much of a row is decoded to show what is wrong in it. */
@@ -23,7 +25,12 @@ export interface RowFault {
 
 type Fault = Omit<RowFault, "offset">;
 
-export const TOO_MANY_FIELDS = `the rows have over ${withCommas(MAX_COLUMNS)} different fields; if the names are data, move them into one nested object`;
+const NEST_NAMES = "if the names are data, move them into one nested object";
+export const TOO_MANY_FIELDS = `the rows have over ${withCommas(MAX_COLUMNS)} different fields; ${NEST_NAMES}`;
+
+export function namesTooLong({ bytes, option }: RecordLimit): string {
+  return `the names of the rows' different fields take over ${formatSize(bytes)}; raise ${option}, or ${NEST_NAMES}`;
+}
 
 /** For a file that may be one object around an array of the rows. */
 export const UNWRAP_ADVICE = "; if the rows are inside one object, write them as lines, as with jq -c '.rows[]'";

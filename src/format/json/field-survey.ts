@@ -36,6 +36,7 @@ export class FieldSurvey implements GrowingColumns {
   readonly fields: string[] = [];
   readonly paths: string[];
   readonly skipsValues: boolean;
+  nameBytes = 0;
   private rows = 0;
   private readonly known = new Set<string>();
   private readonly seenPaths = new Set<string>();
@@ -57,7 +58,11 @@ export class FieldSurvey implements GrowingColumns {
   }
 
   add(names: string[]): void {
-    for (const name of names) if (this.known.size < this.known.add(name).size) this.fields.push(name);
+    for (const name of names) {
+      if (this.known.size === this.known.add(name).size) continue;
+      this.fields.push(name);
+      this.nameBytes += Buffer.byteLength(name);
+    }
   }
 
   /** Reads the range that a reader of JSON is positioned on. `pause` is awaited between batches. */

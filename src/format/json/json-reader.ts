@@ -14,6 +14,7 @@ import {
   BROKEN_NAME,
   invalidJson,
   isJson,
+  namesTooLong,
   notAnObject,
   type RowFault,
   repeatedField,
@@ -29,6 +30,8 @@ import { Scanner } from "./scanner.ts";
 export interface GrowingColumns extends JsonColumns {
   /** Whether the rows are only checked, which leaves their batches undefined. */
   readonly skipsValues: boolean;
+  /** The total size of the fields' names. */
+  readonly nameBytes: number;
   add(names: string[]): void;
 }
 
@@ -202,6 +205,9 @@ export class JsonReader implements RowReader {
     }
     growing.add(names);
     if (growing.fields.length + growing.paths.length > MAX_COLUMNS) throw await this.error(offset, TOO_MANY_FIELDS);
+    // The names are the table's header, which is a record too.
+    const { limit } = this.buffers;
+    if (growing.nameBytes > limit.bytes) throw await this.error(offset, namesTooLong(limit));
     return undefined;
   }
 

@@ -50,6 +50,7 @@ function remediesFor(side: SideName): Remedies {
     delimiter: `--${side}-delimiter, or -d for both files`,
     skip: `--${side}-skip N, or --skip for both files`,
     sheet: `--${side}-sheet NAME`,
+    json: `--${side}-format jsonl`,
     noHeader: `--${side}-no-header, or --no-header for both files`,
     header: `--${side}-header or --${side}-no-header (--header or --no-header for both files)`,
     quotes: `--${side}-no-quotes, or --no-quotes for both files`,

@@ -1,6 +1,7 @@
 // Finds the columns of a join's JSON files: the fields of all rows of a side, in the order of their first appearance.
 
 import type { Runner, Work } from "../../engine/runner.ts";
+import { assertNotAborted } from "../../errors/abort.ts";
 import { DataError } from "../../errors/errors.ts";
 import { MB } from "../../errors/sizes.ts";
 import { OUTPUT_FORMATS, openReader } from "../../format/formats.ts";
@@ -53,24 +54,35 @@ function optionsFor({ sides, select = [], outputFormats }: Request, side: number
   };
 }
 
-async function sampleSide({ request, readBuffers }: Context, all: SideFile[], side: number): Promise<JsonSide> {
-  const { files = [], others = [] } = Object.groupBy(all, ({ layout }) =>
-    layout.format === "jsonl" ? "files" : "others",
-  );
-  const options = optionsFor(request, side);
+/** Surveys the first rows of a side's JSON files. */
+async function readSample(
+  { request, readBuffers }: Context,
+  files: SideFile[],
+  options: SurveyOptions,
+): Promise<Findings & Pick<JsonSide, "isComplete">> {
   const survey = new FieldSurvey(options, readBuffers);
   let left = request.options.sizes?.split ?? SAMPLE_BYTES;
   for (const file of files.slice(0, SAMPLE_FILES)) {
     const { start, end } = wholeFile(file);
     using reader = await openReader(file, readBuffers);
     reader.seek(start, Math.min(end, start + left));
-    await survey.read(reader);
+    await survey.read(reader, () => assertNotAborted(request.options.signal));
     left -= end - start;
     if (left < 0) break;
   }
-  const isComplete = left >= 0 && files.length <= SAMPLE_FILES;
+  return { fields: survey.fields, totals: [survey.totals], isComplete: left >= 0 && files.length <= SAMPLE_FILES };
+}
+
+async function sampleSide(context: Context, all: SideFile[], side: number): Promise<JsonSide> {
+  const { files = [], others = [] } = Object.groupBy(all, ({ layout }) =>
+    layout.format === "jsonl" ? "files" : "others",
+  );
+  const options = optionsFor(context.request, side);
+  // Finding kinds takes time for every column of every row, so too many fields are refused before that.
+  const named = await readSample(context, files, { ...options, findsKinds: false });
+  const sample = options.findsKinds && named.isComplete ? await readSample(context, files, options) : named;
   const otherNames = others.find(({ layout }) => !layout.emptyFault)?.layout.names ?? [];
-  return { files, options, fields: survey.fields, totals: [survey.totals], isComplete, otherNames };
+  return { files, options, otherNames, ...sample };
 }
 
 /** Reads every row of the sides that are not complete, on all threads or on the cluster. */
