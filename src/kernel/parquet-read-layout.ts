@@ -39,12 +39,6 @@ export const LEAST_POWER = -292;
 export const GREATEST_POWER = 324;
 export const POWER_BYTES = 16;
 
-// What a part of a column is.
-export const NODE_LEAF = 0;
-export const NODE_STRUCT = 1;
-export const NODE_LIST = 2;
-export const NODE_MAP = 3;
-
 // Why `assembleRows` stopped within a row.
 export const FAULT_NONE = 0;
 export const FAULT_NO_ROOM = 1;

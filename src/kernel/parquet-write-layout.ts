@@ -26,9 +26,3 @@ export const DICTIONARY_SLOT_BYTES = 16;
 export const SPARE_TAGS = 80;
 /** The bytes after a column's texts that copying them may overwrite. */
 export const COLUMN_GAP = 48;
-
-// What a `ShredNode` is.
-export const NODE_LEAF = 0;
-export const NODE_STRUCT = 1;
-export const NODE_LIST = 2;
-export const NODE_MAP = 3;

@@ -1,6 +1,7 @@
 // How a column's part of a Parquet schema nests: as structs, lists and maps around the leaves, which hold the values.
 // Its text is JSON of that shape. A map is an object in the order of its entries, whose names are the keys' texts.
 import type { SchemaElement } from "hyparquet";
+import { NODE_LEAF, NODE_LIST, NODE_MAP, NODE_STRUCT } from "../../kernel/parquet-layout.ts";
 import { type ValueKind, valueKindOf } from "./value-kind.ts";
 
 interface Levels {
@@ -26,6 +27,14 @@ export type Shape =
   | (Levels & { is: "struct"; names: string[]; fields: Shape[] })
   | (Levels & { is: "list"; item: Shape })
   | (Levels & { is: "map"; key: Shape; value: Shape });
+
+/** The kernel's number for each kind of shape. */
+export const NODE_KINDS = { leaf: NODE_LEAF, struct: NODE_STRUCT, list: NODE_LIST, map: NODE_MAP };
+
+/** The bits that each level or dictionary index takes. */
+export function bitsOf(greatest: number): number {
+  return 32 - Math.clz32(greatest);
+}
 
 interface SchemaNode {
   element: SchemaElement;

@@ -1,6 +1,7 @@
 // Puts the columns' entries together as tagged rows, with their index (layout.ts).
 import { copyWide, setWord, splat, VECTOR, WORD, wordAt } from "../common/bytes";
 import * as L from "../layout";
+import { NODE_LEAF } from "../parquet-layout";
 import * as P from "../parquet-read-layout";
 import { FAILED, fail, hasRoom, RowAssembly } from "./assembly";
 import { cellAt, sizeOfCell, startOfCell, tagOfCell } from "./cells";
@@ -28,7 +29,7 @@ export function writeNestedField(assembly: RowAssembly, column: ColumnPart, out:
 }
 
 function isFlat(column: ColumnPart): boolean {
-  return column.kind === P.NODE_LEAF;
+  return column.kind === NODE_LEAF;
 }
 
 /** Notes where every leaf stands, and returns whether all columns are flat. */

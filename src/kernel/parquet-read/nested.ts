@@ -4,6 +4,7 @@ import { byteAt, copyWide, VECTOR, wordAt } from "../common/bytes";
 import { writeEscape } from "../json/encode";
 import { COLON, NULL_WORD, specialBytes } from "../json/tokens";
 import { COMMA, QUOTE } from "../layout";
+import { NODE_LEAF, NODE_MAP, NODE_STRUCT } from "../parquet-layout";
 import * as P from "../parquet-read-layout";
 import { FAILED, fail, hasRoom, RowAssembly } from "./assembly";
 import { cellAt, sizeOfCell, startOfCell, tagOfCell } from "./cells";
@@ -90,7 +91,7 @@ function writeMapEntry(assembly: RowAssembly, key: ColumnPart, repetition: usize
 }
 
 function writeCollection(assembly: RowAssembly, node: ColumnPart, repetition: usize, out: usize): usize {
-  const isMap = node.kind === P.NODE_MAP;
+  const isMap = node.kind === NODE_MAP;
   const child = nodeAt(node.child);
   const leaf = entriesAt(node.leaves);
   out = put(out, isMap ? OPEN_OBJECT : OPEN_ARRAY);
@@ -115,8 +116,8 @@ export function writeNested(assembly: RowAssembly, node: ColumnPart, repetition:
     store<u32>(out, NULL_WORD);
     return takeEntries(node, repetition, node.definition - 1) ? out + 4 : fail(assembly, P.FAULT_LEVELS);
   }
-  if (node.kind === P.NODE_LEAF) return writeLeaf(assembly, node, repetition, out);
-  if (node.kind === P.NODE_STRUCT) out = writeStruct(assembly, node, repetition, out);
+  if (node.kind === NODE_LEAF) return writeLeaf(assembly, node, repetition, out);
+  if (node.kind === NODE_STRUCT) out = writeStruct(assembly, node, repetition, out);
   else out = writeCollection(assembly, node, repetition, out);
   return hasRoom(assembly, out, 0) ? out : fail(assembly, P.FAULT_NO_ROOM);
 }

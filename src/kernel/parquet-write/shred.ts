@@ -3,7 +3,7 @@
 import { anyOf, byteAt, CASE_BIT, copyExact, splat, VECTOR } from "../common/bytes";
 import { keyEnd } from "../common/keys";
 import { BACKSLASH, COMMA, CR, KEY_BYTES, LF, QUOTE, TAB } from "../layout";
-import { NODE_LEAF, NODE_LIST, NODE_MAP, NODE_STRUCT } from "../parquet-write-layout";
+import { NODE_LEAF, NODE_LIST, NODE_MAP, NODE_STRUCT } from "../parquet-layout";
 import { hexDigit } from "./parse";
 
 const CLOSE_BRACKET = 0x5d;

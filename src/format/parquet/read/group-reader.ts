@@ -4,7 +4,7 @@ import { ColumnPart, Entries, RowAssembly } from "#kernel-binary";
 import { clamp, KB } from "../../../errors/sizes.ts";
 import type { OpenFile } from "../../../fs/file-ref.ts";
 import * as P from "../../../kernel/parquet-read-layout.ts";
-import { type Leaf, type Shape, shapeOf } from "../shape.ts";
+import { type Leaf, NODE_KINDS, type Shape, shapeOf } from "../shape.ts";
 import { damaged, ParquetFault } from "./faults.ts";
 import type { Chunk } from "./footer.ts";
 import { LeafReader, type LeafSettings } from "./leaf-reader.ts";
@@ -19,8 +19,6 @@ const SMALLEST_PART = 32;
 const MEMORY_PER_ENTRY = 512;
 const MEMORY_PER_AHEAD_BYTE = 32;
 const MOST_AHEAD = 64 * KB;
-
-const NODE_KINDS = { leaf: P.NODE_LEAF, struct: P.NODE_STRUCT, list: P.NODE_LIST, map: P.NODE_MAP };
 
 function childrenOf(shape: Shape): Shape[] {
   if (shape.is === "struct") return shape.fields;
@@ -200,7 +198,7 @@ export class GroupReader {
     );
     new Entries(memory.kernel, leaves).cells = memory.store(new Uint8Array(cell.buffer)).start;
     return memory.create(ColumnPart, {
-      kind: P.NODE_LEAF,
+      kind: NODE_KINDS.leaf,
       leaves,
       leavesEnd: leaves + Entries.BYTES,
       isConstant: true,

@@ -7,7 +7,7 @@
 import type { DictionaryPageHeader, Encoding, PageHeader, ParquetType } from "hyparquet";
 import { RunReader, Spelling } from "#kernel-binary";
 import { CELL_BYTES, LEVEL_BYTES } from "../../../kernel/parquet-read-layout.ts";
-import type { Leaf } from "../shape.ts";
+import { bitsOf, type Leaf } from "../shape.ts";
 import { damaged, isWithin, unsupported } from "./faults.ts";
 import { type Block, type PageMemory, sizeOf } from "./page-memory.ts";
 import { rewriteAsPlain } from "./rare-encodings.ts";
@@ -25,10 +25,6 @@ export interface EntryPlace {
   cells: number;
   definitions: number;
   repetitions: number;
-}
-
-function bitsOf(greatest: number): number {
-  return 32 - Math.clz32(greatest);
 }
 
 export class PageDecoder {

@@ -2,7 +2,7 @@
 import { UsageError } from "../../../errors/errors.ts";
 import { quote } from "../../../errors/wording.ts";
 import { type Kernel, Region } from "../../../kernel/kernel.ts";
-import type { Leaf } from "../shape.ts";
+import { bitsOf, type Leaf } from "../shape.ts";
 import { DictionaryBuilder } from "./dictionary.ts";
 import { type PageWriter, PLAIN, RLE_DICTIONARY, type Span } from "./pages.ts";
 import { widthOf } from "./parse-value.ts";
@@ -35,10 +35,6 @@ const SIZE_BYTES = 4;
 /** More than the two levels and the id of an entry can take, and than their runs' last groups and headers can. */
 const RUN_BYTES_PER_ENTRY = 5;
 const RUN_BYTES = 128;
-
-function bitsOf(greatest: number): number {
-  return 32 - Math.clz32(greatest);
-}
 
 export class ChunkEncoder {
   private readonly kernel: Kernel;

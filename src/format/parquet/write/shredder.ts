@@ -1,10 +1,8 @@
 import { ShredNode } from "#kernel-binary";
 import { type Kernel, Region } from "../../../kernel/kernel.ts";
 import * as P from "../../../kernel/parquet-write-layout.ts";
-import type { Shape } from "../shape.ts";
+import { NODE_KINDS, type Shape } from "../shape.ts";
 import type { LeafTexts } from "./column-chunk.ts";
-
-const NODE_KINDS = { leaf: P.NODE_LEAF, struct: P.NODE_STRUCT, list: P.NODE_LIST, map: P.NODE_MAP };
 
 /** A column's shape as the kernel has it. */
 interface KernelShape {
