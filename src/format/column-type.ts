@@ -27,6 +27,11 @@ export function isBinary(type: ColumnType | undefined): boolean {
   return !!top && !top.num_children && valueKindOf(top).is === "binary";
 }
 
+/** Arrow and pandas give this type to a column that has only nulls, whatever it holds in other files. */
+export function isAlwaysNull(type: ColumnType | undefined): boolean {
+  return typeof type === "object" && (type.parquet[0] as SchemaElement).logical_type?.type === "NULL";
+}
+
 function fitsInteger(type: ColumnType): boolean {
   if (typeof type === "string") return type === "integer";
   const [top] = type.parquet as SchemaElement[];
@@ -36,8 +41,8 @@ function fitsInteger(type: ColumnType): boolean {
 
 /** The type of a column that has values of all these types. Every value has a text, so a string holds any of them. */
 export function commonType(given: readonly (ColumnType | undefined)[]): ColumnType {
-  const types = [...new Set(given)].map((type) => type ?? "string");
-  const [first = "string"] = types;
+  const types = [...new Set(given)].filter((type) => !isAlwaysNull(type)).map((type) => type ?? "string");
+  const first = types[0] ?? given[0] ?? "string";
   if (types.length < 2 || new Set(types.map(signatureOf)).size === 1) return first;
   return types.every(fitsInteger) ? "integer" : "string";
 }

@@ -2,7 +2,7 @@
 
 import { DataError } from "../../errors/errors.ts";
 import { plural, quote } from "../../errors/wording.ts";
-import { type ColumnType, commonType, isBinary } from "../../format/column-type.ts";
+import { type ColumnType, commonType, isAlwaysNull, isBinary } from "../../format/column-type.ts";
 import { ColumnFinder, looseName } from "../../format/columns.ts";
 import { endOf, type InputFile, type Layout, type ReadOptions, type Remedies } from "../../format/file-format.ts";
 import { assertSomeHeader, INPUT_FORMATS, openReader } from "../../format/formats.ts";
@@ -163,9 +163,9 @@ function typesOf(files: SideFile[], names: string[]): ColumnType[] | undefined {
   return names.map((name, column) => {
     const types = filled.map(({ layout, columnOrder }) => layout.types?.[columnOrder?.[column] ?? column]);
     // The same bytes would be base64 in some rows and plain text in others.
-    const odd = types.findIndex((type) => isBinary(type) !== isBinary(types[0]));
-    if (odd < 0) return commonType(types);
-    const [binary, other] = (isBinary(types[0]) ? [0, odd] : [odd, 0]).map((at) => filled[at].ref.name);
+    const places = [types.findIndex(isBinary), types.findIndex((type) => !isBinary(type) && !isAlwaysNull(type))];
+    if (places.includes(-1)) return commonType(types);
+    const [binary, other] = places.map((at) => filled[at].ref.name);
     throw new DataError(
       binary,
       undefined,

@@ -8,6 +8,7 @@ import { command } from "../../join/support.ts";
 import { execute, MEASURED, mrjoin, peakMegabytes } from "../../support/command.ts";
 import { linesOf, readFolder, scratch } from "../../support/files.ts";
 import { quietly } from "../../support/quietly.ts";
+import { typesOf } from "../parquet-oracle.ts";
 import { splitEvery } from "../read.ts";
 import { parquetOf, query } from "./duckdb.ts";
 import { readRows } from "./read-rows.ts";
@@ -51,6 +52,23 @@ describe("a folder", () => {
     const empty = await parquetOf("SELECT 1 AS id, 1 AS name WHERE false");
     const { stdout } = await crossed({ "t/a.parquet": a, "t/b": b, "t/c.parquet": empty }, "t");
     expect(stdout).toBe("id,name,added\n1,one,x\n2.5,two,x\n");
+  });
+
+  test("keeps a column's type where one file has Arrow's null type for it", async () => {
+    const names = ["price", "picture"];
+    const nulls = names.map((name) => ({
+      name,
+      type: "INT32",
+      repetition_type: "OPTIONAL",
+      logical_type: { type: "NULL" },
+    }));
+    const schema = [{ name: "root", num_children: names.length }, ...nulls];
+    const a = Buffer.from(parquetWriteBuffer({ schema, columnData: names.map((name) => ({ name, data: [null] })) }));
+    const b = await parquetOf("SELECT 1.5::DOUBLE AS price, 'a'::BLOB AS picture");
+    const folder = scratch({ ...ONE, "t/a.parquet": a, "t/b.parquet": b });
+    const output = join(folder, "out.parquet");
+    await M.join(join(folder, "t"), join(folder, "one.csv"), { cross: true, order: "left", output });
+    expect(Object.fromEntries(await typesOf(`'${output}'`))).toMatchObject({ price: "DOUBLE", picture: "BLOB" });
   });
 
   test.for([
