@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
+import { parquetOf } from "./format/parquet/duckdb.ts";
 import { lines } from "./join/support.ts";
 import { CLI, execute, mrjoin, runJob } from "./support/command.ts";
 import { blocksOf, listing, PAGES, read } from "./support/docs.ts";
 import { DATA, hasData, ROOT, scratch } from "./support/files.ts";
+import { zip } from "./support/zip.ts";
 
 const TUTORIAL = Object.fromEntries(
   [...read("docs/tutorial.md").matchAll(/^`(\S+)`\n\n```ts\n(.*?)```/gms)].map(([, name, code]) => [name, code]),
@@ -94,7 +96,11 @@ const EXAMPLE_FILES = {
   "README.md": "some words",
   "orders.csv": "customer_id,customer,total\n007,1,12.50\n",
   "customers.csv": "customer_id,id,name\n007,1,Bond\n",
-  "users.csv": "email\na@example.com\n",
+  "users.csv": "id,email\n1,a@example.com\n",
+  "events.jsonl": '{"user":{"id":1}}\n',
+  "flights.csv.zip": zip({ "flights.csv": "tailnum\nN1\n" }),
+  "report.xlsx": readFileSync(join(ROOT, "test/format/workbooks/report.xlsx")),
+  "shops.csv": "shop\nNorth\n",
   "logs/1.csv.gz": gzipSync("email\nb@example.com\n"),
   "worldcitiespop.txt": read("examples/cities/sample/cities.csv"),
   "region_codes.csv": read("examples/cities/sample/regions.csv"),
@@ -108,7 +114,9 @@ test("the pages' commands are found", () => {
 
 test.for(PAGES_WITH_COMMANDS)("the commands of %s run as written", async (page) => {
   const [examples, place] = page === "docs/tutorial.md" ? ["examples/cities", "."] : ["examples", "examples"];
-  const folder = scratch(EXAMPLE_FILES);
+  const table = await parquetOf("SELECT 1 AS id, '007' AS customer_id, 'N1' AS tailnum");
+  const parquetFiles = ["planes", "orders", "customers", "sales/1"].map((name) => [`${name}.parquet`, table]);
+  const folder = scratch({ ...EXAMPLE_FILES, ...Object.fromEntries(parquetFiles) });
   cpSync(join(ROOT, examples), join(folder, place), { recursive: true });
   for (const code of commandsOf(page)) {
     const script = `mrjoin() { "${process.execPath}" "${CLI}" "$@"; }\n${code}`;
@@ -136,7 +144,10 @@ test("every npm script that a page names exists", () => {
 });
 
 test.for([
-  ["docs/api.md", ["run"]],
+  ["docs/api.md", ["run", "join"]],
+  ["docs/formats.md", ["join"]],
+  ["docs/json.md", ["join"]],
+  ["docs/parquet.md", ["join"]],
   ["docs/reading.md", ["join"]],
   ["docs/diagnosis.md", ["run", "join"]],
   ["docs/join.md", ["join"]],
