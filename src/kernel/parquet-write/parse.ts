@@ -1,6 +1,6 @@
 // Reads the usual spellings of numbers, booleans and dates. Any other text, valid or not, is left to
 // format/parquet/write/parse-value.ts, which defines what is valid.
-import { byteAt, CASE_BIT } from "../common/bytes";
+import { byteAt, CASE_BIT, firstBytes, splat, VECTOR } from "../common/bytes";
 import { keyEnd } from "../common/keys";
 import { KEY_BYTES, SPACE } from "../layout";
 import {
@@ -64,8 +64,37 @@ function digitAt(at: usize): u32 {
   return u32(byteAt(at) - ZERO);
 }
 
+/** The number whose 16 digits are the bytes of a vector. Each step joins neighbours into numbers twice as long. */
+function joinDigits(digits: v128): u64 {
+  const twos = i16x8.shr_u(i16x8.mul(digits, i16x8.splat((10 << 8) | 1)), 8);
+  const fours = i32x4.dot_i16x8_s(twos, i32x4.splat((1 << 16) | 100));
+  const eights = i32x4.dot_i16x8_s(i16x8.narrow_i32x4_u(fours, fours), i32x4.splat((1 << 16) | 10_000));
+  return u64(u32(i32x4.extract_lane(eights, 0))) * 100_000_000 + u64(u32(i32x4.extract_lane(eights, 1)));
+}
+
+/** `readNumber` for a text that fits the vector that ends where it does. */
+function readShortNumber(parser: TextParser, size: usize, end: usize): i32 {
+  let bytes = v128.load(end - VECTOR);
+  const points = i8x16.bitmask(i8x16.eq(bytes, splat(POINT))) >> i32(VECTOR - size);
+  let fraction: usize = 0;
+  if (points) {
+    // The digits before the point move up into its place.
+    fraction = --size - usize(ctz(points));
+    bytes = v128.bitselect(v128.load(end - VECTOR - 1), bytes, firstBytes(VECTOR - fraction));
+  }
+  const digits = v128.andnot(i8x16.sub(bytes, splat(ZERO)), firstBytes(VECTOR - size));
+  if (v128.any_true(i8x16.sub_sat_u(digits, splat(9)))) return 0;
+  parser.digits = joinDigits(digits);
+  parser.fraction = i32(fraction);
+  return i32(size);
+}
+
 /** Reads digits with at most one point among them. Returns how many there were, or 0 if anything else is there. */
 function readNumber(parser: TextParser, start: usize, end: usize): i32 {
+  return end - start <= VECTOR ? inline.always(readShortNumber(parser, end - start, end)) : readLongNumber(parser, start, end);
+}
+
+export function readLongNumber(parser: TextParser, start: usize, end: usize): i32 {
   let digits: u64 = 0;
   let point: usize = 0;
   for (let at = start; at < end; at++) {
@@ -85,7 +114,7 @@ function powerOfTen(parser: TextParser, exponent: i32): f64 {
 
 function parseScaled(parser: TextParser, at: usize, end: usize, out: usize): boolean {
   const isNegative = byteAt(at) === MINUS && parser.isSigned;
-  const count = readNumber(parser, at + usize(isNegative), end);
+  const count = inline.always(readNumber(parser, at + usize(isNegative), end));
   const missing = parser.scale - parser.fraction;
   if (count <= 0 || missing < 0 || count + missing > MOST_DIGITS) return false;
   const magnitude = missing ? parser.digits * u64(powerOfTen(parser, missing)) : parser.digits;
@@ -132,13 +161,14 @@ function exponentStart(start: usize, end: usize): usize {
 function parseFloating(parser: TextParser, at: usize, textEnd: usize, out: usize): boolean {
   const isNegative = byteAt(at) === MINUS;
   at += usize(isNegative);
-  const end = exponentStart(at, textEnd);
   let exponent = 0;
-  if (end < textEnd) {
-    if (readNumber(parser, end + 2, textEnd) !== i32(textEnd - end) - 2) return false;
+  let count = inline.always(readNumber(parser, at, textEnd));
+  if (count <= 0) {
+    const end = exponentStart(at, textEnd);
+    if (end === textEnd || readNumber(parser, end + 2, textEnd) !== i32(textEnd - end) - 2) return false;
     exponent = byteAt(end + 1) === MINUS ? -i32(parser.digits) : i32(parser.digits);
+    count = readNumber(parser, at, end);
   }
-  let count = readNumber(parser, at, end);
   exponent -= parser.fraction;
   if (count <= 0 || exponent < -GREATEST_POWER) return false;
   for (; count > MOST_DIGITS && (byteAt(at) === ZERO || byteAt(at) === POINT); at++) count -= i32(byteAt(at) === ZERO);
