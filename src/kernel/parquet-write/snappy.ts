@@ -100,8 +100,8 @@ export function compressSnappy(at: usize, end: usize, out: usize, table: usize):
  */
 function matchByKey(key: u64, at: usize, reach: usize, table: usize): usize {
   const slot = table + usize((key * WIDE_HASH_FACTOR) >> WIDE_HASH_SHIFT) * 2;
-  const distance = min((at - usize(load<u16>(slot))) & DISTANCE_MASK, reach);
-  store<u16>(slot, at);
+  const distance = (reach - usize(load<u16>(slot))) & DISTANCE_MASK;
+  store<u16>(slot, reach);
   return select((sharedInVector(at, at - distance) << DISTANCE_BITS) | (distance ^ DISTANCE_MASK), 0, distance !== 0);
 }
 
