@@ -21,7 +21,8 @@ export const ORDER_FLOAT = 2;
 
 /** The bytes of the hash table of `compressSnappy`. */
 export const SNAPPY_TABLE_BYTES = 1 << 15;
-export const DICTIONARY_SLOT_BYTES = 16;
+export const DICTIONARY_SLOT_BYTES = 2;
+export const FINGERPRINT_BYTES = 8;
 /** `indexTags` may write this many words more than it is asked for. */
 export const SPARE_TAGS = 80;
 /** The bytes after a column's texts that copying them may overwrite. */

@@ -3,7 +3,7 @@
 
 import { LETTER_E, MINUS, PLUS, ZERO } from "../json/tokens";
 import { LEAST_POWER, POWER_BYTES } from "../parquet-read-layout";
-import { EIGHT_DIGITS, insertPoint, put, writeDecimals, writeShort, writeUnsigned } from "./number-text";
+import { EIGHT_DIGITS, insertPoint, put, writeEightDecimals, writeUnsigned } from "./number-text";
 
 /** Numbers from 10^-6 up to below 10^21 are written without an exponent. */
 const LEAST_PLAIN_EXPONENT = -6;
@@ -99,15 +99,19 @@ export function writeAnyFloat(out: usize, at: usize, size: usize, powers: usize)
 const LEAST_SHORT: f64 = 1e-6;
 const GREATEST_SHORT: f64 = 1e7;
 
-/** Most doubles were once short decimals. If 15 digits read back the same, no other 15 do, so they need no search. */
-export function writeFloatText(out: usize, at: usize, size: usize, powers: usize): usize {
-  const value = load<f64>(at);
+/** Adding this to a smaller double rounds it to a whole number, which is then the sum's lowest 52 bits. */
+const ROUNDER: f64 = 4_503_599_627_370_496;
+
+/**
+ * Most doubles were once short decimals. If 15 digits read back the same, no other 15 do, so they need no search.
+ * Returns 0 for any other double.
+ */
+export function writeShortDouble(out: usize, value: f64): usize {
   const magnitude = abs(value);
-  const scaled = nearest(magnitude * f64(EIGHT_DIGITS));
-  const isShort = size === 8 && magnitude >= LEAST_SHORT && magnitude < GREATEST_SHORT;
-  if (!isShort || scaled / f64(EIGHT_DIGITS) !== magnitude) return writeAnyFloat(out, at, size, powers);
-  const whole = floor(magnitude);
+  const rounded = magnitude * f64(EIGHT_DIGITS) + ROUNDER;
+  if (!(magnitude >= LEAST_SHORT)) return 0;
+  if (magnitude >= GREATEST_SHORT) return 0;
+  if ((rounded - ROUNDER) / f64(EIGHT_DIGITS) !== magnitude) return 0;
   put(out, MINUS);
-  out = writeShort(out + usize(value < 0), u32(i32(whole)));
-  return writeDecimals(out, u32(i32(scaled - whole * f64(EIGHT_DIGITS))));
+  return inline.always(writeEightDecimals(out + usize(value < 0), reinterpret<u64>(rounded) - reinterpret<u64>(ROUNDER)));
 }

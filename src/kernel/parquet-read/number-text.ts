@@ -26,19 +26,42 @@ export function writePadded(out: usize, value: u32, count: usize): usize {
   return out + count;
 }
 
-/** Writes a point and eight decimals, without their trailing zeros. Writes nothing for 0. */
-export function writeDecimals(out: usize, value: u32): usize {
-  const digits = digitsOf(value);
+/** Writes a point and the result of `digitsOf`, without trailing zeros. Writes nothing for 0. */
+function writeFraction(out: usize, digits: u64): usize {
   store<u64>(put(out, POINT), digits | EIGHT_ZEROS);
-  return select(out, out + 9 - usize(clz(digits) >> 3), value === 0);
+  return select(out, out + 9 - usize(clz(digits) >> 3), digits === 0);
 }
 
-export function writeShort(out: usize, value: u32): usize {
-  const digits = digitsOf(value);
+/** Writes the result of `digitsOf`, without leading zeros. */
+function writeDigits(out: usize, digits: u64): usize {
   // The last digit stays even if it is 0.
   const zeroBits = ctz(digits | (u64(1) << 56)) & 56;
   store<u64>(out, (digits | EIGHT_ZEROS) >> zeroBits);
   return out + 8 - usize(zeroBits >> 3);
+}
+
+/** The 16 digits of two numbers below 10^8, one in each byte. It is `digitsOf` for both at once. */
+function digitsOfBoth(first: u32, second: u32): v128 {
+  const eights = i32x4.replace_lane(i32x4.splat(first), 1, second);
+  const upper = i64x2.shr_u(i64x2.extmul_low_i32x4_u(eights, i32x4.splat(109_951_163)), 40);
+  const lower = i32x4.sub(i64x2.extend_low_i32x4_u(eights), i32x4.mul(upper, i32x4.splat(10_000)));
+  const fours = v128.or(upper, i64x2.shl(lower, 32));
+  const hundreds = i32x4.shr_u(i32x4.dot_i16x8_s(fours, i32x4.splat(10_486)), 20);
+  const twos = v128.or(hundreds, i32x4.shl(i16x8.sub(fours, i16x8.mul(hundreds, i16x8.splat(100))), 16));
+  const tens = i16x8.shr_u(i16x8.mul(twos, i16x8.splat(103)), 10);
+  return v128.or(tens, i16x8.shl(i16x8.sub(twos, i16x8.mul(tens, i16x8.splat(10))), 8));
+}
+
+/** Writes `value` / 10^8, which is below 10^8, without trailing zeros. */
+export function writeEightDecimals(out: usize, value: u64): usize {
+  const whole = value / EIGHT_DIGITS;
+  const digits = digitsOfBoth(u32(whole), u32(value - whole * EIGHT_DIGITS));
+  const decimals = u64(i64x2.extract_lane(digits, 1));
+  return writeFraction(writeDigits(out, u64(i64x2.extract_lane(digits, 0))), decimals);
+}
+
+export function writeShort(out: usize, value: u32): usize {
+  return writeDigits(out, digitsOf(value));
 }
 
 export function writeUnsigned(out: usize, value: u64): usize {

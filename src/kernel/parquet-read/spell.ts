@@ -4,8 +4,8 @@ import { ZERO } from "../json/tokens";
 import * as P from "../parquet-read-layout";
 import { isUtf8, writeBase64, writeUuid } from "./bytes-text";
 import { cellAt, setCell, sizeOfCell, startOfCell } from "./cells";
-import { writeFloatText } from "./float-text";
-import { put, writeLongDecimal, writeScaled, writeUnsigned } from "./number-text";
+import { writeAnyFloat, writeShortDouble } from "./float-text";
+import { EIGHT_DIGITS, put, writeLongDecimal, writeScaled, writeShort, writeUnsigned } from "./number-text";
 import {
   SECONDS_PER_DAY,
   writeDate,
@@ -84,7 +84,9 @@ export function checkStrings(cells: usize, count: i32): void {
 export function spellSigned(cells: usize, count: i32, out: usize, scale: usize): usize {
   for (let i = 0; i < count; i++) {
     const cell = cellAt(cells, i);
-    const end = writeScaled(out, signedAt(startOfCell(cell), sizeOfCell(cell)), scale);
+    const value = signedAt(startOfCell(cell), sizeOfCell(cell));
+    const isShort = scale === 0 && u64(value) < EIGHT_DIGITS;
+    const end = isShort ? writeShort(out, u32(value)) : writeScaled(out, value, scale);
     setCell(cell, out, end - out, P.CELL_JSON);
     out = end;
   }
@@ -94,9 +96,14 @@ export function spellSigned(cells: usize, count: i32, out: usize, scale: usize):
 export function spellFloats(cells: usize, count: i32, out: usize, powers: usize): usize {
   for (let i = 0; i < count; i++) {
     const cell = cellAt(cells, i);
-    const end = writeFloatText(out, startOfCell(cell), sizeOfCell(cell), powers);
-    // JSON has no NaN or Infinity, which end in a letter.
-    setCell(cell, out, end - out, byteAt(end - 1) > ZERO + 9 ? P.CELL_STRING : P.CELL_JSON);
+    let end = sizeOfCell(cell) === 8 ? inline.always(writeShortDouble(out, load<f64>(startOfCell(cell)))) : 0;
+    let tag = P.CELL_JSON;
+    if (end === 0) {
+      end = writeAnyFloat(out, startOfCell(cell), sizeOfCell(cell), powers);
+      // JSON has no NaN or Infinity, which end in a letter.
+      if (byteAt(end - 1) > ZERO + 9) tag = P.CELL_STRING;
+    }
+    setCell(cell, out, end - out, tag);
     out = end;
   }
   return out;

@@ -1,26 +1,25 @@
 // Finds a column's distinct texts, and gives each row the number of its text.
-import { copyWide, WORD } from "../common/bytes";
+import { copyWide, setWord, WORD, wordAt } from "../common/bytes";
 import { hashKey, keySize, sameKey } from "../common/keys";
 import { KEY_BYTES } from "../layout";
-import { DICTIONARY_SLOT_BYTES } from "../parquet-write-layout";
+import { DICTIONARY_SLOT_BYTES, FINGERPRINT_BYTES } from "../parquet-write-layout";
 
 /** A text up to this long fits in its fingerprint, below its size. */
 const SHORT_TEXT: usize = 7;
 const SIZE_SHIFT: u64 = 56;
 
 @unmanaged
-class DictionarySlot {
-  /** A short text and its size plus 1, or the inverted hash of a longer text. It is 0 in a free slot. */
-  fingerprint: u64;
-  id: u32;
-  text: usize;
-}
-
-@unmanaged
 export class Dictionary {
-  /** 2 to the power of `slotBits` zeroed slots, which is more than `mostTexts`. */
+  /**
+   * 2 to the power of `slotBits` zeroed slots, which is more than `mostTexts`. A slot holds a text's id plus 1. Slots
+   * are small and apart from the rest, so that they stay in the processor's cache.
+   */
   slots: usize;
   slotBits: i32;
+  /** For each id, 8 bytes: a short text and its size, or the inverted hash of a longer text. */
+  fingerprints: usize;
+  /** For each id, the address of its text. */
+  texts: usize;
   /** An odd random number. */
   seed: u64;
   /** Where the next distinct text goes, and how many there are. */
@@ -35,29 +34,34 @@ export class Dictionary {
  */
 export function buildDictionary(dictionary: Dictionary, at: usize, count: i32, ids: usize): usize {
   const slots = dictionary.slots;
+  const fingerprints = dictionary.fingerprints;
   const seed = dictionary.seed;
   const shift = u64(64 - dictionary.slotBits);
-  const mask = (usize(1) << usize(dictionary.slotBits)) - 1;
   for (const end = ids + usize(count) * WORD; ids < end; ids += WORD) {
     const size = keySize(at);
     const isShort = size <= SHORT_TEXT;
     const fingerprint = isShort
-      ? (load<u64>(at, KEY_BYTES) & ((u64(1) << (u64(size) << 3)) - 1)) | (u64(size + 1) << SIZE_SHIFT)
+      ? (load<u64>(at, KEY_BYTES) & ((u64(1) << (u64(size) << 3)) - 1)) | (u64(size) << SIZE_SHIFT)
       : ~u64(hashKey(at, u32(seed)));
-    let slot: DictionarySlot;
     const mixed = fingerprint * seed;
-    for (let place = usize(((mixed ^ (mixed >> 32)) * seed) >> shift); ; place = (place + 1) & mask) {
-      slot = changetype<DictionarySlot>(slots + place * DICTIONARY_SLOT_BYTES);
-      if (slot.fingerprint === fingerprint && (isShort || sameKey(slot.text, at))) break;
-      if (slot.fingerprint !== 0) continue;
-      if (dictionary.count === dictionary.mostTexts) return 0;
-      slot.fingerprint = fingerprint;
-      slot.id = dictionary.count++;
-      slot.text = dictionary.end;
-      dictionary.end = copyWide(dictionary.end, at, KEY_BYTES + size);
-      break;
+    let id: i32;
+    for (let place = ((mixed ^ (mixed >> 32)) * seed) >> shift; ; place = ((place + 1) << shift) >> shift) {
+      const slot = slots + usize(place) * DICTIONARY_SLOT_BYTES;
+      id = i32(load<u16>(slot)) - 1;
+      if (id < 0) {
+        if (dictionary.count === dictionary.mostTexts) return 0;
+        id = dictionary.count++;
+        store<u16>(slot, id + 1);
+        store<u64>(fingerprints + usize(id) * FINGERPRINT_BYTES, fingerprint);
+        setWord(dictionary.texts, id, dictionary.end);
+        dictionary.end = copyWide(dictionary.end, at, KEY_BYTES + size);
+        break;
+      }
+      if (load<u64>(fingerprints + usize(id) * FINGERPRINT_BYTES) !== fingerprint) continue;
+      if (isShort) break;
+      if (sameKey(wordAt(dictionary.texts, id), at)) break;
     }
-    store<u32>(ids, slot.id);
+    store<u32>(ids, id);
     at += KEY_BYTES + size;
   }
   return at;

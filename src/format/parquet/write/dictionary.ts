@@ -1,9 +1,12 @@
 import { Dictionary } from "#kernel-binary";
 import { type Kernel, Region, randomSeed } from "../../../kernel/kernel.ts";
-import { DICTIONARY_SLOT_BYTES } from "../../../kernel/parquet-write-layout.ts";
+import { DICTIONARY_SLOT_BYTES, FINGERPRINT_BYTES } from "../../../kernel/parquet-write-layout.ts";
 import type { Values } from "./text-converter.ts";
 
-const MOST_TEXTS = 2 ** 16;
+/** As many as a slot can number. */
+const MOST_TEXTS = 2 ** (8 * DICTIONARY_SLOT_BYTES) - 1;
+/** Each collision is a mispredicted branch, so most slots stay free. */
+const SLOTS_PER_TEXT = 8;
 /** In fewer texts than this, a dictionary saves less than its page's header costs. */
 const LEAST_TEXTS = 16;
 /** A column is given up early if its first texts, this part of all, show too few repeats. */
@@ -12,6 +15,7 @@ const LEAST_TRIAL = 256;
 /** If texts are drawn at random from as many as there are rows, this part of a trial repeats. */
 const LEAST_REPEATS = TRIAL_PART / 2;
 const ID_BYTES = 4;
+const ADDRESS_BYTES = 4;
 
 export interface DictionaryEncoded {
   distinct: Values;
@@ -31,6 +35,8 @@ export class DictionaryBuilder {
     this.kernel = kernel;
     this.dictionary = kernel.create(Dictionary, {
       seed: (BigInt(randomSeed()) << 33n) | (BigInt(randomSeed()) << 1n) | 1n,
+      fingerprints: kernel.allocate(MOST_TEXTS * FINGERPRINT_BYTES),
+      texts: kernel.allocate(MOST_TEXTS * ADDRESS_BYTES),
     });
     [this.slots, this.distinct, this.ids] = [0, 0, 0].map((size) => new Region(kernel, size));
   }
@@ -59,7 +65,7 @@ export class DictionaryBuilder {
 
   private clear(mostTexts: number): void {
     const { slots } = this;
-    const slotBits = Math.ceil(Math.log2(2 * mostTexts));
+    const slotBits = Math.ceil(Math.log2(SLOTS_PER_TEXT * mostTexts));
     const slotBytes = 2 ** slotBits * DICTIONARY_SLOT_BYTES;
     slots.ensure(slotBytes);
     this.kernel.bytes.fill(0, slots.address, slots.address + slotBytes);
