@@ -12,8 +12,8 @@ import { LARGEST_PART } from "./page-decoder.ts";
 import type { PageMemory } from "./page-memory.ts";
 import type { ParquetLayout, RowGroupPlace } from "./parquet-layout.ts";
 
-/** The entries that all leaves together decode at once. They should stay in the processor's cache. */
-const ENTRIES_AT_ONCE = 64 * KB;
+/** The entries that all leaves together decode at once. With fewer, a wide file's many small parts cost more than their values. */
+const ENTRIES_AT_ONCE = 512 * KB;
 const SMALLEST_PART = 32;
 /** The memory that the reader must have for each of those entries, and for each byte that it reads ahead. */
 const MEMORY_PER_ENTRY = 512;
