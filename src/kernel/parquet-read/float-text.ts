@@ -113,5 +113,7 @@ export function writeShortDouble(out: usize, value: f64): usize {
   if (magnitude >= GREATEST_SHORT) return 0;
   if ((rounded - ROUNDER) / f64(EIGHT_DIGITS) !== magnitude) return 0;
   put(out, MINUS);
-  return inline.always(writeEightDecimals(out + usize(value < 0), reinterpret<u64>(rounded) - reinterpret<u64>(ROUNDER)));
+  return inline.always(
+    writeEightDecimals(out + usize(value < 0), reinterpret<u64>(rounded) - reinterpret<u64>(ROUNDER)),
+  );
 }

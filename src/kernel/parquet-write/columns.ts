@@ -8,12 +8,10 @@ import { FIRST_TAG, KEY_BYTES, ROW_ENDS, TAG_NULL } from "../layout";
 export class ColumnTexts {
   /** Where the next text goes. `measureColumns` adds the most bytes that the texts can take. */
   end: usize;
-  /** Where the next row's byte goes, which is 0 for a null and 1 otherwise. */
+  /** The address of the next row's byte. It starts as 1, and becomes 0 for a null, which has no text. */
   levels: usize;
-  /** How many texts there are. A null has none. */
-  count: i32;
-  /** A shorter text counts as null. */
-  leastSize: usize;
+  nulls: i32;
+  emptyIsNull: boolean;
 }
 
 function columnAt(columns: usize, column: i32): ColumnTexts {
@@ -67,22 +65,24 @@ export function measureColumns(columns: usize, width: i32, index: usize, rows: i
 export function copyColumn(column: ColumnTexts, field: usize, end: usize, stride: usize): void {
   let out = column.end;
   let levels = column.levels;
-  let count = column.count;
-  const leastSize = column.leastSize;
-  for (; field < end; field += stride) {
-    const tag = wordAt(field, 0);
-    const size = wordAt(field, 1) - tag - 1;
-    const level = i32(byteAt(tag) !== TAG_NULL) & i32(size >= leastSize);
+  for (; field < end; field += stride, levels++) {
+    const text = wordAt(field, 0) + 1;
+    const size = wordAt(field, 1) - text;
+    v128.store(out, v128.load(text), KEY_BYTES);
+    // Most texts are neither empty nor longer than a vector.
+    if (size - 1 >= VECTOR) {
+      if (size > VECTOR) copyWide(out + KEY_BYTES, text, size);
+      else if (byteAt(text - 1) === TAG_NULL || column.emptyIsNull) {
+        store<u8>(levels, 0);
+        column.nulls++;
+        continue;
+      }
+    }
     store<u32>(out, size);
-    v128.store(out, v128.load(tag, 1), KEY_BYTES);
-    if (size > VECTOR) copyWide(out + KEY_BYTES + VECTOR, tag + 1 + VECTOR, size - VECTOR);
-    out += (KEY_BYTES + size) & usize(-level);
-    store<u8>(levels++, level);
-    count += level;
+    out += KEY_BYTES + size;
   }
   column.end = out;
   column.levels = levels;
-  column.count = count;
 }
 
 /** Appends `rows` indexed rows to their `width` columns. */

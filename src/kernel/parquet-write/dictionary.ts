@@ -4,9 +4,9 @@ import { hashKey, keySize, sameKey } from "../common/keys";
 import { KEY_BYTES } from "../layout";
 import { DICTIONARY_SLOT_BYTES, FINGERPRINT_BYTES } from "../parquet-write-layout";
 
-/** A text up to this long fits in its fingerprint, below its size. */
+/** A text up to this long fits in its fingerprint, whose lowest byte is then its size, and otherwise LONG_TEXT. */
 const SHORT_TEXT: usize = 7;
-const SIZE_SHIFT: u64 = 56;
+const LONG_TEXT: u64 = 0xff;
 
 @unmanaged
 export class Dictionary {
@@ -16,7 +16,7 @@ export class Dictionary {
    */
   slots: usize;
   slotBits: i32;
-  /** For each id, 8 bytes: a short text and its size, or the inverted hash of a longer text. */
+  /** For each id, its fingerprint: a short text, or the hash of a longer one. */
   fingerprints: usize;
   /** For each id, the address of its text. */
   texts: usize;
@@ -41,8 +41,8 @@ export function buildDictionary(dictionary: Dictionary, at: usize, count: i32, i
     const size = keySize(at);
     const isShort = size <= SHORT_TEXT;
     const fingerprint = isShort
-      ? (load<u64>(at, KEY_BYTES) & ((u64(1) << (u64(size) << 3)) - 1)) | (u64(size) << SIZE_SHIFT)
-      : ~u64(hashKey(at, u32(seed)));
+      ? (load<u64>(at, KEY_BYTES - 1) << u64(8 * (SHORT_TEXT - size))) | u64(size)
+      : (u64(hashKey(at, u32(seed))) << 8) | LONG_TEXT;
     const mixed = fingerprint * seed;
     let id: i32;
     for (let place = ((mixed ^ (mixed >> 32)) * seed) >> shift; ; place = ((place + 1) << shift) >> shift) {

@@ -91,7 +91,9 @@ function readShortNumber(parser: TextParser, size: usize, end: usize): i32 {
 
 /** Reads digits with at most one point among them. Returns how many there were, or 0 if anything else is there. */
 function readNumber(parser: TextParser, start: usize, end: usize): i32 {
-  return end - start <= VECTOR ? inline.always(readShortNumber(parser, end - start, end)) : readLongNumber(parser, start, end);
+  return end - start <= VECTOR
+    ? inline.always(readShortNumber(parser, end - start, end))
+    : readLongNumber(parser, start, end);
 }
 
 export function readLongNumber(parser: TextParser, start: usize, end: usize): i32 {

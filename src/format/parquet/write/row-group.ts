@@ -47,7 +47,7 @@ export class RowGroupEncoder {
     const first = kernel.allocate(columns.length * ColumnTexts.BYTES);
     this.columns = this.shapes.map((shape, at) =>
       Object.assign(new ColumnTexts(kernel, first + at * ColumnTexts.BYTES), {
-        leastSize: holdsEmptyTexts(shape) ? 0 : 1,
+        emptyIsNull: !holdsEmptyTexts(shape),
       }),
     );
     this.stripRows = Math.max(LEAST_STRIP_ROWS, Math.floor(STRIP_FIELDS / columns.length));
@@ -90,13 +90,14 @@ export class RowGroupEncoder {
       next = start + column.end + COLUMN_GAP;
       column.levels = definitions;
       column.end = start;
-      column.count = 0;
+      column.nulls = 0;
+      kernel.bytes.fill(1, definitions, definitions + rows);
       return { definitions, start };
     });
     this.forEachStrip(block, kernel.loops.splitColumns);
     return places.map(({ definitions, start }, at) => {
-      const { end, count } = columns[at];
-      return { texts: { start, end, count }, entries: rows, definitions, repetitions: 0 };
+      const { end, nulls } = columns[at];
+      return { texts: { start, end, count: rows - nulls }, entries: rows, definitions, repetitions: 0 };
     });
   }
 
