@@ -148,13 +148,15 @@ function textParser(shape: Shape): TextParser {
 
 export function rowParserOf({ names, types }: ParquetLayout): (batch: TaggedBatch, row: number) => ParquetRow {
   const template = templateOf(names);
-  const parsers = types.map((type) =>
-    typeof type === "object" ? textParser(shapeOf(type.parquet as SchemaElement[])) : String,
-  );
+  const shapes = types.map((type) => (typeof type === "object" ? shapeOf(type.parquet as SchemaElement[]) : undefined));
+  const parsers = shapes.map((shape) => (shape ? textParser(shape) : String));
+  const areNumbers = shapes.map((shape) => shape?.is === "leaf" && ["integer", "float"].includes(shape.kind.is));
   return (batch, row) => {
     const values = { ...template };
     for (let column = 0; column < names.length; column++) {
-      if (batch.tagOf(row, column) !== TAG_NULL) values[names[column]] = parsers[column](batch.field(row, column));
+      if (batch.tagOf(row, column) === TAG_NULL) continue;
+      const short = areNumbers[column] ? batch.shortNumber(row, column) : undefined;
+      values[names[column]] = short ?? parsers[column](batch.field(row, column));
     }
     return values;
   };

@@ -16,7 +16,9 @@ export type Speller = (item: unknown) => string | undefined;
 const SCRATCH = Buffer.alloc(16);
 
 export function isPlainObject(item: unknown): item is Record<string, unknown> {
-  return typeof item === "object" && item !== null && [Object.prototype, null].includes(Object.getPrototypeOf(item));
+  if (typeof item !== "object" || item === null) return false;
+  const prototype = Object.getPrototypeOf(item);
+  return prototype === Object.prototype || prototype === null;
 }
 
 function elementsFor(name: string, type: unknown): SchemaElement[] {
@@ -65,6 +67,7 @@ function leafSpeller(leaf: Leaf, path: string): Speller {
   const surelyFits = is === "integer" || is === "float" ? "number" : is === "boolean" ? "boolean" : undefined;
   const takesAnyText = is === "string" || is === "binary";
   return (item) => {
+    if (typeof item === "string" && is === "string") return item;
     const value = unwrap(item);
     if (value === null || value === undefined || (value === "" && !takesAnyText)) return undefined;
     const text = textFor(leaf, value);

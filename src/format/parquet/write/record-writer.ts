@@ -15,6 +15,23 @@ import { schemaOf } from "./schema.ts";
 
 type Append = (bytes: Uint8Array) => void;
 
+const ZERO = 0x30;
+
+/** Whether an item is a whole number from 0 to below 2^31. */
+function isSmallCount(item: unknown): item is number {
+  return typeof item === "number" && item >= 0 && (item | 0) === item;
+}
+
+/** Writes such a number's text without making a string, which takes several times as long. */
+function writeDigits(out: DataOutput, value: number): void {
+  let size = 1;
+  for (let bound = 10; bound <= value; bound *= 10) size++;
+  const start = out.claim(size);
+  const { bytes } = out;
+  for (let at = start + size - 1, rest = value | 0; at >= start; at--, rest = (rest / 10) | 0)
+    bytes[at] = ZERO + (rest % 10);
+}
+
 /** Writes one output's part files in one thread, one after another. */
 export class PartWriter implements RecordWriter {
   records = 0;
@@ -22,6 +39,7 @@ export class PartWriter implements RecordWriter {
   private readonly table: ParquetTable & { blockBytes: number };
   private readonly places: Map<string, number>;
   private readonly spellers: Speller[];
+  private readonly areIntegers: boolean[];
   private readonly encoder: RowGroupEncoder;
   private readonly block: Region;
   private readonly rows = new DataOutput();
@@ -35,7 +53,10 @@ export class PartWriter implements RecordWriter {
     this.kernel = kernel;
     this.table = { columns, blockBytes };
     this.places = new Map(columns.map(({ name }, at) => [name, at]));
-    this.spellers = schemaOf(columns).map((elements) => spellerOf(shapeOf(elements), elements[0].name));
+    const schema = schemaOf(columns);
+    const shapes = schema.map(shapeOf);
+    this.spellers = shapes.map((shape, at) => spellerOf(shape, schema[at][0].name));
+    this.areIntegers = shapes.map((shape) => shape.is === "leaf" && shape.kind.is === "integer");
     this.values = columns.map(() => undefined);
     this.encoder = new RowGroupEncoder(this.table, kernel);
     this.block = new Region(kernel, 0, 2 * blockBytes);
@@ -50,15 +71,20 @@ export class PartWriter implements RecordWriter {
   }
 
   write(key: unknown, value: unknown): void {
-    const { rows, values, spellers } = this;
+    const { rows, values, spellers, areIntegers } = this;
     const start = rows.length;
     try {
       this.gather(key, value);
       for (let column = 0; column < values.length; column++) {
-        const text = spellers[column](values[column]);
+        const field = values[column];
         const tag = rows.claim(1);
-        rows.bytes[tag] = text === undefined ? TAG_NULL : TAG_STRING;
-        if (text !== undefined) rows.writeChars(text);
+        rows.bytes[tag] = TAG_STRING;
+        if (areIntegers[column] && isSmallCount(field)) writeDigits(rows, field);
+        else {
+          const text = spellers[column](field);
+          if (text === undefined) rows.bytes[tag] = TAG_NULL;
+          else rows.writeChars(text);
+        }
       }
     } catch (error) {
       // The job may catch the error and continue, so discard the partial row.
@@ -79,9 +105,10 @@ export class PartWriter implements RecordWriter {
   private gather(key: unknown, value: unknown): void {
     const { values } = this;
     for (let column = 0; column < values.length; column++) values[column] = undefined;
-    const [isKeyNamed, isValueNamed] = [isPlainObject(key), isPlainObject(value)];
-    let count = isKeyNamed ? this.setNamed(key as Record<string, unknown>) : this.setNext(key, 0);
-    if (isValueNamed) this.setNamed(value as Record<string, unknown>);
+    const isKeyNamed = isPlainObject(key);
+    const isValueNamed = isPlainObject(value);
+    let count = isKeyNamed ? this.setNamed(key) : this.setNext(key, 0);
+    if (isValueNamed) this.setNamed(value);
     else count = this.setNext(value, count);
     if (count > values.length || (count < values.length && !isKeyNamed && !isValueNamed)) {
       const remedy = "to leave a column null, write an array that holds null, or an object";
