@@ -19,6 +19,9 @@ const SMALLEST_PART = 32;
 const MEMORY_PER_ENTRY = 512;
 const MEMORY_PER_AHEAD_BYTE = 32;
 const MOST_AHEAD = 64 * KB;
+/** A dictionary is held as text if it is no larger than this many parts, nor than its leaf's share of MOST_SPELT. */
+const SPELT_PARTS = 16;
+const MOST_SPELT = 1024 * KB;
 
 const NODE_KINDS = { leaf: P.NODE_LEAF, struct: P.NODE_STRUCT, list: P.NODE_LIST, map: P.NODE_MAP };
 
@@ -146,10 +149,12 @@ export class GroupReader {
   private settingsFor(leafCount: number): LeafSettings {
     const { memory } = this;
     const entries = Math.min(ENTRIES_AT_ONCE, memory.limit / MEMORY_PER_ENTRY);
+    const partEntries = clamp(Math.floor(entries / leafCount), SMALLEST_PART, LARGEST_PART);
     return {
       memory,
       scratch: memory.allocate(LARGEST_PART * P.LEVEL_BYTES).start,
-      partEntries: clamp(Math.floor(entries / leafCount), SMALLEST_PART, LARGEST_PART),
+      partEntries,
+      mostSpelt: Math.min(SPELT_PARTS * partEntries, MOST_SPELT / leafCount),
       aheadBytes: Math.min(MOST_AHEAD, Math.floor(memory.limit / MEMORY_PER_AHEAD_BYTE / leafCount)),
     };
   }

@@ -12,9 +12,6 @@ import { PageSource } from "./pages.ts";
 /** Decoding levels may write a vector too many. */
 const SPARE_ENTRIES = 4;
 
-/** A dictionary of up to this many parts is turned into text at once. */
-const SPELT_PARTS = 16;
-
 /** What the leaves of a row group share. */
 export interface LeafSettings {
   memory: PageMemory;
@@ -23,6 +20,8 @@ export interface LeafSettings {
   /** How many entries are decoded at once, and how much of the file is read ahead. */
   partEntries: number;
   aheadBytes: number;
+  /** A dictionary of up to this many numbers is turned into text at once. */
+  mostSpelt: number;
 }
 
 export class LeafReader {
@@ -30,6 +29,7 @@ export class LeafReader {
   private readonly entries: Entries;
   private readonly memory: PageMemory;
   private readonly partEntries: number;
+  private readonly mostSpelt: number;
   private readonly source: PageSource;
   private readonly decoder: PageDecoder;
   /** The entries that are not yet decoded, in the chunk and in its current page. */
@@ -44,11 +44,13 @@ export class LeafReader {
   /** Blocks that cells point into, oldest first. Each is freed once only `untilLeft` entries are left to take. */
   private readonly held: { block: Block; untilLeft: number }[] = [];
 
-  constructor(leaf: Leaf, chunk: Chunk, entries: Entries, { memory, scratch, partEntries, aheadBytes }: LeafSettings) {
+  constructor(leaf: Leaf, chunk: Chunk, entries: Entries, settings: LeafSettings) {
+    const { memory, scratch, partEntries, aheadBytes, mostSpelt } = settings;
     this.leaf = leaf;
     this.entries = entries;
     this.memory = memory;
     this.partEntries = partEntries;
+    this.mostSpelt = mostSpelt;
     this.chunkLeft = chunk.entries;
     this.source = new PageSource(chunk, memory, aheadBytes);
     this.decoder = new PageDecoder(leaf, memory, scratch);
@@ -99,11 +101,7 @@ export class LeafReader {
     this.freeTaken();
     const header = await source.readHeader(file);
     if (header.type === "DICTIONARY_PAGE") {
-      decoder.setDictionary(
-        await source.readPage(file, header),
-        header.dictionary_page_header,
-        SPELT_PARTS * this.partEntries,
-      );
+      decoder.setDictionary(await source.readPage(file, header), header.dictionary_page_header, this.mostSpelt);
       return 0;
     }
     const entries =
