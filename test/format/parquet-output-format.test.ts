@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as M from "mrjoin";
 import { expect, test } from "vitest";
@@ -66,6 +66,41 @@ test("typed values fill the columns in order, or by name", async () => {
     ["", "3", null, "2024-02-29", null, null, "[]", null],
     ["c", "4", null, null, null, null, null, "{'x': NULL, 'ok': NULL}"],
   ]);
+});
+
+test("a job reads back the numbers that a job wrote", async () => {
+  const integers = [
+    0,
+    9,
+    10,
+    -1,
+    999_999_999,
+    10 ** 9,
+    2 ** 31 - 1,
+    2 ** 31,
+    10 ** 15 - 1,
+    2 ** 53 - 1,
+    2n ** 53n + 1n,
+  ];
+  const doubles = [-0, 0.1, -2.675, 1e-6, 1e-7, 9999999.99999999, 0.1 + 0.2, 123456789012.34, 1e21, Number.NaN, -1 / 0];
+  const rows = integers.map((n, at) => ({ n, x: doubles[at] }));
+  const written = await run(
+    jobOf({ n: "integer", x: "double" }, (_line, context) => {
+      for (const row of rows) context.write(null, row);
+    }),
+  );
+  const read = [];
+  class RowMapper extends M.Mapper {
+    map(_number, row) {
+      read.push(row);
+    }
+  }
+  const job = new M.Job()
+    .setInputFormatClass(new M.ParquetInputFormat())
+    .setMapperClass(RowMapper)
+    .setNumReduceTasks(0);
+  await run(job, readFileSync(join(written, "part-m-00000.parquet")));
+  expect(read).toEqual(rows);
 });
 
 test("parts of many row groups, named outputs and empty parts are all readable, and not compressed again", async () => {

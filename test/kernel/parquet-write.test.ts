@@ -44,6 +44,22 @@ test.for([
   fc.assert(property, runs(5));
 });
 
+test("short texts are compressed the same at any address", () => {
+  const table = kernel.allocate(SNAPPY_TABLE_BYTES);
+  const bytes = sizedTexts(Array.from({ length: 3000 }, (_, at) => Buffer.from(`id${(at * 7919) % 10 ** 7}`)));
+  const results = Array.from({ length: 40 }, (_, step) => {
+    // Places are kept in 16 bits, so the texts lie across a multiple of 2^16.
+    const start = (input | 0xffff) + 2 ** 16 - step;
+    kernel.bytes.set(bytes, start);
+    return kernel.bytes.toString(
+      "hex",
+      output,
+      kernel.loops.compressShortTexts(start, start + bytes.length, output, table),
+    );
+  });
+  expect(new Set(results).size).toBe(1);
+});
+
 const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."00123456789"), maxLength, size: "max" });
 const instant = fc.date({ min: new Date("0000-01-01"), max: new Date("9999-12-31"), noInvalidDate: true });
 const usualText = fc.oneof(
