@@ -12,13 +12,16 @@ import { LARGEST_PART } from "./page-decoder.ts";
 import type { PageMemory } from "./page-memory.ts";
 import type { ParquetLayout, RowGroupPlace } from "./parquet-layout.ts";
 
-/** The entries that all leaves together decode at once. They should stay in the processor's cache. */
-const ENTRIES_AT_ONCE = 64 * KB;
+/** The entries that all leaves together decode at once. With fewer, a wide file's many small parts cost more than their values. */
+const ENTRIES_AT_ONCE = 512 * KB;
 const SMALLEST_PART = 32;
 /** The memory that the reader must have for each of those entries, and for each byte that it reads ahead. */
 const MEMORY_PER_ENTRY = 512;
 const MEMORY_PER_AHEAD_BYTE = 32;
 const MOST_AHEAD = 64 * KB;
+/** A dictionary is held as text if it is no larger than this many parts, nor than its leaf's share of MOST_SPELT. */
+const SPELT_PARTS = 16;
+const MOST_SPELT = 1024 * KB;
 
 function childrenOf(shape: Shape): Shape[] {
   if (shape.is === "struct") return shape.fields;
@@ -144,10 +147,12 @@ export class GroupReader {
   private settingsFor(leafCount: number): LeafSettings {
     const { memory } = this;
     const entries = Math.min(ENTRIES_AT_ONCE, memory.limit / MEMORY_PER_ENTRY);
+    const partEntries = clamp(Math.floor(entries / leafCount), SMALLEST_PART, LARGEST_PART);
     return {
       memory,
       scratch: memory.allocate(LARGEST_PART * P.LEVEL_BYTES).start,
-      partEntries: clamp(Math.floor(entries / leafCount), SMALLEST_PART, LARGEST_PART),
+      partEntries,
+      mostSpelt: Math.min(SPELT_PARTS * partEntries, MOST_SPELT / leafCount),
       aheadBytes: Math.min(MOST_AHEAD, Math.floor(memory.limit / MEMORY_PER_AHEAD_BYTE / leafCount)),
     };
   }
