@@ -13,7 +13,7 @@ import type { PageMemory } from "./page-memory.ts";
 import type { ParquetLayout, RowGroupPlace } from "./parquet-layout.ts";
 
 /** The entries that all leaves together decode at once. With fewer, a wide file's many small parts cost more than their values. */
-const ENTRIES_AT_ONCE = 512 * KB;
+const ENTRIES_AT_ONCE = 256 * KB;
 const SMALLEST_PART = 32;
 /** The memory that the reader must have for each of those entries, and for each byte that it reads ahead. */
 const MEMORY_PER_ENTRY = 512;
