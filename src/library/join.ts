@@ -96,7 +96,7 @@ export class JoinRows implements AsyncIterableIterator<CsvRecord>, AsyncDisposab
     return { done: true, value: undefined };
   }
 
-  async throw(error: unknown): Promise<never> {
+  async throw(error: unknown): Promise<IteratorResult<CsvRecord, undefined>> {
     await this.return();
     throw error;
   }
