@@ -10,6 +10,16 @@ export { DataError, EnvironmentError, JobError, MrjoinError, UsageError } from "
 export { CsvInputFormat, type CsvInputOptions } from "./format/csv/csv-input-format.ts";
 export { CsvOutputFormat } from "./format/csv/csv-output-format.ts";
 export { CsvRecord } from "./format/csv/csv-record.ts";
+export { JsonLinesInputFormat } from "./format/json/json-input-format.ts";
+export { JsonLinesOutputFormat, type JsonLinesOutputOptions } from "./format/json/json-output-format.ts";
+export type { JsonObject, JsonValue } from "./format/json/value-builder.ts";
+export { ParquetInputFormat, type ParquetInputOptions } from "./format/parquet/read/parquet-input-format.ts";
+export type { ParquetRow, ParquetValue } from "./format/parquet/read/typed-values.ts";
+export {
+  type ParquetColumnType,
+  ParquetOutputFormat,
+  type ParquetOutputOptions,
+} from "./format/parquet/write/parquet-output-format.ts";
 export type { InputFormat, InputOptions, OutputFormat } from "./format/record-formats.ts";
 export { KeyValueTextInputFormat, TextInputFormat } from "./format/text/text-input-format.ts";
 export { TextOutputFormat } from "./format/text/text-output-format.ts";
@@ -23,6 +33,7 @@ export { Configuration } from "./mapreduce/api/configuration.ts";
 export type { Context, FileSplit, MapContext, ReduceContext } from "./mapreduce/api/context.ts";
 export { type AnyJob, type CompletionOptions, Job, type JobBuilder } from "./mapreduce/api/job.ts";
 export { Mapper } from "./mapreduce/api/mapper.ts";
+export { type CompressionCodec, GzipCodec, ZStandardCodec } from "./mapreduce/api/output-codecs.ts";
 export { HashPartitioner, Partitioner } from "./mapreduce/api/partitioner.ts";
 export { FileInputFormat, FileOutputFormat, MultipleInputs, MultipleOutputs } from "./mapreduce/api/paths.ts";
 export { Reducer } from "./mapreduce/api/reducer.ts";

@@ -3,9 +3,9 @@ import { flag, type ValuesOf } from "../engine/options.ts";
 import type { RunControl } from "../engine/runner.ts";
 import { printable } from "../errors/wording.ts";
 import { JOIN_OPTION_GROUPS, type JoinOptions, ONE_SIDED_OPTIONS, type Pair } from "../join/options.ts";
-import { makePlan } from "../join/plan/plan.ts";
 import { type JoinCall, prepareJoin } from "../join/prepare-join.ts";
 import { runJoin } from "../join/run-join.ts";
+import { planWhole } from "../join/streaming.ts";
 import { joinCall } from "../library/join-call.ts";
 import { describeAccount, describePlan } from "../report/join-summary.ts";
 import { print } from "../report/print.ts";
@@ -27,8 +27,8 @@ const COMMAND_OPTIONS = {
 };
 
 async function explainJoin(call: JoinCall): Promise<void> {
-  using join = await prepareJoin(call);
-  process.stdout.write(`${printable(describePlan(makePlan(join.request, join.sides, join.budget)))}\n`);
+  await using join = await prepareJoin(call);
+  process.stdout.write(`${printable(describePlan(await planWhole(join)))}\n`);
 }
 
 async function join(
@@ -59,10 +59,10 @@ async function join(
 export function addJoinCommand(program: Command, signal: AbortSignal): void {
   const command = program
     .command("join")
-    .description("join two CSV inputs of any size, and account for every row")
+    .description("join two inputs of any size, in CSV, JSON, Parquet or Excel, and account for every row")
     .argument(
       "<left>",
-      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; .gz files are decompressed",
+      "a file, a folder, a quoted glob, an hdfs:// path, or - for standard input; it may be compressed",
     )
     .argument("<right>", "the other input, in any of the same forms")
     .addHelpText("before", EXAMPLES);

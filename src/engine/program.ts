@@ -1,5 +1,6 @@
 // The contract between runners and tasks. A user's job and the join are both programs.
 
+import type { CodecName } from "../format/compress.ts";
 import type { InputFile, RowReader } from "../format/file-format.ts";
 import type { ReadBuffers, RecordLimit } from "../format/read-buffers.ts";
 import type { Split } from "../format/splits.ts";
@@ -99,7 +100,7 @@ export interface Program {
 
 /** Which program to make, and the JSON to make it from. */
 export interface ProgramSpec {
-  program: "job" | "join";
+  program: "job" | "join" | "survey";
   data: unknown;
 }
 
@@ -131,6 +132,10 @@ export interface Schedule {
   largestCopiedWrite?: number;
   /** The stages after the map stage. */
   stages: StagePlan[];
+  /** The outputs whose part files are compressed, by name. */
+  codecs?: Record<string, CodecName>;
+  /** What ends the names of each output's part files, before a codec's extension. */
+  extensions?: Record<string, string>;
   /** Whether threads record task times, spilled bytes and peak memory. See metrics/profile.ts. */
   isProfiled?: boolean;
 }

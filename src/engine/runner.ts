@@ -1,3 +1,6 @@
+import type { InputFile } from "../format/file-format.ts";
+import { InputOpener, type OpenerSettings, type UnpackRequest } from "../format/input-opener.ts";
+import type { SeekableFile } from "../format/seekable-file.ts";
 import type { SharedOutput } from "../fs/destination.ts";
 import type { FileRef } from "../fs/file-ref.ts";
 import type { OutputFolder } from "../fs/output-committer.ts";
@@ -33,6 +36,8 @@ export interface Work {
   /** How other threads create their instances. Without it, the program runs on this thread alone. */
   spec?: ProgramSpec;
   schedule: Schedule;
+  /** If given, the map stage reads these files instead of the schedule's, which are then only their heads. */
+  batches?: AsyncIterable<InputFile[]>;
   output: WorkOutput;
   resources: Resources;
   /** On a cluster: files that tasks open by name, by their paths in a container. */
@@ -63,5 +68,21 @@ export interface Runner {
   readonly isRemote: boolean;
   /** Starts threads while the caller prepares a run. Disposing of the result stops those that no run has used. */
   warmUp?(program: ProgramSpec["program"], resources: Pick<Resources, "threads" | "userCode">): Disposable;
+  /** Unpacks a cluster's files there, unless this machine is faster. The results last until `cleanup` is disposed of. */
+  unpack?(
+    request: UnpackRequest,
+    control: RunControl,
+    cleanup: AsyncDisposableStack,
+  ): Promise<SeekableFile[][]> | undefined;
   run(work: Work, control: RunControl): Promise<TaskMetrics>;
+}
+
+/** Opens inputs for a runner's tasks. What the runner unpacks for it lasts until `cleanup` is disposed of. */
+export function openerFor(
+  runner: Runner,
+  settings: Omit<OpenerSettings, "tasksAreRemote"> & RunControl,
+  cleanup: AsyncDisposableStack,
+): InputOpener {
+  const unpackOnCluster = (request: UnpackRequest) => runner.unpack?.(request, settings, cleanup);
+  return new InputOpener({ ...settings, tasksAreRemote: runner.isRemote, unpackOnCluster });
 }

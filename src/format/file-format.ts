@@ -3,6 +3,7 @@
 
 import type { FileRef, OpenFile } from "../fs/file-ref.ts";
 import type { NativeEncoding } from "../writable/short-text.ts";
+import type { ColumnType } from "./column-type.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
 import type { RowBatch } from "./row-batch.ts";
 
@@ -15,10 +16,21 @@ export interface Layout {
   columns: number;
   /** The columns' names, if the file has them. */
   names?: string[];
-  /** The byte between two fields, in a format that has one. */
+  /** The columns' types, if they are not all strings. */
+  types?: ColumnType[];
+  /** How many of the last columns hold parts of other columns' values, and so are written only if they are asked for. */
+  nestedColumns?: number;
+  /** Ends the error for a column that the file lacks, in place of the advice on lines above a header. */
+  columnAdvice?: string;
+  /** The byte between two fields, in a format that has one, or TAGGED if its batches are tagged rows. */
   delimiter?: number;
   /** The offset of the first row. */
   start: number;
+  /**
+   * The offset after the last row, if that is not the file's size. A format whose rows have no place in the file
+   * gives them offsets of its own, about as far apart as the rows are long in a batch.
+   */
+  end?: number;
   /** The lines before `start` that are neither rows nor the header. */
   skippedLines: number;
   /** Whether a field can contain a line break, in which case `guessRowStart` can be wrong. */
@@ -36,6 +48,8 @@ export interface InputFile {
   input: number;
   /** Small files that are grouped with this one: the same task reads each of them in full. */
   followers?: InputFile[];
+  /** If only some of the file's rows are meant: where the first one starts, and where the one after the last does. */
+  range?: ByteRange;
 }
 
 /** Bytes of a file, from `start` up to but not including `end`. */
@@ -50,6 +64,7 @@ export interface Remedies {
   encoding: string;
   delimiter: string;
   skip: string;
+  sheet: string;
   noHeader: string;
   /** The options with which the user states whether there is a header. */
   header: string;
@@ -63,6 +78,10 @@ export interface Remedies {
   rowNames: string;
   shortRow: string;
   longRow: string;
+  /** The option that reads a file as JSON. A job has none, since it always names its format. */
+  json?: string;
+  /** Absent where bad rows cannot be set aside. */
+  badRows?: string;
 }
 
 /** How the user wants a table to be read. A format ignores what does not apply to it. */
@@ -95,6 +114,8 @@ export interface RowReader extends Disposable {
   rows: number;
   /** How many bytes they take. */
   readonly batchBytes: number;
+  /** How far their offsets reach, in a format that makes up its own. */
+  readonly batchSpan?: number;
   /** Whether the batch is one row of the wrong width. `rows` is then 0. */
   readonly isBadRow: boolean;
   /** The lines that were skipped since `seek`. A range from the first row also counts those around the table. */
@@ -102,6 +123,8 @@ export interface RowReader extends Disposable {
   /** Whether errors get a line number. That rereads the file, so a caller that ignores errors turns it off. */
   findsLines: boolean;
 
+  /** Says that only these columns are used, so that the others may be read as null. */
+  select?(columns: readonly number[]): void;
   /** Positions the reader on the rows that start in a range. `start` must be the start of a row. */
   seek(start: number, end: number): void;
   /** Reads the next batch, or returns false at the end. A bad row throws unless `keepsBadRows` is set. */
@@ -109,7 +132,7 @@ export interface RowReader extends Disposable {
   /** A copy of the batch that stays valid. */
   copyBatch(): RowBatch;
   describeBadRow(): Promise<{ line: number; reason: string; text: string }>;
-  /** The file offset of an address in the batch. */
+  /** The file offset of an address in the batch. For tagged rows, it takes the distance in a row's flags instead. */
   offsetOf(address: number): number;
   /** The line number that messages give for the row at an offset. */
   lineAt(offset: number): Promise<number>;
@@ -136,9 +159,24 @@ export interface FileFormat {
   fileNames?: RegExp;
   /** Its files are not text, so they are neither decoded nor searched for line breaks. */
   isBinary?: boolean;
+  /** Its reader knows no other encoding, so a file in one is converted first. */
+  needsUtf8?: boolean;
+  /** Matches the start of a text whose rows need no line breaks between them, so that its lines have no limit. */
+  unbrokenStart?: RegExp;
   inspect(file: OpenFile, buffers: ReadBuffers, options: ReadOptions): Promise<Layout>;
+  /** Whether a layout that was found from the top of a file holds for all of it, so that it can be read in pieces. */
+  canStream?(layout: Layout): boolean;
   /** Returns at least one split, each of about `splitBytes` at most. A task reads the rows that start in its split. */
   splitsOf(file: InputFile, splitBytes: number): FileSplits;
   /** `layout` is what `inspect` returned for this file. */
-  open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader;
+  open(file: OpenFile, layout: Layout, buffers: ReadBuffers): RowReader | Promise<RowReader>;
+}
+
+export function startOf({ layout, range }: InputFile): number {
+  return range?.start ?? layout.start;
+}
+
+/** The offset after a file's last row, which is also its size as plans see it. */
+export function endOf({ ref, layout, range }: Pick<InputFile, "ref" | "layout" | "range">): number {
+  return range?.end ?? layout.end ?? ref.size;
 }

@@ -2,24 +2,39 @@
 
 import { DataError } from "../errors/errors.ts";
 import { openFile } from "../fs/file-ref.ts";
-import { CSV_INPUT, CSV_OUTPUT } from "./csv/csv-format.ts";
-import type { FileFormat, InputFile, RowReader } from "./file-format.ts";
+import { CSV_INPUT, CSV_OUTPUT, TSV_OUTPUT } from "./csv/csv-format.ts";
+import { endOf, type FileFormat, type InputFile, type RowReader } from "./file-format.ts";
+import { JSON_INPUT, JSON_OUTPUT } from "./json/json-format.ts";
+import { PARQUET_INPUT } from "./parquet/read/parquet-format.ts";
+import { PARQUET_OUTPUT } from "./parquet/write/parquet-output.ts";
 import type { ReadBuffers } from "./read-buffers.ts";
-import type { TableOutputFormat } from "./table-output.ts";
+import type { RowEncoding } from "./row-encoding.ts";
+import type { TableOutputFormat, TableSpec } from "./table-output.ts";
 import { TEXT_INPUT } from "./text/text-format.ts";
 
-export const INPUT_FORMATS: Record<string, FileFormat> = { csv: CSV_INPUT, text: TEXT_INPUT };
+/** A workbook's sheet is read from a copy as CSV. */
+export const INPUT_FORMATS: Record<string, FileFormat> = {
+  csv: CSV_INPUT,
+  text: TEXT_INPUT,
+  jsonl: JSON_INPUT,
+  xlsx: CSV_INPUT,
+  parquet: PARQUET_INPUT,
+};
 
-/** The format of a table that is read from a file of this name. */
-export function inputFormatFor(name: string): FileFormat {
-  return Object.values(INPUT_FORMATS).find(({ fileNames }) => fileNames?.test(name)) ?? CSV_INPUT;
+/** The key of the format that a file's name gives. The name has no ending for compression. */
+export function formatKeyFor(name: string): string {
+  return Object.keys(INPUT_FORMATS).find((key) => INPUT_FORMATS[key].fileNames?.test(name)) ?? "csv";
 }
 
-const OUTPUT_FORMATS: TableOutputFormat[] = [CSV_OUTPUT];
+export const OUTPUT_FORMATS: Record<string, TableOutputFormat> = {
+  csv: CSV_OUTPUT,
+  tsv: TSV_OUTPUT,
+  parquet: PARQUET_OUTPUT,
+  jsonl: JSON_OUTPUT,
+};
 
-/** The format of a table that is written to this place. */
-export function outputFormatFor(place: unknown): TableOutputFormat {
-  return OUTPUT_FORMATS.find(({ fileNames }) => typeof place === "string" && fileNames?.test(place)) ?? CSV_OUTPUT;
+export function encodingOf(table: TableSpec): RowEncoding {
+  return OUTPUT_FORMATS[table.format].encoding(table);
 }
 
 /** Opens a reader that is positioned on all rows of the file. */
@@ -27,8 +42,8 @@ export async function openReader(
   { ref, layout }: Pick<InputFile, "ref" | "layout">,
   buffers: ReadBuffers,
 ): Promise<RowReader> {
-  const reader = INPUT_FORMATS[layout.format].open(await openFile(ref), layout, buffers);
-  reader.seek(layout.start, ref.size);
+  const reader = await INPUT_FORMATS[layout.format].open(await openFile(ref), layout, buffers);
+  reader.seek(layout.start, endOf({ ref, layout }));
   return reader;
 }
 

@@ -1,92 +1,77 @@
 import type { Readable } from "node:stream";
 import { interruptible, untilAborted } from "../errors/abort.ts";
-import { cannot, DataError } from "../errors/errors.ts";
-import { clamp, KB, MB } from "../errors/sizes.ts";
-import { assertUnchanged, chunksOf, type FileRef, openFile, readSome } from "../fs/file-ref.ts";
+import { assertUnchanged, type FileRef, openFile, readSome, type StoredFile } from "../fs/file-ref.ts";
 import type { ClusterOptions } from "../fs/file-system.ts";
 import { type FoundInput, findInputs } from "../fs/find-inputs.ts";
 import { freedAfterUse } from "../fs/free-buffers.ts";
 import { inParallel } from "../fs/in-parallel.ts";
-import { TempFile } from "../fs/local/temp-file.ts";
-import { CR, LF } from "../kernel/layout.ts";
-import type { NativeEncoding } from "../writable/short-text.ts";
-import { decompress, isCompressed } from "./compression.ts";
-import { inputFormatFor } from "./formats.ts";
-import type { RecordLimit } from "./read-buffers.ts";
-import { asBytes, type ByteStream, declaredEncoding, MARK_BYTES, nativeEncoding, toUtf8 } from "./text/encoding.ts";
-import { tooLongFault } from "./text/faults.ts";
-import { lineAt } from "./text/line-counter.ts";
+import type { OpenOptions, SeekableFile } from "./seekable-file.ts";
+import { type ByteStream, declaredEncoding } from "./text/encoding.ts";
+import type { Copies } from "./unpack/copies.ts";
+import { type Layer, layerOf } from "./unpack/layer.ts";
+import { HEAD_BYTES, isWrapper, recognise } from "./unpack/recognise.ts";
+import { encodingInPlace, Unpacker, type UnpackerSettings, type Unpacking } from "./unpack/unpacker.ts";
 
-/** A copy mostly waits for Node's thread pool, so several files are copied at the same time if memory allows. */
-const MOST_AT_ONCE = 4;
-const MEMORY_PER_COPY = 128 * MB;
-/** A stream is read in chunks of this fraction of the memory budget, within bounds. */
-const CHUNK_PART = 1 / 2048;
-const SMALLEST_CHUNK = 64 * KB;
-const LARGEST_CHUNK = 512 * KB;
-/** Most text inflates to less than this many times its size. */
-const INFLATION = 4;
-
-/** A file that tasks can read at any position, in an encoding that the kernel knows. */
-export interface SeekableFile {
-  ref: FileRef;
-  encoding: NativeEncoding;
+/** Files of a cluster that tasks cannot read in place. */
+export interface UnpackRequest extends Pick<UnpackerSettings, "memory" | "recordLimit"> {
+  refs: StoredFile[];
+  options: OpenOptions;
 }
 
-export interface OpenOptions {
-  encoding: string;
-  /** The encodings that the caller reads in place. */
-  native: NativeEncoding[];
-}
-
-export interface OpenerSettings extends ClusterOptions {
-  tempDir: string;
-  memory: number;
-  recordLimit: RecordLimit;
+export interface OpenerSettings extends ClusterOptions, UnpackerSettings {
   /** Throws if the memory cannot hold the descriptions of these files. */
   assertFilesFit?: (paths: string[]) => void;
   /** Containers read a cluster's files in place. This machine's threads would each fetch the same bytes, twice. */
   tasksAreRemote: boolean;
-  signal?: AbortSignal;
+  /** Gives the contents of each file, or undefined to leave the files to this machine. */
+  unpackOnCluster?: (request: UnpackRequest) => Promise<SeekableFile[][]> | undefined;
 }
 
 /**
- * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, gzip, most encodings) is
- * copied to a temporary file, so that it too has a known size and is split among threads. Copies last until disposal.
+ * Opens inputs of every kind as seekable files. What cannot be read in place (a pipe, a compressed file, most
+ * encodings) is copied to a temporary file, so that it too is split among threads. Copies last until disposal.
  */
 export class InputOpener implements Disposable {
   /** The files and pipes that were named. */
   readonly found: FoundInput[] = [];
+  readonly copies: Copies;
   private readonly settings: OpenerSettings;
-  private readonly chunkBytes: number;
-  private readonly copies = new DisposableStack();
-  /** Temporary files that can be appended to. Successive copies share one, to avoid a descriptor for each input. */
-  private readonly idle: TempFile[] = [];
+  private readonly unpacker: Unpacker;
   /** The paths of all files so far, including those that are not open yet. */
   private listed: string[] = [];
   private readonly streams = new Set<ByteStream>();
 
   constructor(settings: OpenerSettings) {
     this.settings = settings;
-    this.chunkBytes = clamp(Math.floor(settings.memory * CHUNK_PART), SMALLEST_CHUNK, LARGEST_CHUNK);
+    this.unpacker = new Unpacker(settings, (files) => this.addListed(files));
+    this.copies = this.unpacker.copies;
+    this.copies.allowsHeads = !settings.tasksAreRemote;
   }
 
   /** Opens a file, a folder, a glob, or `-` for standard input. */
   open(pattern: string, options: OpenOptions): Promise<SeekableFile[]> {
-    const { memory, signal } = this.settings;
-    const atOnce = clamp(Math.floor(memory / MEMORY_PER_COPY), 1, MOST_AT_ONCE);
-    // A pipe may never end, and must not delay the error of a file before it.
-    const openAll = (inputs: FoundInput[]): Promise<SeekableFile[]> =>
-      inParallel(
-        inputs,
-        (input) => this.openOne(input, options),
-        inputs.some((input) => "stream" in input) ? 1 : atOnce,
-      );
+    const { signal } = this.settings;
+    const openAll = async (inputs: FoundInput[]): Promise<SeekableFile[]> => {
+      // A pipe may never end, and must not delay the error of a file before it.
+      const atOnce = inputs.some((input) => "stream" in input) ? 1 : Math.min(this.unpacker.mostAtOnce, inputs.length);
+      const unpacking = { ...options, atOnce, headBytes: inputs.length === 1 ? options.headBytes : undefined };
+      const opened = await inParallel(inputs, (input) => this.openOne(input, unpacking), atOnce);
+      const packed = opened.filter((files): files is StoredFile => !Array.isArray(files));
+      const contents = (await this.unpackRemote(packed, unpacking)).values();
+      return opened.flatMap((files) => (Array.isArray(files) ? files : (contents.next().value as SeekableFile[])));
+    };
     return untilAborted(findInputs(pattern, this.settings, (files) => this.addListed(files)).then(openAll), signal);
   }
 
-  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile> {
-    return untilAborted(this.copy(name, interruptible(this.track(stream)), options), this.settings.signal);
+  openStream(name: string, stream: ByteStream, options: OpenOptions): Promise<SeekableFile[]> {
+    const layer = { name, fileName: "", depth: 0 };
+    const opening = this.unpackPipe(layer, interruptible(this.track(stream)), { ...options, atOnce: 1 });
+    return untilAborted(opening, this.settings.signal);
+  }
+
+  /** Whether any input so far is a pipe or a stream, which cannot be opened again. */
+  get hasPipes(): boolean {
+    return this.streams.size > 0;
   }
 
   /** Fails if an input has changed since it was found. */
@@ -95,7 +80,7 @@ export class InputOpener implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.copies.dispose();
+    this.unpacker[Symbol.dispose]();
     this.destroyStreams();
   }
 
@@ -112,65 +97,48 @@ export class InputOpener implements Disposable {
   private track<Stream extends ByteStream>(stream: Stream): Stream {
     this.streams.add(stream);
     // The other side of a join may have failed meanwhile.
-    if (this.copies.disposed) this.destroyStreams();
+    if (this.copies.cleanup.disposed) this.destroyStreams();
     return stream;
   }
 
-  private async openOne(input: FoundInput, options: OpenOptions): Promise<SeekableFile> {
-    const { name } = input;
+  /** A file that the cluster may unpack is returned as it is. */
+  private async openOne(input: FoundInput, options: Unpacking): Promise<SeekableFile[] | StoredFile> {
+    const { name, place } = input;
     this.found.push(input);
-    if ("stream" in input) return this.copy(name, freedAfterUse(this.track(input.stream())), options);
-    const { ref, place } = input;
-    const encoding = inPlace(name, options);
-    if (encoding && !isCompressed(name) && (place?.fs.isLocal || this.settings.tasksAreRemote) && !(await isUtf16(ref)))
-      return { ref, encoding };
-    return this.copy(name, freedAfterUse(chunksOf(ref, { chunkBytes: this.chunkBytes })), options, ref.size);
-  }
-
-  /** `size` is the stream's, if that is known. */
-  private async copy(
-    name: string,
-    stream: ByteStream,
-    options: OpenOptions,
-    size = LARGEST_CHUNK,
-  ): Promise<SeekableFile> {
-    if (this.copies.disposed) throw new Error("the inputs are closed");
-    // Node allocates whole chunks, so a small file gets small ones.
-    const bytes = isCompressed(name) ? decompress(name, stream, clamp(INFLATION * size, KB, this.chunkBytes)) : stream;
-    const encoding = inPlace(name, options);
-    const file = this.idle.pop() ?? this.copies.use(new TempFile(this.settings.tempDir));
-    const text = inputFormatFor(name).isBinary ? bytes : toUtf8(bytes, encoding ? undefined : options.encoding);
-    const ref = await this.append(name, text, file).catch(cannot(`read ${name}`));
-    this.idle.push(file);
-    return { ref, encoding: encoding ?? "utf8" };
-  }
-
-  private async append(name: string, chunks: ByteStream, file: TempFile): Promise<FileRef> {
-    const { recordLimit } = this.settings;
-    const ref = { name, size: 0, fd: file.id, start: file.size };
-    const { isBinary } = inputFormatFor(name);
-    let lineStart = 0;
-    for await (const bytes of asBytes(chunks)) {
-      if (this.copies.disposed) break;
-      const lastBreak = bytes.findLastIndex((byte) => byte === LF || byte === CR);
-      if (lastBreak >= 0) lineStart = ref.size + lastBreak + 1;
-      file.append(bytes);
-      ref.size += bytes.length;
-      // An endless line would otherwise fill the disk before any row is read.
-      if (!isBinary && ref.size - lineStart > recordLimit.bytes) {
-        throw new DataError(name, await lineAt(await openFile(ref), lineStart), tooLongFault(recordLimit));
-      }
+    if (options.except?.has(name)) return [];
+    if ("stream" in input)
+      return this.unpackPipe({ name, fileName: name, depth: 0 }, freedAfterUse(this.track(input.stream())), options);
+    const { ref } = input;
+    const isLocal = place?.fs.isLocal;
+    if (isLocal || this.settings.tasksAreRemote) {
+      const head = await headOf(ref);
+      const format = await recognise(layerOf(ref), head, options);
+      const encoding = !isWrapper(format) && encodingInPlace(format, options);
+      if (encoding && !declaredEncoding(head)?.startsWith("utf-16")) return [{ ref, encoding, format }];
+      if (!isLocal) return ref;
+      if (format === "zip") return this.unpacker.openArchive(layerOf(ref), ref, options);
     }
-    return ref;
+    return this.unpacker.unpackStored(ref, options);
+  }
+
+  private async unpackRemote(refs: StoredFile[], options: Unpacking): Promise<SeekableFile[][]> {
+    const { memory, recordLimit, unpackOnCluster } = this.settings;
+    return (
+      unpackOnCluster?.({ refs, options, memory, recordLimit }) ??
+      inParallel(refs, (ref) => this.unpacker.unpackStored(ref, options), options.atOnce)
+    );
+  }
+
+  /** Two pipes may have one writer, which would wait for ever if one of them were left half read. */
+  private async unpackPipe(layer: Layer, pipe: ByteStream, options: Unpacking): Promise<SeekableFile[]> {
+    const isSecond = this.streams.size > 1;
+    if (isSecond) this.copies.allowsHeads = false;
+    const [files] = await Promise.all([this.unpacker.unpack(layer, pipe, options), isSecond && this.copies.finish()]);
+    return files;
   }
 }
 
-async function isUtf16(ref: FileRef): Promise<boolean> {
+async function headOf(ref: FileRef): Promise<Buffer> {
   using file = await openFile(ref);
-  return !!declaredEncoding(await readSome(file, 0, MARK_BYTES))?.startsWith("utf-16");
-}
-
-function inPlace(name: string, { encoding, native }: OpenOptions): NativeEncoding | undefined {
-  if (inputFormatFor(name).isBinary) return "utf8";
-  return native.find((known) => known === nativeEncoding(encoding));
+  return await readSome(file, 0, HEAD_BYTES);
 }

@@ -1,5 +1,5 @@
 import { UsageError } from "../errors/errors.ts";
-import { KB } from "../errors/sizes.ts";
+import { KB, MB } from "../errors/sizes.ts";
 import { withCommas } from "../errors/wording.ts";
 import { type Kernel, Region } from "../kernel/kernel.ts";
 import { MAX_COLUMNS, ROW_ENDS, SLACK } from "../kernel/layout.ts";
@@ -14,12 +14,17 @@ export const LARGE_BATCH = WINDOW_BYTES;
 /** Leaves room for a last row of the maximum width, plus one block of delimiters. */
 const INDEX_BYTES = LARGE_BATCH + 4 * (ROW_ENDS + MAX_COLUMNS + SLACK);
 
+/** The highest `pageBytes`. Pages share a kernel's 2 GB with a task's other buffers. */
+export const MOST_PAGE_BYTES = 1024 * MB;
+
 /** The longest record that is read, and the option that would allow a longer one. */
 export interface RecordLimit {
   bytes: number;
   option: string;
   /** The most fields of a row that `--memory` can hold as strings. */
   columns?: number;
+  /** The memory that a reader may hold for the pages of a file that is stored by column. */
+  pageBytes?: number;
 }
 
 /** The kernel memory that a thread's readers share. Only one reader can use it at a time. */

@@ -44,6 +44,8 @@ export interface Destination extends AsyncDisposable {
   commit(): Promise<void>;
 }
 
+type FolderOptions = CommitOptions & { partExtension?: string };
+
 export function isFolderPath(place: OutputPlace): boolean {
   return typeof place === "string" && (place.endsWith("/") || (process.platform === "win32" && place.endsWith("\\")));
 }
@@ -58,6 +60,12 @@ export function descriptorOf({ fs, path }: Path): number | undefined {
 export async function appendTo(output: SharedOutput, bytes: Uint8Array): Promise<void> {
   if ("fd" in output) writeFully(output.name, output.fd, bytes, null);
   else await output.write(bytes);
+}
+
+/** Like `appendTo`, after tasks have written. They write to a seekable file by position, which leaves its own at 0. */
+export async function appendAfterTasks(output: SharedOutput, bytes: Uint8Array): Promise<void> {
+  if ("fd" in output && output.seekable) writeFully(output.name, output.fd, bytes, fstatSync(output.fd).size);
+  else await appendTo(output, bytes);
 }
 
 /** A stream may never close, so an abort ends the wait for it. A file's commit is never left half done. */
@@ -121,11 +129,11 @@ function standardDestination(name: string, fd: number, stream: () => Writable & 
 }
 
 /** A folder with one part file. On a cluster, containers add their own, which never pass through this machine. */
-async function folderDestination(target: Path, options: CommitOptions, header: string): Promise<Destination> {
+async function folderDestination(target: Path, options: FolderOptions, header?: string): Promise<Destination> {
   await using opening = new AsyncDisposableStack();
   const name = String(target);
   const folder = opening.use(await OutputFolder.open(target, options));
-  const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0));
+  const part = join(folder.staging, partName(MAIN_OUTPUT, false, 0) + (options.partExtension ?? ""));
   const openPart = opening.use(new DisposableStack());
   const fd = openPart.adopt(
     attempt(`write ${name}`, () => openSync(part, "wx")),
@@ -133,15 +141,15 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   );
   function adopt(parts: Path): Promise<void> {
     // Keep the local part only if a client stage added rows. The other parts are then map outputs, so names differ.
-    if (statSync(part).size === Buffer.byteLength(header)) rmSync(part);
+    if (statSync(part).size === Buffer.byteLength(header ?? "")) rmSync(part);
     return folder.adopt(parts);
   }
-  const parts = { header, adopt, prepareParts: (place: Path) => folder.prepareParts(place) };
-  const { isLocal } = target.fs;
-  if (!isLocal) writeFully(name, fd, Buffer.from(header), null);
+  const prepareParts = (place: Path): Promise<void> => folder.prepareParts(place);
+  const parts = target.fs.isLocal || header === undefined ? undefined : { header, adopt, prepareParts };
+  if (parts) writeFully(name, fd, Buffer.from(parts.header), null);
   const opened = opening.move();
   return {
-    output: { name, fd, seekable: isLocal, parts: isLocal ? undefined : parts },
+    output: { name, fd, seekable: !parts, parts },
     commit() {
       attempt(`write ${name}`, () => openPart.dispose());
       return folder.commit();
@@ -150,11 +158,11 @@ async function folderDestination(target: Path, options: CommitOptions, header: s
   };
 }
 
-/** `header` is what each part file starts with, if the place is a folder. */
+/** `header` is what each part file starts with, if the place is a folder. Without it, a folder has only one. */
 export async function openDestination(
   place: OutputPlace,
-  options: CommitOptions & ClusterOptions,
-  header = "",
+  options: FolderOptions & ClusterOptions,
+  header?: string,
 ): Promise<Destination> {
   if (typeof place !== "string") return streamDestination("the output stream", place, false);
   const target = await resolvePath(place, options);

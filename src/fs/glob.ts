@@ -7,8 +7,12 @@ const GLOB_SYNTAX = /[*?[{]/;
 const ANY_FOLDERS = "**";
 /** As in a shell, a wildcard skips names that start with a dot. */
 const DOT_FILE = /^\./;
-/** As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. Nor is a file that Hadoop is still uploading. */
-const NOT_DATA = /^[._]|\._COPYING_$/;
+/**
+ * As in Hadoop, names such as `_SUCCESS` and `.DS_Store` are not data. Nor is a file that Hadoop is still uploading, or
+ * the lock file that Excel keeps beside an open workbook.
+ */
+export const NOT_DATA: RegExp = /^[._]|\._COPYING_$|^~\$.*\.xls[xm]$/;
+export const NO_DATA_REMEDY = "names that start with . or _ are left out";
 
 /** The part of a glob between two slashes: its text, and the literal name, pattern or `**` that it parses to. */
 interface Segment {
@@ -86,6 +90,15 @@ export async function matchGlob(pattern: Path, role = ""): Promise<FileStatus[]>
   return matches;
 }
 
+/** The names of the folders between a file and the folder that was named, or a glob's last one without wildcards. */
+export function subfoldersOf({ fs: { paths }, path: pattern }: Path, file: string): string[] {
+  const segmentsOf = (path: string): string[] => paths.resolve(path).split(paths.sep).filter(Boolean);
+  const named = segmentsOf(pattern);
+  const folders = segmentsOf(paths.dirname(file));
+  const first = folders.findIndex((folder, at) => folder !== named[at]);
+  return first < 0 ? [] : folders.slice(first);
+}
+
 /** The same text for all the symbolic and hard links to one file. */
 export function identityOf(fs: FileSystem, { path, hasHardLinks, id, size, modified }: FileStatus): string {
   // An id may have more bits than a JavaScript number holds, so it is not enough.
@@ -108,7 +121,7 @@ export async function listDataFiles(pattern: Path): Promise<FileStatus[]> {
   for (const match of await matchesOf(pattern, NOT_DATA)) await visit(match);
   if (seen.size === 0 && !GLOB_SYNTAX.test(pattern.path)) throw missingError(String(pattern));
   if (files.length === 0) {
-    throw new EnvironmentError(`no files in ${pattern}; names that start with . or _ are left out`);
+    throw new EnvironmentError(`no files in ${pattern}; ${NO_DATA_REMEDY}`);
   }
   return files;
 }

@@ -7,8 +7,8 @@ import { assertNotReadOnly, isWriteProtected, readOnlyError } from "./permission
 /** The prefix of the main output's part files. */
 export const MAIN_OUTPUT = "part";
 export const SUCCESS = "_SUCCESS";
-/** Captures the name of the output, the kind of task and its number. A longer number than a task's is more likely a date. */
-const PART_FILE = /^([A-Za-z0-9]+)-([mr])-(\d{5}|[1-9]\d{5})$/;
+/** Captures the output's name, the kind of task, its number and any extension. A longer number is more likely a date. */
+const PART_FILE = /^([A-Za-z0-9]+)-([mr])-(\d{5}|[1-9]\d{5})(\.gz|\.zst|\.parquet)?$/;
 /** Hadoop keeps the checksums of a local file `NAME` in `.NAME.crc`. */
 const CHECKSUM_FILE = /^\.(.+)\.crc$/;
 
@@ -41,10 +41,10 @@ function wasWrittenByRun(
 ): boolean {
   if (file.type !== "file" || file.isLink) return false;
   const dataName = name.replace(CHECKSUM_FILE, "$1");
-  const [, output, kind, task] = PART_FILE.exec(dataName) ?? [];
+  const [, output, kind, task, extension] = PART_FILE.exec(dataName) ?? [];
   if (output === undefined) return dataName === SUCCESS;
   const isNextPart = Number(task) === 0 || files.has(partName(output, kind === "m", Number(task) - 1));
-  if (output === MAIN_OUTPUT ? isNextPart : namedOutputs.includes(output)) return true;
+  if (!extension && (output === MAIN_OUTPUT ? isNextPart : namedOutputs.includes(output))) return true;
   // The name may be another job's named output, or a user's copy of a part. A run writes _SUCCESS after all its files.
   const success = files.get(SUCCESS);
   return !success || !isNewer(file, success);

@@ -36,6 +36,8 @@ export interface RowCounts {
 export interface JoinAccount extends RowCounts, Findings {
   /** In a dry run, the size that the output would have. */
   outputBytes?: number;
+  /** Set if the output is compressed or has another format, so that `outputBytes` is its size as plain CSV. */
+  isSizeOfCsv?: boolean;
 }
 
 export interface JoinResult {

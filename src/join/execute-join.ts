@@ -5,7 +5,8 @@ import type { TaskMetrics } from "../engine/metrics/task-metrics.ts";
 import type { Work } from "../engine/runner.ts";
 import { DataError } from "../errors/errors.ts";
 import type { SharedOutput } from "../fs/destination.ts";
-import { countsOf, hasMisses, type JoinResult, type RowCounts } from "./account.ts";
+import { MAIN_OUTPUT } from "../fs/output-committer.ts";
+import { countsOf, hasMisses, type JoinAccount, type JoinResult, type RowCounts } from "./account.ts";
 import { sidesToLog } from "./diagnose/exactness.ts";
 import { explainUnmatched } from "./diagnose/explain-unmatched.ts";
 import { multipliedIn } from "./diagnose/findings.ts";
@@ -19,15 +20,24 @@ import { KEY_REPEATS } from "./exec/key-check.ts";
 import { sumOf } from "./exec/key-stats.ts";
 import { MAY_BE_ENORMOUS } from "./exec/size-guard.ts";
 import { SIDE_NAMES } from "./options.ts";
-import { countingPlan, type JoinPlan, keyCheckPlan, keysOnlyPlan, makePlan, withKeyCheckStage } from "./plan/plan.ts";
-import { BAD_ROWS_OUTPUT } from "./plan/row-rules.ts";
+import { BAD_ROWS_OUTPUT } from "./plan/output-formats.ts";
+import {
+  countingPlan,
+  isStreamed,
+  type JoinPlan,
+  keyCheckPlan,
+  keysOnlyPlan,
+  makePlan,
+  withKeyCheckStage,
+} from "./plan/plan.ts";
 import { withSplitters } from "./plan/splitters.ts";
 import type { PreparedJoin } from "./prepare-join.ts";
+import { planAgain } from "./streaming.ts";
 
 type Shared = Record<string, SharedOutput>;
 
 async function runPlan(
-  { budget, readBuffers, request, runner }: PreparedJoin,
+  { budget, opener, readBuffers, request, runner }: PreparedJoin,
   bare: JoinPlan,
   shared: Shared,
 ): Promise<TaskMetrics> {
@@ -37,11 +47,13 @@ async function runPlan(
   const { tempDir, memory } = budget;
   // Planning leaves garbage, and an earlier run leaves all its buffers.
   collectGarbage();
+  const schedule = { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined };
   const work: Work = {
     name: "join",
     program: createProgram(plan),
     spec: { program: "join", data: plan },
-    schedule: { ...scheduleOf(plan, budget), isProfiled: request.options.report !== undefined },
+    schedule,
+    batches: opener.copies.inBatches(schedule.files, true),
     output: { shared },
     resources: { threads: budget.threadsFor(plan.sides[0].bytes + plan.sides[1].bytes), tempDir, memory },
   };
@@ -56,6 +68,12 @@ const DISCARDED: SharedOutput = { name: "the bad rows", write: async () => {} };
 
 function hasCode(error: unknown, code: string): boolean {
   return (error as NodeJS.ErrnoException)?.code === code;
+}
+
+function outputSize({ tables }: JoinPlan, metrics: TaskMetrics): Partial<JoinAccount> {
+  const { format, codec } = tables[MAIN_OUTPUT];
+  const isDelimitedText = !codec && (format === "csv" || format === "tsv");
+  return { outputBytes: sumOf(metrics, "outputBytes"), ...(!isDelimitedText && { isSizeOfCsv: true }) };
 }
 
 /**
@@ -75,6 +93,8 @@ async function runWithFallback(
     const base = shared ? plan : countingPlan(request, sides, budget, plan);
     metrics = await runPlan(join, { ...base, ...extras }, shared ?? {});
   } catch (error) {
+    if (isStreamed(plan) && (hasCode(error, MAY_BE_ENORMOUS) || hasCode(error, TABLE_FULL)))
+      return runWithSizeCheck(join, await planAgain(join, plan), { loggedSides }, shared ?? {});
     if (shared && hasCode(error, MAY_BE_ENORMOUS)) {
       const hasWrittenBadRows = plan.strategy !== "broadcast" && BAD_ROWS_OUTPUT in shared;
       const rest = hasWrittenBadRows ? { ...shared, [BAD_ROWS_OUTPUT]: DISCARDED } : shared;
@@ -85,7 +105,7 @@ async function runWithFallback(
     return runWithFallback(join, makePlan(request, sides, budget, route), extras, shared);
   }
   const multiplied = multipliedIn(plan, metrics);
-  const size = shared ? {} : { outputBytes: sumOf(metrics, "outputBytes") };
+  const size = shared ? {} : outputSize(plan, metrics);
   const account = { ...countsOf(plan, metrics), ...size, ...(multiplied && { multiplied }) };
   return { plan: { ...plan, loggedSides }, metrics, account };
 }

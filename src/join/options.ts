@@ -21,6 +21,9 @@ export type JoinOutput = OutputPlace;
 /** A CSV line of names or positions from 1, or a list of them. */
 export type Columns = string | number | readonly (string | number)[];
 
+/** `COLUMN=TYPE`, a list of those, or an object of types by column. */
+export type ColumnTypes = string | readonly string[] | Readonly<Record<string, string>>;
+
 export const SIDE_NAMES = ["left", "right"] as const;
 export type SideName = (typeof SIDE_NAMES)[number];
 export type Pair<T> = [left: T, right: T];
@@ -33,7 +36,9 @@ const KEY_OPTIONS = {
   numeric: flag("match numbers by value, so that 007, 7 and 7.0 are equal"),
   exact: flag("compare keys byte for byte, without trimming"),
   matchEmpty: flag("let empty keys match each other"),
-  null: valued<string | readonly string[]>("text", "treat this text in a key as empty", { isRepeatable: true }),
+  null: valued<string | readonly string[]>("text", "treat this text as empty in a key, or under --type", {
+    isRepeatable: true,
+  }),
 };
 
 const KIND_OPTIONS = {
@@ -57,8 +62,12 @@ const CHECK_OPTIONS = {
 
 const OUTPUT_OPTIONS = {
   output: valued<JoinOutput>("file", "a file, or FOLDER/ for part files (default: standard output)", { short: "o" }),
+  outputFormat: oneOf(["csv", "tsv", "jsonl", "parquet"], "the output's format (default: as its name says)"),
   overwrite: flag("replace an earlier output folder"),
   select: valued<Columns>("columns", "write only these columns, in this order"),
+  type: valued<ColumnTypes>("column=type", "make a column integer, double, decimal, boolean, date or timestamp", {
+    isRepeatable: true,
+  }),
   indicator: valued("name", "add a column that says whether a row came from both, left or right"),
   suffix: valued("text", "add this to a right column's name if the left has it too (default: _right)"),
   order: oneOf(["left", "key"], "keep the order of the left rows, or sort by key"),
@@ -70,6 +79,8 @@ const OUTPUT_OPTIONS = {
 };
 
 const SIDE_OPTIONS = {
+  format: oneOf(["csv", "tsv", "jsonl", "parquet"], "the format (default: by each file's first bytes and name)"),
+  sheet: valued<string | number>("name", "the sheet of a workbook, by name or position (default: the first)"),
   delimiter: valued("text", "the delimiter, such as ; or :: or \\001 (default: detected per file)", { short: "d" }),
   encoding: valued("name", "the encoding, such as windows-1252 or utf-16 (default: utf-8)"),
   header: flag("the first row names the columns"),
@@ -161,4 +172,6 @@ export interface Sizes {
   partition: number;
   /** The keys of a smaller side than this are counted exactly. Only tests set it. */
   exact?: number;
+  /** How much of a streamed input is on disk at a time. Only tests set it. */
+  piece?: number;
 }

@@ -1,8 +1,8 @@
 import { assertNotAborted, untilAborted } from "../errors/abort.ts";
 import { UsageError } from "../errors/errors.ts";
-import { outputFormatFor } from "../format/formats.ts";
-import type { TableWriter } from "../format/table-output.ts";
+import { OUTPUT_FORMATS } from "../format/formats.ts";
 import {
+  appendAfterTasks,
   appendTo,
   commitUnlessStuck,
   type Destination,
@@ -13,11 +13,14 @@ import {
 import { assertDistinct, describeOutput, describeStream, standardError } from "../fs/distinct-outputs.ts";
 import { MAIN_OUTPUT } from "../fs/output-committer.ts";
 import { type JoinAccount, UnmatchedError } from "./account.ts";
+import { footerOf } from "./exec/file-blocks.ts";
 import { executeJoin } from "./execute-join.ts";
 import type { JoinOptions, JoinOutput } from "./options.ts";
-import { type JoinPlan, makePlan } from "./plan/plan.ts";
-import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/row-rules.ts";
+import { BAD_ROWS_OUTPUT, UNMATCHED_OUTPUTS } from "./plan/output-formats.ts";
+import type { JoinPlan } from "./plan/plan.ts";
 import { type JoinCall, prepareJoin } from "./prepare-join.ts";
+import { planStreaming } from "./streaming.ts";
+import { withAllColumns } from "./survey/late-fields.ts";
 
 /** The outputs that describe a join, and hold none of its rows. */
 const SUMMARIES = ["stats", "report"] as const;
@@ -33,8 +36,8 @@ function placesOf(options: JoinOptions): [string, JoinOutput][] {
 /** Runs a join and writes the outputs that its options name. If given, `main` supplies the main output. */
 export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedOutput): Promise<JoinAccount> {
   const { options } = call;
-  using join = await prepareJoin(call);
-  const plan = makePlan(join.request, join.sides, join.budget);
+  await using join = await prepareJoin(call, true);
+  const plan = await planStreaming(join);
   const places = placesOf(options);
   const outputs = await Promise.all(places.map(([, place]) => describeOutput(place, options)));
   const streams = call.inputs.filter((input) => typeof input !== "string");
@@ -43,21 +46,35 @@ export async function runJoin(call: JoinCall, main?: (plan: JoinPlan) => SharedO
 
   await using cleanup = new AsyncDisposableStack();
   const destinations = new Map<string, Destination>();
-  const writers = new Map<string, TableWriter>();
+  const shared: Record<string, SharedOutput> = {};
   for (const [name, place] of places) {
     const holdsRows = name in plan.headers;
     if (holdsRows && options.dryRun) continue;
-    const destination = await openDestination(place, { ...options, tempDir: join.budget.tempDir }, plan.headers[name]);
+    const { footer, isBinary, partExtension } = OUTPUT_FORMATS[plan.tables[name]?.format] ?? {};
+    // A footer describes one whole file, so containers cannot each write a part of such a format.
+    const header = footer ? undefined : plan.headers[name];
+    if (isBinary && place === "-" && process.stdout.isTTY)
+      throw new UsageError("a terminal cannot show Parquet; name a file with -o, or redirect standard output");
+    const destination = await openDestination(
+      place,
+      { ...options, tempDir: join.budget.tempDir, partExtension },
+      header,
+    );
     destinations.set(name, cleanup.use(destination));
-    if (holdsRows) writers.set(name, outputFormatFor(place).open(destination.output));
+    if (holdsRows) shared[name] = destination.output;
   }
-  const shared = Object.fromEntries(writers.entries().map(([name, { batches }]) => [name, batches]));
   if (main) shared[MAIN_OUTPUT] = main(plan);
   const [stats, report] = SUMMARIES.map((name) => destinations.get(name)?.output);
-  const result = await executeJoin(join, plan, shared, !call.isQuiet || !!(stats ?? report));
+  const result = await withAllColumns(join, plan, shared, (final) => {
+    if (main) shared[MAIN_OUTPUT] = main(final);
+    return executeJoin(join, final, shared, !call.isQuiet || !!(stats ?? report));
+  });
   const { account } = result;
   const { signal } = options;
-  for (const writer of writers.values()) await untilAborted(writer.close(), signal);
+  for (const [name, output] of Object.entries(shared)) {
+    const footer = await footerOf(name, result.plan.tables[name], result.metrics);
+    if (footer) await untilAborted(appendAfterTasks(output, footer), signal);
+  }
   if (stats) await untilAborted(appendTo(stats, Buffer.from(`${JSON.stringify(account, null, 2)}\n`)), signal);
   if (report) await untilAborted(appendTo(report, Buffer.from(await call.renderReport(result))), signal);
 

@@ -141,6 +141,30 @@ test.for([1, 30])("so does one of many one-digit rows, with a key of %i parts", 
   }
 });
 
+/** Each makes a row that grows in its own way: as it is scanned, or as it is written. */
+const JSON_ROWS = [
+  () => "{}",
+  (size) => `{${'"":1,'.repeat(size)}"":1}`,
+  (size) => `{"k":${"[".repeat(size)}`,
+  (size) => `{"k":"${"\\u0001".repeat(size)}"}`,
+  (size) => `{"a":{"b":{"c":"${"x".repeat(size)}"}},"k":1}`,
+  (size) => `{"${"n".repeat(size)}":1}`,
+  (size) => `{${Array.from({ length: size }, (_, at) => `"${at}":0`)}}`,
+];
+
+test("so does a join of JSON Lines", () => {
+  const row = fc.tuple(fc.constantFrom(...JSON_ROWS), fc.constantFrom(1, 700)).map(([make, size]) => make(size));
+  const cases = fc.record({ rows: some(row, 1, 2), count: fc.constantFrom(1, 200), selects: flag, isTiny: flag });
+  async function run({ rows, count, selects, isTiny }) {
+    const text = `{"k":1,"a":{"b":{"c":1}}}\n${lines(count, (at) => rows[at % rows.length])}`;
+    const options = { on: "k", left: true, threads: 1, output: collector(), badRows: collector() };
+    if (selects) options.select = "a,a.b,a.b.c";
+    if (isTiny) options.sizes = TINY;
+    await guarded(() => join(Readable.from([text]), Readable.from(["k\n1\n"]), options));
+  }
+  return check(60, fc.asyncProperty(cases, run));
+});
+
 test("a sort buffer stays within the room that it reserves", async () => {
   // Around the sizes that take a byte more to write, and beyond a batch.
   const size = fc.constantFrom(0, 1, 127, 128, 16_384, 40_000);

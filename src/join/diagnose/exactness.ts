@@ -12,6 +12,7 @@ export const SHORTEST_ROW = 2;
 
 /** A report is worth the time that exact counts take at any size. */
 export function isCountedExactly({ sides, sizes }: JoinPlan, side: number, { report }: JoinOptions): boolean {
+  if (sides[side].expectedBytes) return false;
   return report !== undefined || sides[side].bytes < (sizes.exact ?? EXACT_BYTES);
 }
 

@@ -5,6 +5,7 @@ import { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
 import { KB, MB } from "../../errors/sizes.ts";
 import { csvInMemory } from "../../format/csv/csv-in-memory.ts";
 import { csvLine } from "../../format/csv/csv-line.ts";
+import type { RowReader } from "../../format/file-format.ts";
 import { ReadBuffers } from "../../format/read-buffers.ts";
 import * as J from "../../kernel/join-layout.ts";
 import { Kernel, Region, randomSeed } from "../../kernel/kernel.ts";
@@ -13,13 +14,14 @@ import { KEY_STATS_BYTES, KeyStats } from "../exec/key-stats.ts";
 import { Packer } from "../exec/packer.ts";
 import { keyOffsetOf, RecordBuffer } from "../exec/record-buffer.ts";
 import type { JoinPlan } from "../plan/plan.ts";
+import { noOutputRules } from "../plan/row-rules.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
+import type { SideFile } from "../plan/side.ts";
 
 const LARGEST_BUFFER = 2 * MB;
 /** A sample ends at a longer row, which may only be a misread quote. That keeps its memory small. */
 const RECORD_LIMIT = { bytes: 64 * KB, option: "--max-record" };
 const KEY_OFFSET = keyOffsetOf([]);
-const COMMA = 44;
 
 export type KeyRules = Pick<JoinPlan, "keyRules" | "nulls">;
 
@@ -123,17 +125,18 @@ export class KeyTable {
 
   private packer(sides: { keys: number[] }[]): Packer {
     const { keyRules, nulls } = this.rules;
-    return new Packer({ keyRules, nulls, sides, delimiter: COMMA, rules: { pieces: [[], []] } }, this.kernel);
+    return new Packer({ keyRules, nulls, sides, rules: noOutputRules([[], []]) }, this.kernel);
   }
 
   private async packSide(side: number, budget: number, into: RecordBuffer, afterBatch: () => void): Promise<Coverage> {
     const packer = this.packer(this.plan.sides);
     let rows = 0;
-    const part = await sampleSide(this.readBuffers, this.plan.sides[side], budget, (file, reader) => {
+    const pack = (file: SideFile, reader: RowReader): void => {
       rows += reader.rows;
       packer.pack(file, reader, into);
       afterBatch();
-    });
+    };
+    const part = await sampleSide(this.readBuffers, this.plan.sides[side], budget, pack, this.plan.sides[side].keys);
     return { part, rows };
   }
 

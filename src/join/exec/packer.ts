@@ -1,7 +1,7 @@
 import * as K from "#kernel-binary";
 import type { RowReader } from "../../format/file-format.ts";
 import * as J from "../../kernel/join-layout.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
+import { type Kernel, sizedTexts } from "../../kernel/kernel.ts";
 import { KEY_BYTES } from "../../kernel/layout.ts";
 import type { JoinPlan } from "../plan/plan.ts";
 import type { SideFile } from "../plan/side.ts";
@@ -17,11 +17,6 @@ interface Packing {
   /** A record takes at most `growth` bytes per byte of its row, plus `overhead` bytes. */
   growth: number;
   overhead: number;
-}
-
-/** Concatenates texts, each prefixed with its size, which is how the kernel stores keys. */
-export function sizedTexts(texts: Buffer[]): Buffer {
-  return Buffer.concat(texts.flatMap((text) => [new Uint8Array(Int32Array.of(text.length).buffer), text]));
 }
 
 /** Encodes columns as ranges of consecutive ones: the number of ranges, then the first and last column of each. */
@@ -53,9 +48,9 @@ export function mostCopiesOfAColumn({ sides, rules }: JoinPlan): number {
 }
 
 /** What packing needs of a plan. */
-export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls" | "delimiter"> {
+export interface PackingPlan extends Pick<JoinPlan, "keyRules" | "nulls"> {
   sides: { keys: number[] }[];
-  rules: Pick<JoinPlan["rules"], "pieces">;
+  rules: Pick<JoinPlan["rules"], "pieces" | "delimiters">;
 }
 
 /** Turns a reader's rows into records. */
@@ -96,17 +91,17 @@ export class Packer {
       columnOrder ? columns.map((column) => columnOrder[column]) : columns;
     const keys = inFile(plan.sides[side].keys);
     const pieces = plan.rules.pieces[side].map(inFile);
+    const delimiters = plan.rules.delimiters[side];
     const { kernel } = this;
     const { address } = kernel.create(K.Packing, {
       columns: layout.columns,
       delimiter: layout.delimiter,
-      outputDelimiter: plan.delimiter,
       keyRules: plan.keyRules,
       nulls: this.nulls,
       nullCount: plan.nulls.length,
       keyColumns: kernel.store(Int32Array.from(keys)),
       keyParts: keys.length,
-      pieces: kernel.store(Int32Array.from(pieces.flatMap(rangesOf))),
+      pieces: kernel.store(Int32Array.from(pieces.flatMap((piece, at) => [delimiters[at], ...rangesOf(piece)]))),
       pieceCount: pieces.length,
     });
     const fields = pieces.flat();

@@ -5,13 +5,14 @@ import type { Stage, Task } from "../../engine/program.ts";
 import { writeRun } from "../../engine/runs.ts";
 import { EnvironmentError } from "../../errors/errors.ts";
 import { clamp, KB, MB } from "../../errors/sizes.ts";
-import type { RowReader } from "../../format/file-format.ts";
+import { endOf, type RowReader } from "../../format/file-format.ts";
 import { BUCKET_BYTES, TOTAL_BYTES } from "../../kernel/join-layout.ts";
 import { SIDE_NAMES } from "../options.ts";
-import type { JoinPlan } from "../plan/plan.ts";
+import { ENORMOUS_FACTOR, type JoinPlan } from "../plan/plan.ts";
 import { readSample, sampleSide } from "../plan/sampling.ts";
-import type { SideFile } from "../plan/side.ts";
+import { expectedTotal, type SideFile } from "../plan/side.ts";
 import type { JoinBuffers } from "./join-buffers.ts";
+import { usedColumns } from "./side-reader.ts";
 
 /** The `code` of the error that stops the join. */
 export const MAY_BE_ENORMOUS = "MRJOIN_MAY_BE_ENORMOUS";
@@ -50,9 +51,13 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   const side = plan.sides[1 - plan.build];
   // A row takes at least a delimiter or a line end for each column, and a character for its key.
   using meter = joiner.pairMeter(side.names.length + 1);
+  // Rows that have not arrived cannot be sampled, so they must be unable to make the output enormous.
+  if (side.expectedBytes)
+    return assertNotEnormous(meter.mostPerByte > ENORMOUS_FACTOR ? Number.POSITIVE_INFINITY : 0, plan);
   const shortestStretch = plan.enormousBytes / meter.mostPerByte;
   if (shortestStretch > side.bytes) return;
 
+  const columns = usedColumns(plan, 1 - plan.build);
   let bytes = 0;
   const probe = (file: SideFile, reader: RowReader): void => {
     packer.pack(file, reader, streamBuffer);
@@ -62,18 +67,19 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
   const stride = Math.max(PLACE_BYTES, shortestStretch / PLACES_PER_STRETCH);
   if ((side.bytes / stride) * PLACE_BYTES > MOST_SAMPLED) assertNotEnormous(Number.POSITIVE_INFINITY, plan);
   if (stride < LEAST_STRIDE && side.bytes <= MOST_SAMPLED) {
-    await sampleSide(workspace.readBuffers, side, side.bytes, probe);
+    await sampleSide(workspace.readBuffers, side, side.bytes, probe, columns);
     return assertNotEnormous(bytes, plan);
   }
   for (const file of side.files) {
     const { start } = file.layout;
-    for (let at = Math.ceil((file.origin + start) / stride) * stride - file.origin; at < file.ref.size; at += stride) {
+    for (let at = Math.ceil((file.origin + start) / stride) * stride - file.origin; at < endOf(file); at += stride) {
       const [before, from] = [bytes, Math.max(start, Math.floor(at))];
       let read = 0;
-      await readSample(workspace.readBuffers, file, from, PLACE_BYTES, (reader) => {
-        read += reader.batchBytes;
+      const take = (reader: RowReader): void => {
+        read += reader.batchSpan ?? reader.batchBytes;
         probe(file, reader);
-      });
+      };
+      await readSample(workspace.readBuffers, file, from, PLACE_BYTES, take, columns);
       // The sample stands for its stride, or for all the strides that a long row covers.
       const strides = Math.max(1, Math.floor(read / stride));
       bytes = before + ((bytes - before) * strides * stride) / Math.max(1, read);
@@ -84,7 +90,7 @@ export async function guardBroadcast({ plan, joiner, packer, streamBuffer, works
 }
 
 function bucketsFor({ sides, sizes }: JoinPlan): number {
-  const wanted = Math.max(USUAL_BUCKETS, (sides[0].bytes + sides[1].bytes) / INPUT_PER_BUCKET);
+  const wanted = Math.max(USUAL_BUCKETS, expectedTotal(sides) / INPUT_PER_BUCKET);
   return 2 ** Math.floor(Math.log2(clamp((sizes.run * RUN_PART) / BUCKET_BYTES, FEWEST_BUCKETS, wanted)));
 }
 

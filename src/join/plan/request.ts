@@ -20,11 +20,15 @@ import {
   SIDE_NAMES,
   type SideName,
 } from "../options.ts";
+import { type OutputFormats, outputFormatsOf } from "./output-formats.ts";
 
 export interface SideRequest extends Omit<ReadOptions, "encoding" | "remedies"> {
   name: SideName;
   /** Names or positions, as given. */
   keys: string[];
+  /** A key of `INPUT_FORMATS`, if the user named one. */
+  format?: string;
+  sheet?: string;
   encoding: string;
   mustBeUnique: boolean;
 }
@@ -33,6 +37,7 @@ export interface Request {
   options: JoinOptions;
   kind: Kind;
   sides: Pair<SideRequest>;
+  outputFormats: OutputFormats;
   select?: string[];
   maxRows?: number;
 }
@@ -91,7 +96,8 @@ async function sideRequest(
     throw new UsageError("--cross pairs every row with every row, so it takes no key columns");
   if (kind !== "cross" && !keys && (options.leftOn ?? options.rightOn) !== undefined)
     throw new UsageError(NAME_THE_KEYS);
-  const delimiter = options[`${name}Delimiter`] ?? options.delimiter;
+  const format = options[`${name}Format`] ?? options.format;
+  const delimiter = options[`${name}Delimiter`] ?? options.delimiter ?? (format === "tsv" ? "\t" : undefined);
   if (delimiter !== undefined) parseDelimiter(delimiter, "-d");
   const comment = options[`${name}Comment`] ?? options.comment;
   checkComment(comment, "--comment");
@@ -100,6 +106,8 @@ async function sideRequest(
   return {
     name,
     keys: keys ?? [],
+    format: format === "tsv" ? "csv" : format,
+    sheet: (options[`${name}Sheet`] ?? options.sheet)?.toString(),
     header: declared(options, name, "Header"),
     quotes: declared(options, name, "Quotes"),
     delimiter,
@@ -131,5 +139,6 @@ export async function parseRequest(buffers: ReadBuffers, options: JoinOptions): 
   if (left !== right)
     throw new UsageError(`--left-on and --right-on must name the same number of columns, not ${left} and ${right}`);
   const maxRows = options.maxRows === undefined ? undefined : parseCount(options.maxRows, "--max-rows", 0);
-  return { options, kind, sides, maxRows, select: await listOf(buffers, options.select, "--select") };
+  const select = await listOf(buffers, options.select, "--select");
+  return { options, kind, sides, maxRows, select, outputFormats: outputFormatsOf(options) };
 }

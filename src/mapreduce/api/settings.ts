@@ -11,6 +11,8 @@ export const Setting = {
   leastSplitBytes: "mapreduce.input.fileinputformat.split.minsize",
   sortMegabytes: "mapreduce.task.io.sort.mb",
   mergeWidth: "mapreduce.task.io.sort.factor",
+  compress: "mapreduce.output.fileoutputformat.compress",
+  codec: "mapreduce.output.fileoutputformat.compress.codec",
   encoding: "mrjoin.encoding",
   maxRecord: "mrjoin.max.record",
   memory: "mrjoin.memory",
@@ -28,7 +30,7 @@ export const Setting = {
 } as const;
 
 /** The YARN runner reads these from among Hadoop's own properties. */
-export const YARN_RUNNER_SETTINGS = ["mrjoin.client.scan.size"];
+export const YARN_RUNNER_SETTINGS = ["mrjoin.client.scan.size", "mrjoin.client.unpack.size"];
 
 export interface UnsupportedSetting {
   remedy: string;
@@ -106,7 +108,6 @@ export const UNSUPPORTED_SETTINGS = new Map<string, UnsupportedSetting>([
   ["mapreduce.reduce.failures.maxpercent", NO_SKIPPING],
 
   ["mapreduce.output.fileoutputformat.outputdir", call("FileOutputFormat.setOutputPath")],
-  ["mapreduce.output.fileoutputformat.compress", { remedy: "compress the part files afterwards", harmless: FALSE }],
   ["mapreduce.output.basename", { ...call("MultipleOutputs.addNamedOutput"), harmless: /^part$/ }],
   ["mapreduce.multipleoutputs", call("MultipleOutputs.addNamedOutput")],
   ["mapreduce.output.lazyoutputformat.outputformat", { remedy: "use a named output, which has no empty files" }],
@@ -122,6 +123,8 @@ const NEW_NAMES = new Map([
   ["mapred.job.queue.name", Setting.queue],
   ["mapred.max.split.size", Setting.splitBytes],
   ["mapred.min.split.size", Setting.leastSplitBytes],
+  ["mapred.output.compress", Setting.compress],
+  ["mapred.output.compression.codec", Setting.codec],
   ["mapred.reduce.tasks", Setting.reducers],
   ["mapred.textoutputformat.separator", Setting.outputSeparator],
 
@@ -146,8 +149,6 @@ const NEW_NAMES = new Map([
   ["mapred.mapoutput.value.class", "mapreduce.map.output.value.class"],
   ["mapred.max.map.failures.percent", "mapreduce.map.failures.maxpercent"],
   ["mapred.max.reduce.failures.percent", "mapreduce.reduce.failures.maxpercent"],
-  ["mapred.output.compress", "mapreduce.output.fileoutputformat.compress"],
-  ["mapred.output.compression.codec", "mapreduce.output.fileoutputformat.compress.codec"],
   ["mapred.output.dir", "mapreduce.output.fileoutputformat.outputdir"],
   ["mapred.output.key.class", "mapreduce.job.output.key.class"],
   ["mapred.output.key.comparator.class", "mapreduce.job.output.key.comparator.class"],

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { DataError } from "../../errors/errors.ts";
 import type { InputFile } from "../../format/file-format.ts";
-import { assertSomeHeader } from "../../format/formats.ts";
-import type { SeekableFile } from "../../format/input-opener.ts";
+import { assertSomeHeader, INPUT_FORMATS } from "../../format/formats.ts";
 import { ReadBuffers, type RecordLimit } from "../../format/read-buffers.ts";
-import { openFile } from "../../fs/file-ref.ts";
+import { inspectOpened, type OpenOptions, type SeekableFile } from "../../format/seekable-file.ts";
 import type { ClusterOptions } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
 import { identityOf, listDataFiles } from "../../fs/glob.ts";
@@ -41,20 +41,28 @@ export async function findRepeatedFiles(definition: JobDefinition, options: Clus
   return repeats;
 }
 
-/** Finds the layout of every file of a job's inputs. `open` gets a path, and its format's encoding if it has one. */
+/** Refuses a file whose first bytes show a binary format that the job does not expect. */
+function assertExpected({ ref, format }: SeekableFile, expectedFormat: string): void {
+  if (format === expectedFormat || !INPUT_FORMATS[format]?.isBinary) return;
+  const name = format[0].toUpperCase() + format.slice(1);
+  throw new DataError(ref.name, undefined, `this is a ${name} file; read it with ${name}InputFormat`);
+}
+
+/** Finds the layout of every file of a job's inputs. `open` gets a path, and the options that its format sets. */
 export async function inspectInputs(
   { inputs, inputFormat }: JobDefinition,
   limit: RecordLimit,
-  open: (path: string, encoding?: string) => Promise<SeekableFile[]>,
+  open: (path: string, options: Partial<OpenOptions>) => Promise<SeekableFile[]>,
   repeats: Set<string>[] = [],
 ): Promise<InputFile[]> {
   const buffers = new ReadBuffers(new Kernel(), limit);
   const files: InputFile[] = [];
   for (const [input, { path, format = inputFormat }] of inputs.entries()) {
-    for (const { ref, encoding } of await open(path, format.options.encoding)) {
-      if (repeats[input]?.has(ref.name)) continue;
-      using file = await openFile(ref);
-      const found = await format.inspect(file, buffers, encoding);
+    const expectedFormat = format.fileFormat;
+    for (const opened of await open(path, { ...format.options, expectedFormat, except: repeats[input] })) {
+      assertExpected(opened, expectedFormat);
+      const { ref, encoding } = opened;
+      const found = await inspectOpened(opened, (file) => format.inspect(file, buffers, encoding));
       // Every thread gets a copy of the layouts, so files that are alike share one.
       const previous = files.at(-1)?.layout;
       const layout = previous && JSON.stringify(previous) === JSON.stringify(found) ? previous : found;

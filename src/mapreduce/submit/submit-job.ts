@@ -1,8 +1,9 @@
 import { collectGarbage } from "../../engine/garbage.ts";
 import type { TaskMetrics } from "../../engine/metrics/task-metrics.ts";
-import type { RunControl, Runner, Work } from "../../engine/runner.ts";
+import { openerFor, type RunControl, type Runner, type Work } from "../../engine/runner.ts";
 import { UsageError } from "../../errors/errors.ts";
-import { InputOpener } from "../../format/input-opener.ts";
+import { endOf } from "../../format/file-format.ts";
+import { type OpenOptions, USUAL_HEAD_BYTES } from "../../format/seekable-file.ts";
 import { assertDistinct, describeFolder } from "../../fs/distinct-outputs.ts";
 import type { Path } from "../../fs/file-system.ts";
 import { resolvePath } from "../../fs/file-systems.ts";
@@ -97,17 +98,18 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
   // A job whose classes cannot be shuffled is refused here, before any input is read.
   new JobProgram({ ...settingsUnder(budget), definition, conf });
 
-  using opener = new InputOpener(options);
-  const open = async (path: string, ownEncoding?: string) => {
+  await using unpacked = new AsyncDisposableStack();
+  using opener = openerFor(runner, { ...submit, ...options }, unpacked);
+  const open = async (path: string, own: Partial<OpenOptions>) => {
     const place = await resolvePath(path, options);
     const isWritten = written.some((earlier) => earlier.contains(place));
-    const encoding = ownEncoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
-    return opener.open(path, { encoding, native: ["utf8", "latin1"] });
+    const encoding = own.encoding ?? (isWritten ? "utf8" : conf.get(Setting.encoding, "utf8"));
+    return opener.open(path, { ...own, encoding, native: ["utf8", "latin1"], headBytes: USUAL_HEAD_BYTES });
   };
   const files = await inspectInputs(definition, budget.recordLimit, open, await findRepeatedFiles(definition, options));
   assertOutside(target, [...places, ...opener.found.flatMap(({ place }) => place ?? [])]);
   if (namesReadBy(job).includes("-")) assertDistinct([await describeFolder(target)], opener.found);
-  const splitBytes = budget.splitBytes(files.reduce((bytes, { ref }) => bytes + ref.size, 0));
+  const splitBytes = budget.splitBytes(files.reduce((bytes, file) => bytes + endOf(file), 0));
   const fitted = await budget.withInputs(files, splitBytes);
   const { recordLimit, garbageBytes, resources } = fitted;
   const program = new JobProgram({ ...settingsUnder(fitted), definition, conf });
@@ -120,6 +122,7 @@ export async function submitJob(job: Job, runner: Runner, submit: SubmitOptions)
     program,
     spec: data && { program: "job", data },
     schedule: { ...program.scheduleFor(files, splitBytes, recordLimit), garbageBytes },
+    batches: opener.copies.inBatches(files),
     output: { folder },
     resources,
     sideFiles,

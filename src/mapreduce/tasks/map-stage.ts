@@ -1,6 +1,7 @@
 import { TaskCounter } from "../../engine/metrics/counters.ts";
 import type { Task, TaskInput, Workspace } from "../../engine/program.ts";
 import type { InputFile } from "../../format/file-format.ts";
+import { endOf } from "../../format/file-format.ts";
 import type { RecordReader } from "../../format/record-formats.ts";
 import type { RowBatch } from "../../format/row-batch.ts";
 import { MAIN_OUTPUT } from "../../fs/output-committer.ts";
@@ -52,7 +53,7 @@ export class MapStage extends UserStage {
     const watched = tracer?.watch(mapper) ?? mapper;
     await this.mapSplit(task, records, watched, context, Mapper.name);
     position.setOffset(-1);
-    if (end < file.ref.size) tracer?.cut();
+    if (end < endOf(file)) tracer?.cut();
     tracer?.begin("cleanup");
     context.noteReturned(await step(`${who}.cleanup()`, () => context.run(() => mapper.cleanup(context))));
     context.end();

@@ -22,7 +22,7 @@ import type { Pipes } from "./pipes.ts";
 /** The local folder whose files the task commits. */
 export const OUTPUT = "output";
 /** YARN makes it for every container, on a disk meant for such use. */
-const TEMP_DIR = "tmp";
+export const TEMP_DIR = "tmp";
 /** How much is fetched past a slice's end, so that its last row is usually complete. */
 const OVERHANG_BYTES = 256 * KB;
 
@@ -71,6 +71,8 @@ async function prepareMap({ schedule, maps }: WorkPlan, number: number): Promise
   // Tasks read each split twice, which is slow over HTTP, so each range is first copied to the local disk.
   const copies = new TempFile(TEMP_DIR);
   for (const { file, start, end } of ranges) {
+    // Offsets of a format's own making are no places in the file, and its reader reads each byte once.
+    if (file.layout.end !== undefined) continue;
     const ref = file.ref as StoredFile;
     const copy = {
       fd: copies.id,
