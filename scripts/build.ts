@@ -25,9 +25,18 @@ const bundleUrl = require("node:url").pathToFileURL(__filename).href;`;
 const COMMAND = `#!/usr/bin/env node
 if (process.argv[2] === "join") {
   const caches = process.env.XDG_CACHE_HOME || (process.env.HOME && process.env.HOME + "/.cache") || process.env.LOCALAPPDATA;
-  if (caches) require("node:module").enableCompileCache(caches + "/mrjoin/compiled");
+  if (caches) {
+    require("node:module").enableCompileCache(caches + "/mrjoin/compiled");
+    require("node:worker_threads").setEnvironmentData("mrjoin compile cache", caches + "/mrjoin/compiled");
+  }
 }
 require("./bundle.cjs").cli();
+`;
+
+// A thread does not inherit the cache.
+const WORKER = `const compileCache = require("node:worker_threads").getEnvironmentData("mrjoin compile cache");
+if (compileCache) require("node:module").enableCompileCache(compileCache);
+require("./bundle.cjs").worker();
 `;
 
 buildKernel();
@@ -47,6 +56,9 @@ const { outputFiles } = await build({
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
+  // Leaves a quarter less to parse. Lines stay short, since Node prints the line of an uncaught error.
+  minifyWhitespace: true,
+  lineLimit: 120,
   // A field that is first defined as undefined makes objects slower to create and to read: jobs by up to a tenth.
   tsconfigRaw: { compilerOptions: { useDefineForClassFields: false } },
   banner: { js: BUNDLE_START },
@@ -54,7 +66,7 @@ const { outputFiles } = await build({
 });
 writeFileSync("dist/bundle.cjs", withOwnClassNames(outputFiles[0].text));
 writeFileSync("dist/cli.cjs", COMMAND, { mode: 0o755 });
-writeFileSync("dist/worker.cjs", 'require("./bundle.cjs").worker();\n');
+writeFileSync("dist/worker.cjs", WORKER);
 const names = Object.keys(await import("../src/index.ts")).join(", ");
 const api = `export const { ${names} } = createRequire(import.meta.url)("./bundle.cjs").index();`;
 writeFileSync("dist/index.js", `import { createRequire } from "node:module";\n${api}\n`);
