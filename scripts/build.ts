@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { buildKernel } from "./build-kernel.ts";
 import { withOwnClassNames } from "./class-names.ts";
+import { lazyImports } from "./lazy-imports.ts";
 
 const ENTRIES = {
   index: "src/index.ts",
@@ -53,6 +54,7 @@ const { outputFiles } = await build({
   platform: "node",
   target: "node26",
   external: Object.keys(manifest.dependencies),
+  plugins: [lazyImports],
   alias: { "#kernel-binary": "./build/kernel-binary.js" },
   // Puts the values of constants into the hot loops that use them.
   minifySyntax: true,
